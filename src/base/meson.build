@@ -1,0 +1,14 @@
+core_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+core_sources += files(
+  'alloc.c',
+  'arena.c',
+  'buffer.c',
+  'error.c',
+  'file.c',
+  'map.c',
+  'parse.c',
+  'paste.c',
+  'record.c',
+  'text.c',
+  'units.c',
+)
