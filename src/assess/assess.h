@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Model to verdicts, figures and findings. Nothing here reads or writes a machine. */
+#pragma once
+
+#include "model/machine.h"
+
+/* Fills in each function's use and best memory figure, then the findings and the totals. */
+void assess(struct machine *machine);
+/* The findings and the totals again, once functions have been selected. */
+void assess_selection(struct machine *machine);
+
+/*
+ * For the files of this folder.
+ */
+void assess_rdma_use(struct machine *machine, struct function *function);
+void assess_function_use(struct machine *machine, struct function *function);
+void assess_memory(struct machine *machine, struct function *function);
+void assess_totals(struct machine *machine);
+
+PRINTF_LIKE(5)
+void add_evidence(struct machine *machine, struct function *function, enum evidence_id id,
+		  enum verdict verdict, const char *format, ...);
+/* Set the fix and the rest on the result before adding another. `function` may be NULL. */
+PRINTF_LIKE(5)
+struct finding *add_finding(struct machine *machine, const struct function *function,
+			    const char *id, enum severity severity, const char *format, ...);
+
+void find_unused(struct machine *machine);
+void find_driver_faults(struct machine *machine);
+void find_memlock(struct machine *machine);
+__attribute__((weak)) void find_iommu(struct machine *machine);

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Host to model. Nothing here fails: what cannot be read is unknown, with the reason. */
+#pragma once
+
+#include "host/host.h"
+#include "model/machine.h"
+
+struct machine *collect(struct host *host);
+
+/*
+ * The steps of collect(), in its order.
+ */
+struct collector {
+	struct host *host;
+	struct machine *machine;
+	struct arena *arena; /* the machine's */
+};
+
+void collect_system(struct collector *collector);
+void collect_functions(struct collector *collector);
+/* Marks what is parked, and adds the functions that have no driver to be found by. */
+__attribute__((weak)) void collect_parked(struct collector *collector);
+void collect_rdma_devices(struct collector *collector);
+void collect_function_details(struct collector *collector);
+void collect_netdevs(struct collector *collector);
+void collect_rdma_users(struct collector *collector);
+void collect_driver_details(struct collector *collector);
+__attribute__((weak)) void collect_driver_tables(struct collector *collector);
+/* Adds stored measurements. All else about the functions is known by now. */
+__attribute__((weak)) void collect_state(struct collector *collector);
+__attribute__((weak)) void collect_iommu(struct collector *collector);
+
+/*
+ * Reading single facts. A failure other than a missing file is kept as a gap.
+ */
+/* The PCI function at that address, which is added if it is new. */
+struct function *collect_pci_function(struct collector *collector, const char *address);
+/* These return text in the arena, or NULL. An empty file gives NULL too. */
+PRINTF_LIKE(2) const char *read_text(struct collector *collector, const char *format, ...);
+/* The last component of a link's target. */
+PRINTF_LIKE(2) const char *read_link_name(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact read_number(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact read_hex(struct collector *collector, const char *format, ...);
+/* Why a read failed, for people: "needs root", "not in the capture"... */
+const char *read_failure(struct collector *collector, int err);
+void add_gap(struct collector *collector, const char *source, const char *reason);

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "model/function.h"
+
+const char *function_kind_name(enum function_kind kind)
+{
+	static const char *const names[] = {
+		[FUNCTION_PHYSICAL] = "pf",
+		[FUNCTION_VIRTUAL] = "vf",
+		[FUNCTION_SUB] = "sf",
+		[FUNCTION_NOT_PCI] = "other",
+	};
+
+	return names[kind];
+}
+
+const char *parked_name(enum parked parked)
+{
+	static const char *const names[] = {
+		[PARKED_NO] = NULL,
+		[PARKED_FUNCTION] = "function",
+		[PARKED_RDMA_ONLY] = "rdma-only",
+	};
+
+	return names[parked];
+}
+
+const char *rdma_kind_name(enum rdma_kind kind)
+{
+	static const char *const names[RDMA_KINDS] = {
+		[RDMA_PD] = "pd", [RDMA_CQ] = "cq",   [RDMA_QP] = "qp",	  [RDMA_CM_ID] = "cm_id",
+		[RDMA_MR] = "mr", [RDMA_CTX] = "ctx", [RDMA_SRQ] = "srq",
+	};
+
+	return names[kind];
+}
+
+const struct aux_device *function_rdma_aux(const struct function *function)
+{
+	array_for_each(aux, &function->aux_devices)
+		if (aux->is_rdma && aux->driver)
+			return aux;
+	return NULL;
+}
+
+bool function_has_hardware_rdma(const struct function *function)
+{
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (!rdma->software_driver)
+			return true;
+	return false;
+}
+
+struct fact function_rdma_bytes(const struct function *function)
+{
+	const struct memory *memory = &function->memory;
+
+	if (memory->best.rdma_bytes.known)
+		return memory->best.rdma_bytes;
+	array_for_each(reading, &memory->readings)
+		if (reading->rdma_bytes.known && !memory_reading_lapsed(memory, reading))
+			return reading->rdma_bytes;
+	return fact_unknown("no method tells the RDMA share apart");
+}

@@ -1,0 +1,1 @@
+core_sources += files('function.c', 'machine.c', 'memory.c', 'use.c')
