@@ -1,0 +1,13 @@
+scdoc = find_program('scdoc', required: get_option('man'), native: true)
+
+pages = ['rdmacost.1']
+foreach name : commands
+  pages += 'rdmacost-@0@.1'.format(name)
+endforeach
+
+foreach page : scdoc.found() ? pages : []
+  if fs.exists(page + '.scd')
+    custom_target(page, input: page + '.scd', output: page, command: scdoc, feed: true,
+      capture: true, install: true, install_dir: get_option('mandir') / 'man1')
+  endif
+endforeach

@@ -1,0 +1,55 @@
+project('rdmacost', 'c',
+  version: '0.1.0',
+  license: 'GPL-2.0-only OR BSD-2-Clause',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
+  cc.get_supported_arguments(
+    '-Wformat=2', '-Wmissing-prototypes', '-Wold-style-definition', '-Wpointer-arith', '-Wshadow',
+    '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+    # Callbacks share a signature, and designated initialisers leave the rest zero on purpose.
+    '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wno-format-nonliteral'),
+  language: 'c')
+
+portable = get_option('portable')
+math = cc.find_library('m')
+verbs = dependency('libibverbs', required: get_option('verbs'))
+
+# Where helper executables and the preload object are installed, below the prefix.
+parts_dir = get_option('libexecdir') / 'rdmacost'
+
+config = configuration_data()
+config.set_quoted('RDMACOST_VERSION', meson.project_version())
+
+includes = include_directories('.', 'src')
+
+# Each folder adds to these. The core is all of rdmacost but its command line.
+core_sources = []
+core_deps = [math]
+more_cli_sources = []
+core_args = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
+
+foreach folder : ['base', 'bpf', 'host', 'model', 'collect', 'assess', 'render', 'iommu', 'pages',
+                  'trace', 'reclaim', 'bench', 'ah', 'fleet']
+  subdir('src' / folder)
+endforeach
+
+core_library = static_library('core', core_sources, include_directories: includes,
+  dependencies: core_deps, c_args: core_args)
+core = declare_dependency(link_with: core_library, include_directories: includes,
+  dependencies: core_deps)
+
+subdir('src/cli')
+configure_file(output: 'config.h', configuration: config)
+
+# Defined here so that it lands at the top of the build folder.
+rdmacost = executable('rdmacost', cli_sources, dependencies: core, install: true)
+
+subdir('src/bench/programs')
+subdir('man')
+subdir('packaging')
+subdir('tests')

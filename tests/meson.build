@@ -1,0 +1,22 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+# Each folder adds {name: sources} to these. Both kinds are linked with the core.
+unit_tests = {}
+fuzzers = {}
+
+foreach folder : ['base', 'report', 'captures', 'reclaim', 'pages', 'weigh', 'iommu', 'trace',
+                  'bench', 'ah', 'fleet']
+  subdir(folder)
+endforeach
+
+foreach name, sources : unit_tests
+  test(name, executable('test-' + name, sources, dependencies: [core, cmocka]), timeout: 300)
+endforeach
+
+foreach name, sources : get_option('fuzz') ? fuzzers : {}
+  executable('fuzz-' + name, sources, dependencies: core, c_args: '-fsanitize=fuzzer',
+    link_args: '-fsanitize=fuzzer')
+endforeach
