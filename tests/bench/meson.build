@@ -1,0 +1,1 @@
+unit_tests += {'stats': files('stats.c')}
