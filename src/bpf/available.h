@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Whether BPF programs can read this kernel. A build without BPF has this too. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * 0, or the obstacle, in words that follow "cannot ...: ".
+ *   -ENOSYS  built without BPF
+ *   -EPERM   no root
+ *   -EACCES  confidentiality lockdown (integrity lockdown is no obstacle)
+ *   -ENOENT  no BTF
+ */
+int bpf_check_available(struct error *error);
