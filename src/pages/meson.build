@@ -1,0 +1,4 @@
+core_sources += files(
+  '../model/owners.c',
+  '../render/owners.c',
+)
