@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What any boot script needs from the host: kernels, test modules and a turn on the CPUs.
+
+export LAB_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdmacost-lab/v1
+
+die() {
+	echo "lab: $*" >&2
+	exit 125
+}
+
+# cached FOLDER COMMAND...: runs COMMAND inside FOLDER, unless some run has finished it already.
+cached() {
+	local folder=$1
+	[ ! -e "$folder/.done" ] || return 0
+	mkdir -p "${folder%/*}"
+	(
+		flock 9
+		[ ! -e "$folder/.done" ] || exit 0
+		rm -rf "$folder"
+		mkdir "$folder"
+		cd "$folder" || exit
+		"${@:2}"
+		touch .done
+	) 9>"$folder.lock" >&2
+}
+
+# Keeps one of the machine's `nproc` slots until this process and its children end.
+take_slot() {
+	local slots=/tmp/rdmacost-lab-slots count queue slot i
+	count=$(nproc)
+	(umask 0 && for ((i = 0; i < count; i++)); do mkdir -p "$slots/$i"; done)
+	# Only the head of the queue polls, so nobody starves.
+	exec {queue}<"$slots"
+	flock "$queue"
+	for ((i = 0; ; i = (i + 1) % count)); do
+		exec {slot}<"$slots/$i"
+		! flock -n "$slot" || break
+		exec {slot}<&-
+		((i < count - 1)) || sleep 0.3
+	done
+	exec {queue}<&-
+}
+
+# dependency PACKAGE PATTERN: the first dependency that matches.
+dependency() {
+	{ apt-cache depends "$1" 2>/dev/null || true; } |
+		awk -v want="$2" '$1 ~ /Depends/ && $2 ~ want && !found++ { print $2 }'
+}
+
+unpack_packages() {
+	local deb
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" || die "cannot download $*"
+	for deb in ./*.deb; do
+		dpkg -x "$deb" .
+		rm "$deb"
+	done
+}
+
+# An emulated CPU takes seconds to decompress a kernel. QEMU boots the ELF file through PVH.
+extract_vmlinux() {
+	local sectors offset length tool=xz
+	sectors=$(od -An -tu1 -j497 -N1 "$1")
+	read -r offset length < <(od -An -tu4 -j584 -N8 "$1")
+	# The last four bytes of the payload are its size.
+	dd if="$1" of=payload bs=1M iflag=skip_bytes,count_bytes status=none \
+		skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4))
+	[ "$(od -An -tx1 -N1 payload)" != ' 28' ] || tool=zstd
+	"$tool" -dc <payload >vmlinux
+	rm payload
+}
+
+unpack_kernel() {
+	local series=$1 meta=linux-image-$1-amd64 image headers release
+	[ "$series" != 6.1 ] || meta=linux-image-amd64
+	image=$(dependency "$meta" "^linux-image-${series}[.]")
+	[ -n "$image" ] || die "apt knows no $series kernel behind $meta." \
+		"The lab needs Debian 12 on amd64, after apt-get update."
+	release=${image#linux-image-}
+	headers=linux-headers-$release
+	unpack_packages "$image" "$headers" "$(dependency "$headers" 'common$')" \
+		"$(dependency "$headers" kbuild)"
+	sed -i "s|/usr/src|$PWD/usr/src|" "usr/src/$headers/Makefile"
+	extract_vmlinux "boot/vmlinuz-$release"
+	(
+		cd "lib/modules/$release/kernel" || exit
+		rm -rf sound drivers/{gpu,media,iio,comedi,staging,net/wireless}
+		# The modules that guests load, for the same reason as the kernel.
+		find crypto lib net drivers/{infiniband,nvme,virtio} drivers/net/*.ko* \
+			drivers/net/{bonding,ethernet/{intel,mellanox}} fs/{9p,netfs,configfs} \
+			-name '*.xz' -exec xz -d {} +
+	)
+	/sbin/depmod -b . "$release"
+}
+
+# build_module SOURCE KERNEL WITH_BTF INCLUDE...
+build_module() {
+	local source=$1 kernel=$2 with_btf=$3 flags=-Werror folder module
+	for folder in "${@:4}"; do flags+=" -I$folder"; done
+	[ "$with_btf" = yes ] || flags+=' -g0'
+	cp -rL "$source/." .
+	make -s -C "$kernel"/usr/src/linux-headers-*-amd64 M="$PWD" KCFLAGS="$flags" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	for module in ./*.ko; do
+		[ "$with_btf" != yes ] ||
+			LLVM_OBJCOPY=objcopy pahole -J --btf_base "$kernel/vmlinux" "$module"
+		strip --strip-debug "$module"
+	done
+}
+
+# content_key FOLDER...: changes when a file in one of them does.
+content_key() {
+	local folder
+	for folder; do
+		(cd "$folder" && find -L . -type f -print0 | sort -z | xargs -0r sha1sum)
+	done | sha1sum | cut -c-16
+}
