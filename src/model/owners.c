@@ -32,6 +32,8 @@ struct owner_stack *owners_stack(struct owners *owners, const char *frames)
 		return stack;
 	stack = arena_new(&owners->arena, struct owner_stack);
 	stack->frames = arena_strdup(&owners->arena, frames);
+	for (; frames[stack->size]; stack->size++)
+		stack->depth += frames[stack->size] == '\n';
 	stack->module = first_module(&owners->arena, frames);
 	map_put(&owners->stacks_by_frames, stack->frames, stack);
 	*array_push(&owners->arena, &owners->stacks) = stack;

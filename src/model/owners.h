@@ -12,6 +12,7 @@
 struct owner_stack {
 	/* Nearest the allocator first, each as the kernel prints it: " symbol [module]\n". */
 	const char *frames;
+	size_t size, depth; /* of `frames`, in bytes and in lines */
 	const char *module; /* the first that the frames name */
 	uint64_t bytes, allocations;
 };

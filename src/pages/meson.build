@@ -1,4 +1,14 @@
+core_deps += [dependency('zlib', static: portable), dependency('libzstd', static: portable)]
 core_sources += files(
+  'allocinfo.c',
+  'open.c',
+  'page_owner.c',
+  'parser.c',
+  'read.c',
+  'show_stacks.c',
+  'stream.c',
+  'vmallocinfo.c',
   '../model/owners.c',
   '../render/owners.c',
+  '../render/pages.c',
 )
