@@ -18,3 +18,14 @@ NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 NEVER_NULL VPRINTF_LIKE(1) char *xvasprintf(const char *format, va_list arguments);
 /* For what another library allocated. */
 __attribute__((returns_nonnull)) void *must_exist(void *allocated);
+
+/* In a function that takes `format, ...`: the formatted text, for the caller to free. */
+#define FORMAT_ARGUMENTS(format)                        \
+	({                                              \
+		va_list arguments_;                     \
+		char *text_;                            \
+		va_start(arguments_, format);           \
+		text_ = xvasprintf(format, arguments_); \
+		va_end(arguments_);                     \
+		text_;                                  \
+	})

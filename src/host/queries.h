@@ -37,6 +37,7 @@ int query_rdma(const char *argument, struct buffer *out);
  * and routes are listed.
  *   link    namespace= name= index= kind= up= carrier= master= lower= (indexes)
  *           lower_is_here=1 (the lower device is in the caller's namespace)  parent= (bus address)
+ *           no_addresses=1 no_routes=1 (a capture lacks them for this link)
  *   address index= address=A.B.C.D/N automatic=1 (IPv6 link-local)
  *   route   index= count= first=    the routes through one link, but for automatic ones
  *   walk    namespaces= unreadable=    missing if other namespaces were not looked for

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What stands behind a host. For the files of this folder only. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum request {
+	REQUEST_FILE,
+	REQUEST_LINK,
+	REQUEST_LIST, /* answered with each name followed by a slash, which no name can hold */
+	REQUEST_QUERY,
+	REQUEST_KINDS,
+};
+
+#define FILE_LIMIT (16 * MIB)
+
+struct backend {
+	/* Fills `answer`, which is empty, with the file, link or listing at `key`, or a query's
+	 * records. */
+	int (*fetch)(struct backend *backend, enum request request, const char *key,
+		     struct buffer *answer);
+	void (*close)(struct backend *backend);
+};
+
+/* Takes the backend. */
+struct host *host_new(struct backend *backend, bool live);
+
+struct backend *live_backend(void);
+/*
+ * Takes `inner`, and runs its reads in a child that is abandoned if one blocks. The child keeps
+ * `needed_fd` (or -1) open.
+ */
+struct backend *deadline_backend(struct backend *inner, int needed_fd);
+
+/* Fetches from a path that is opened as it is. */
+int fetch_file_at(int folder, const char *path, int flags, struct buffer *answer);
+int fetch_link_at(int folder, const char *path, struct buffer *answer);
+int fetch_list_at(int folder, const char *path, int flags, struct buffer *answer);

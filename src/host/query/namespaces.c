@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "host/query/namespaces.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <mntent.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "host/backend.h"
+#include "host/query/processes.h"
+#include "host/query/tally.h"
+
+struct search {
+	struct namespace_walk *walk;
+	struct tally seen; /* by the text of the link, such as net:[4026531840] */
+	const char *pid;
+};
+
+/* Enters the namespace at `path`, unless it was seen before. */
+static int try_namespace(struct search *search, int folder, const char *path, const char *id,
+			 const char *label)
+{
+	AUTO_CLOSE int fd = -1;
+
+	if (!starts_with(id, "net:[") || map_get(&search->seen.by_key, id))
+		return 0;
+	fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return -errno;
+	tally_add(&search->seen, id, NULL);
+	search->walk->found++;
+	return search->walk->visit(fd, label, search->walk->context);
+}
+
+static int try_link(int folder, const char *path, void *context)
+{
+	AUTO_BUFFER struct buffer id = { 0 };
+	struct search *search = context;
+	char label[32];
+
+	snprintf(label, sizeof(label), "of pid %s", search->pid);
+	return fetch_link_at(folder, path, &id) ?:
+						  try_namespace(search, folder, path, id.data, label);
+}
+
+static int try_thread(int folder, const char *tid, void *context)
+{
+	AUTO_FREE char *path = xasprintf("%s/ns/net", tid);
+
+	return try_link(folder, path, context);
+}
+
+/* mountinfo writes white space and backslashes in octal. */
+static void unescape_mount_point(char *path)
+{
+	char *out = path;
+
+	for (const char *at = path; *at; out++) {
+		if (at[0] == '\\' && strspn(at + 1, "01234567") >= 3) {
+			*out = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+			at += 4;
+		} else {
+			*out = *at++;
+		}
+	}
+	*out = '\0';
+}
+
+/* A line has: id, parent, device, root, mount point. The root of an nsfs mount names its namespace.
+ */
+static int try_mount(struct search *search, int proc, const char *pid, char *line)
+{
+	AUTO_FREE char *path = NULL;
+	char *id = NULL, *point;
+
+	for (int field = 0; field < 4; field++)
+		id = next_word(&line);
+	point = next_word(&line);
+	if (!point || !starts_with(id, "net:["))
+		return 0;
+	unescape_mount_point(point);
+	path = xasprintf("%s/root%s", pid, point);
+	return try_namespace(search, proc, path, id, last_component(point));
+}
+
+static int try_mounts(int proc, const char *pid, void *context)
+{
+	AUTO_FREE char *link = xasprintf("%s/ns/mnt", pid);
+	AUTO_FREE char *path = xasprintf("%s/mountinfo", pid);
+	AUTO_BUFFER struct buffer id = { 0 };
+	AUTO_BUFFER struct buffer mounts = { 0 };
+	struct search *search = context;
+	int err = fetch_link_at(proc, link, &id);
+
+	if (err || !tally_add(&search->seen, id.data, NULL))
+		return err;
+	err = fetch_file_at(proc, path, 0, &mounts);
+	if (err)
+		return err == -EINVAL ? -ESRCH : err;
+	for_each_line(line, mounts.data) {
+		int result = try_mount(search, proc, pid, line);
+
+		if (result && result != -ENOENT)
+			err = result;
+	}
+	return err;
+}
+
+static int try_process(int proc, const char *pid, void *context)
+{
+	AUTO_FREE char *threads = xasprintf("%s/task", pid);
+	AUTO_FREE char *descriptors = xasprintf("%s/fd", pid);
+	struct search *search = context;
+
+	search->pid = pid;
+	if (try_mounts(proc, pid, search) == -EACCES ||
+	    for_each_numbered(proc, threads, try_thread, search) ||
+	    for_each_numbered(proc, descriptors, try_link, search))
+		return -EACCES;
+	return 0;
+}
+
+void walk_namespaces(struct namespace_walk *walk)
+{
+	AUTO_CLOSE int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO_BUFFER struct buffer own = { 0 };
+	struct search search = { walk };
+
+	if (proc < 0 || fetch_link_at(proc, "self/ns/net", &own)) {
+		walk->unreadable++;
+		return;
+	}
+	tally_add(&search.seen, own.data, NULL);
+	/* Our own mounts first, so that a namespace is called by the name that `ip netns` gave it.
+	 */
+	walk->unreadable += try_mounts(proc, "self", &search) != 0;
+	walk->unreadable += for_each_numbered(proc, ".", try_process, &search);
+	tally_release(&search.seen);
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/net_namespace.h>
+#include <linux/rtnetlink.h>
+#include <net/if.h>
+#include <sched.h>
+
+#include "base/record.h"
+#include "host/queries.h"
+#include "host/query/namespaces.h"
+#include "host/query/routes.h"
+#include "host/query/tally.h"
+
+enum {
+	ATTEMPTS = 4, /* for a dump that a change interrupts */
+	NO_ID = -1,
+	PARENT_DEV_NAME = 56, /* IFLA_PARENT_DEV_NAME, from Linux 5.16 */
+};
+
+struct ids {
+	int32_t *items;
+	size_t count;
+};
+
+struct net_survey {
+	struct mnl_socket *home;
+	int home_fd;
+	struct buffer *out;
+	struct ids unvisited; /* our ids of the namespaces that the walk has not reached yet */
+};
+
+struct link_dump {
+	struct buffer *out;
+	const char *label; /* NULL at home */
+	int32_t home_id;   /* the id by which that namespace knows ours */
+	bool saw_foreign_lower;
+};
+
+static int32_t id_in(const struct nlattr *attribute)
+{
+	uint64_t id;
+
+	return attribute_number(attribute, &id) ? (int32_t)id : NO_ID;
+}
+
+static void on_link(const struct nlmsghdr *message, void *context)
+{
+	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
+	struct attributes found, info;
+	struct link_dump *dump = context;
+	const struct nlattr *lower_in;
+	bool lower_is_here;
+
+	if (!parse_message(message, sizeof(*header), &found))
+		return;
+	lower_in = found.of[IFLA_LINK_NETNSID];
+	dump->saw_foreign_lower |= lower_in != NULL;
+	lower_is_here = dump->label ? lower_in && id_in(lower_in) == dump->home_id : !lower_in;
+	parse_nest(found.of[IFLA_LINKINFO], &info);
+	/* Of another namespace's links, only hardware and what sits on ours can matter. */
+	if (dump->label && !lower_is_here && !found.of[PARENT_DEV_NAME])
+		return;
+	record_begin(dump->out, "link");
+	record_text(dump->out, "namespace", dump->label);
+	record_text(dump->out, "name", attribute_text(found.of[IFLA_IFNAME]));
+	record_number(dump->out, "index", (uint32_t)header->ifi_index);
+	record_text(dump->out, "kind", attribute_text(info.of[IFLA_INFO_KIND]));
+	record_number(dump->out, "up", !!(header->ifi_flags & IFF_UP));
+	record_attribute(dump->out, "carrier", found.of[IFLA_CARRIER]);
+	record_attribute(dump->out, "master", found.of[IFLA_MASTER]);
+	record_attribute(dump->out, "lower", found.of[IFLA_LINK]);
+	if (found.of[IFLA_LINK] && lower_is_here)
+		record_number(dump->out, "lower_is_here", 1);
+	record_text(dump->out, "parent", attribute_text(found.of[PARENT_DEV_NAME]));
+	record_end(dump->out);
+}
+
+static int list_links(struct mnl_socket *socket, int32_t target, struct link_dump *dump)
+{
+	size_t start = dump->out->size;
+	struct netlink_request request;
+	struct nlmsghdr *message =
+		netlink_start(&request, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
+	int err = -EINTR;
+
+	/* Statistics would be fetched from each driver. */
+	mnl_attr_put_u32(message, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
+	if (target != NO_ID)
+		mnl_attr_put_u32(message, IFLA_TARGET_NETNSID, (uint32_t)target);
+	for (int attempt = 0; err == -EINTR && attempt < ATTEMPTS; attempt++) {
+		buffer_truncate(dump->out, start);
+		err = netlink_ask(socket, message, on_link, dump);
+	}
+	return err;
+}
+
+static void on_id(const struct nlmsghdr *message, void *context)
+{
+	struct attributes found;
+
+	if (parse_message(message, sizeof(struct rtgenmsg), &found))
+		*array_push(NULL, (struct ids *)context) = id_in(found.of[NETNSA_NSID]);
+}
+
+/* The id by which the socket's namespace, or the one that it calls `viewer`, knows another. */
+static int32_t id_of(struct mnl_socket *socket, int namespace_fd, int32_t viewer)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, RTM_GETNSID, 0, sizeof(struct rtgenmsg));
+	struct ids ids = { 0 };
+	int32_t id;
+
+	mnl_attr_put_u32(message, NETNSA_FD, (uint32_t)namespace_fd);
+	if (viewer != NO_ID)
+		mnl_attr_put_u32(message, NETNSA_TARGET_NSID, (uint32_t)viewer);
+	id = !netlink_ask(socket, message, on_id, &ids) && ids.count ? ids.items[0] : NO_ID;
+	free(ids.items);
+	return id;
+}
+
+static int list_foreign_links(const struct net_survey *survey, struct mnl_socket *socket,
+			      int32_t target, const char *label)
+{
+	struct link_dump dump = { survey->out, label, id_of(socket, survey->home_fd, target) };
+	size_t start = survey->out->size;
+	int err = list_links(socket, target, &dump);
+
+	/* The kernel hands out ids as it needs them, so that dump may have made ours. */
+	if (err || dump.home_id != NO_ID || !dump.saw_foreign_lower)
+		return err;
+	buffer_truncate(survey->out, start);
+	dump.home_id = id_of(socket, survey->home_fd, target);
+	return list_links(socket, target, &dump);
+}
+
+static int visit_namespace(int fd, const char *label, void *context)
+{
+	AUTO_NETLINK struct mnl_socket *socket = NULL;
+	struct net_survey *survey = context;
+	int32_t id = id_of(survey->home, fd, NO_ID);
+	int err;
+
+	array_for_each(unvisited, &survey->unvisited)
+		if (*unvisited == id)
+			*unvisited = NO_ID;
+	if (setns(fd, CLONE_NEWNET))
+		return -errno;
+	err = netlink_open(NETLINK_ROUTE, &socket);
+	/* Every later answer would be about the wrong namespace. The parent starts another child.
+	 */
+	if (setns(survey->home_fd, CLONE_NEWNET))
+		_exit(EXIT_FAILURE);
+	return err ?: list_foreign_links(survey, socket, NO_ID, label);
+}
+
+static void list_other_namespaces(struct net_survey *survey)
+{
+	struct namespace_walk walk = { visit_namespace, survey };
+	int32_t own_id = id_of(survey->home, survey->home_fd, NO_ID);
+	struct netlink_request request;
+
+	netlink_ask(survey->home,
+		    netlink_start(&request, RTM_GETNSID, NLM_F_DUMP, sizeof(struct rtgenmsg)),
+		    on_id, &survey->unvisited);
+	walk_namespaces(&walk);
+	/* One that only a socket keeps alive is in no process's view, but has an id if we gave it a
+	 * link. */
+	array_for_each(id, &survey->unvisited) {
+		AUTO_FREE char *label = xasprintf("with id %d", *id);
+		int err = *id == NO_ID || *id == own_id ?
+				  -EINVAL :
+				  list_foreign_links(survey, survey->home, *id, label);
+
+		walk.found += !err;
+		walk.unreadable += err && err != -EINVAL;
+	}
+	free(survey->unvisited.items);
+	record_begin(survey->out, "walk");
+	record_number(survey->out, "namespaces", walk.found);
+	record_number(survey->out, "unreadable", walk.unreadable);
+	record_end(survey->out);
+}
+
+static int list_home(struct mnl_socket *socket, struct buffer *out)
+{
+	struct link_dump dump = { out };
+	size_t start = out->size;
+	int err = -EINTR;
+
+	for (int attempt = 0; err == -EINTR && attempt < ATTEMPTS; attempt++) {
+		buffer_truncate(out, start);
+		err = list_links(socket, NO_ID, &dump)	  ?:
+			      list_addresses(socket, out) ?:
+							    list_routes(socket, out);
+	}
+	return err;
+}
+
+int query_net(const char *argument, struct buffer *out)
+{
+	AUTO_CLOSE int home_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	AUTO_NETLINK struct mnl_socket *socket = NULL;
+	int err = netlink_open(NETLINK_ROUTE, &socket) ?: list_home(socket, out);
+
+	/* Entering our own namespace changes nothing, and shows that there is a way back. */
+	if (!err && !setns(home_fd, CLONE_NEWNET))
+		list_other_namespaces(&(struct net_survey){ socket, home_fd, out });
+	return err;
+}

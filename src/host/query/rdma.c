@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <inttypes.h>
+#include <netinet/in.h>
+#include <rdma/rdma_netlink.h>
+
+#include "base/record.h"
+#include "base/text.h"
+#include "host/queries.h"
+#include "host/query/netlink.h"
+#include "host/query/tally.h"
+
+#define ATTR(name) RDMA_NLDEV_ATTR_##name
+
+enum {
+	DRIVER_DETAILS = 97, /* too new for the headers of most distributions */
+	CM_STATE_LISTEN = 8,
+	/*
+	 * The kernel starts each page of a dump from the first object, under the lock that creating
+	 * one needs. Listing a large job's objects would stall it; their number proves use anyway.
+	 */
+	MOST_LISTED = 16384,
+};
+
+static const struct kind {
+	const char *name;
+	uint16_t command, table;
+} kinds[] = {
+	{ "pd", RDMA_NLDEV_CMD_RES_PD_GET, ATTR(RES_PD) },
+	{ "cq", RDMA_NLDEV_CMD_RES_CQ_GET, ATTR(RES_CQ) },
+	{ "qp", RDMA_NLDEV_CMD_RES_QP_GET, ATTR(RES_QP) },
+	{ "cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, ATTR(RES_CM_ID) },
+	{ "mr", RDMA_NLDEV_CMD_RES_MR_GET, ATTR(RES_MR) },
+	{ "ctx", RDMA_NLDEV_CMD_RES_CTX_GET, ATTR(RES_CTX) },
+	{ "srq", RDMA_NLDEV_CMD_RES_SRQ_GET, ATTR(RES_SRQ) },
+};
+
+static const char *const port_states[] = {
+	"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"
+};
+static const char *const phys_states[] = {
+	NULL,
+	"Sleep",
+	"Polling",
+	"Disabled",
+	"PortConfigurationTraining",
+	"LinkUp",
+	"LinkErrorRecovery",
+	"Phy Test",
+};
+static const char *const qp_types[] = {
+	"SMI",		 "GSI", "RC",	      "UC",	 "UD",	    "RAW_IPV6",
+	"RAW_ETHERTYPE", NULL,	"RAW_PACKET", "XRC_INI", "XRC_TGT",
+};
+
+struct device {
+	uint32_t index;
+	const char *name;
+	uint64_t counts[ARRAY_SIZE(kinds)];
+	bool counted[ARRAY_SIZE(kinds)];
+};
+
+struct survey {
+	struct mnl_socket *socket;
+	struct buffer *out;
+	struct arena arena;
+	ARRAY(struct device) devices;
+	/* What is being asked about just now. */
+	struct device *device;
+	const struct kind *kind;
+	struct tally objects;
+};
+
+static const char *look_up(const char *const *names, size_t count, const struct nlattr *attribute)
+{
+	uint64_t value;
+
+	return attribute_number(attribute, &value) && value < count ? names[value] : NULL;
+}
+
+static void on_system(const struct nlmsghdr *message, void *context)
+{
+	const struct survey *survey = context;
+	struct attributes found;
+	uint64_t shared;
+
+	parse_message(message, 0, &found);
+	if (!attribute_number(found.of[RDMA_NLDEV_SYS_ATTR_NETNS_MODE], &shared))
+		return;
+	record_begin(survey->out, "rdma");
+	record_text(survey->out, "netns", shared ? "shared" : "exclusive");
+	record_end(survey->out);
+}
+
+static void on_device(const struct nlmsghdr *message, void *context)
+{
+	struct survey *survey = context;
+	struct attributes found;
+	uint64_t index, guid;
+	const char *name;
+
+	parse_message(message, 0, &found);
+	name = attribute_text(found.of[ATTR(DEV_NAME)]);
+	if (!name || !attribute_number(found.of[ATTR(DEV_INDEX)], &index))
+		return;
+	*array_push(&survey->arena, &survey->devices) =
+		(struct device){ (uint32_t)index, arena_strdup(&survey->arena, name) };
+	record_begin(survey->out, "device");
+	record_text(survey->out, "name", name);
+	record_number(survey->out, "index", index);
+	record_text(survey->out, "protocol", attribute_text(found.of[ATTR(DEV_PROTOCOL)]));
+	record_text(survey->out, "firmware", attribute_text(found.of[ATTR(FW_VERSION)]));
+	if (attribute_number(found.of[ATTR(NODE_GUID)], &guid))
+		buffer_printf(survey->out, " node_guid=%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48),
+			      (uint16_t)(guid >> 32), (uint16_t)(guid >> 16), (uint16_t)guid);
+	record_end(survey->out);
+}
+
+static void on_port(const struct nlmsghdr *message, void *context)
+{
+	const struct survey *survey = context;
+	struct attributes found;
+
+	parse_message(message, 0, &found);
+	record_begin(survey->out, "port");
+	record_text(survey->out, "device", survey->device->name);
+	record_attribute(survey->out, "port", found.of[ATTR(PORT_INDEX)]);
+	record_text(survey->out, "state",
+		    look_up(port_states, ARRAY_SIZE(port_states), found.of[ATTR(PORT_STATE)]));
+	record_text(survey->out, "phys_state",
+		    look_up(phys_states, ARRAY_SIZE(phys_states), found.of[ATTR(PORT_PHYS_STATE)]));
+	record_text(survey->out, "netdev", attribute_text(found.of[ATTR(NDEV_NAME)]));
+	record_end(survey->out);
+}
+
+static int on_count(const struct nlattr *entry, void *context)
+{
+	const struct survey *survey = context;
+	struct device *device = survey->device;
+	struct attributes found;
+
+	parse_nest(entry, &found);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!streq(attribute_text(found.of[ATTR(RES_SUMMARY_ENTRY_NAME)]), kinds[i].name))
+			continue;
+		device->counted[i] = attribute_number(found.of[ATTR(RES_SUMMARY_ENTRY_CURR)],
+						      &device->counts[i]);
+		if (device->counted[i])
+			record_number(survey->out, kinds[i].name, device->counts[i]);
+	}
+	return MNL_CB_OK;
+}
+
+static void on_summary(const struct nlmsghdr *message, void *context)
+{
+	struct survey *survey = context;
+	struct attributes found;
+
+	parse_message(message, 0, &found);
+	if (!found.of[ATTR(RES_SUMMARY)])
+		return;
+	record_begin(survey->out, "summary");
+	record_text(survey->out, "device", survey->device->name);
+	mnl_attr_parse_nested(found.of[ATTR(RES_SUMMARY)], on_count, survey);
+	record_end(survey->out);
+}
+
+static bool is_wildcard(const struct nlattr *address)
+{
+	union {
+		struct sockaddr_in v4;
+		struct sockaddr_in6 v6;
+	} bound;
+
+	if (!address)
+		return true;
+	if (mnl_attr_get_payload_len(address) < sizeof(bound))
+		return false;
+	memcpy(&bound, mnl_attr_get_payload(address), sizeof(bound));
+	if (bound.v4.sin_family == AF_INET)
+		return bound.v4.sin_addr.s_addr == INADDR_ANY;
+	return bound.v6.sin6_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&bound.v6.sin6_addr);
+}
+
+static int on_object(const struct nlattr *entry, void *context)
+{
+	struct survey *survey = context;
+	AUTO_BUFFER struct buffer fields = { 0 };
+	struct attributes found;
+	uint64_t state;
+
+	parse_nest(entry, &found);
+	record_attribute(&fields, "pid", found.of[ATTR(RES_PID)]);
+	record_text(&fields, "module", attribute_text(found.of[ATTR(RES_KERN_NAME)]));
+	if (streq(survey->kind->name, "qp"))
+		record_text(&fields, "type",
+			    look_up(qp_types, ARRAY_SIZE(qp_types), found.of[ATTR(RES_TYPE)]) ?:
+				    "DRIVER");
+	if (streq(survey->kind->name, "cm_id") &&
+	    attribute_number(found.of[ATTR(RES_STATE)], &state) && state == CM_STATE_LISTEN)
+		record_text(&fields, "listen",
+			    is_wildcard(found.of[ATTR(RES_SRC_ADDR)]) ? "any" : "address");
+	tally_add(&survey->objects, buffer_text(&fields), NULL);
+	return MNL_CB_OK;
+}
+
+static void on_objects(const struct nlmsghdr *message, void *context)
+{
+	struct survey *survey = context;
+	struct attributes found;
+
+	parse_message(message, 0, &found);
+	if (found.of[survey->kind->table])
+		mnl_attr_parse_nested(found.of[survey->kind->table], on_object, survey);
+}
+
+static int ask(struct survey *survey, uint16_t command, uint16_t flags, bool details,
+	       void (*reply)(const struct nlmsghdr *, void *))
+{
+	struct netlink_request request;
+	struct nlmsghdr *message =
+		netlink_start(&request, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags, 0);
+
+	if (survey->device)
+		mnl_attr_put_u32(message, ATTR(DEV_INDEX), survey->device->index);
+	if (details)
+		mnl_attr_put_u8(message, DRIVER_DETAILS, 1);
+	return netlink_ask(survey->socket, message, reply, survey);
+}
+
+/* Kernels that do not know DRIVER_DETAILS hide nothing, but may refuse the attribute. */
+static int ask_with_details(struct survey *survey, uint16_t command, uint16_t flags,
+			    void (*reply)(const struct nlmsghdr *, void *))
+{
+	int err = ask(survey, command, flags, true, reply);
+
+	return err == -EINVAL ? ask(survey, command, flags, false, reply) : err;
+}
+
+static void begin_kind(const struct survey *survey, const char *type)
+{
+	record_begin(survey->out, type);
+	record_text(survey->out, "device", survey->device->name);
+	record_text(survey->out, "kind", survey->kind->name);
+}
+
+static void list_objects(struct survey *survey, uint64_t count)
+{
+	int err =
+		count ? ask_with_details(survey, survey->kind->command, NLM_F_DUMP, on_objects) : 0;
+
+	array_for_each_pointer(item, &survey->objects.items) {
+		begin_kind(survey, "object");
+		record_number(survey->out, "count", item->count);
+		buffer_puts(survey->out, item->key);
+		record_end(survey->out);
+	}
+	tally_release(&survey->objects);
+	if (!err) {
+		begin_kind(survey, "listed");
+		record_end(survey->out);
+	}
+}
+
+/* A request that fails leaves its records out, and the collector takes that for unknown. */
+static void survey_device(struct survey *survey, struct device *device)
+{
+	survey->device = device;
+	ask(survey, RDMA_NLDEV_CMD_PORT_GET, NLM_F_DUMP, false, on_port);
+	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		survey->kind = &kinds[i];
+		if (device->counted[i] && device->counts[i] <= MOST_LISTED)
+			list_objects(survey, device->counts[i]);
+	}
+}
+
+int query_rdma(const char *argument, struct buffer *out)
+{
+	AUTO_NETLINK struct mnl_socket *socket = NULL;
+	struct survey survey = { .out = out };
+	int err;
+
+	/* Opening the socket would load ib_core. */
+	if (access("/sys/class/infiniband", F_OK))
+		return -errno;
+	err = netlink_open(NETLINK_RDMA, &socket);
+	if (err)
+		return err;
+	survey.socket = socket;
+	ask(&survey, RDMA_NLDEV_CMD_SYS_GET, 0, false, on_system);
+	err = ask(&survey, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false, on_device);
+	array_for_each(device, &survey.devices)
+		survey_device(&survey, device);
+	arena_release(&survey.arena);
+	return err;
+}
