@@ -2,6 +2,7 @@
 /* Host to model. Nothing here fails: what cannot be read is unknown, with the reason. */
 #pragma once
 
+#include "base/record.h"
 #include "host/host.h"
 #include "model/machine.h"
 
@@ -14,6 +15,7 @@ struct collector {
 	struct host *host;
 	struct machine *machine;
 	struct arena *arena; /* the machine's */
+	char *rdma_records;  /* asked for once, so that devices and their users agree */
 };
 
 void collect_system(struct collector *collector);
@@ -24,6 +26,7 @@ void collect_rdma_devices(struct collector *collector);
 void collect_function_details(struct collector *collector);
 void collect_netdevs(struct collector *collector);
 void collect_rdma_users(struct collector *collector);
+void collect_storage_clients(struct collector *collector);
 void collect_driver_details(struct collector *collector);
 __attribute__((weak)) void collect_driver_tables(struct collector *collector);
 /* Adds stored measurements. All else about the functions is known by now. */
@@ -43,4 +46,13 @@ PRINTF_LIKE(2) struct fact read_number(struct collector *collector, const char *
 PRINTF_LIKE(2) struct fact read_hex(struct collector *collector, const char *format, ...);
 /* Why a read failed, for people: "needs root", "not in the capture"... */
 const char *read_failure(struct collector *collector, int err);
+/* The entries of a folder. False, and empty, if it cannot be listed. */
+PRINTF_LIKE(3)
+bool read_listing(struct collector *collector, struct listing *listing, const char *format, ...);
+/* A query's records, for the caller to free, or NULL. `reason` may be NULL. */
+PRINTF_LIKE(3)
+char *read_records(struct collector *collector, const char **reason, const char *format, ...);
+/* A field of a record: as text in the arena, and as a truth. */
+const char *field_text(struct collector *collector, const struct record *record, const char *key);
+enum truth field_truth(const struct record *record, const char *key);
 void add_gap(struct collector *collector, const char *source, const char *reason);

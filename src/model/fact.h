@@ -36,3 +36,8 @@ static inline enum truth truth_of(bool value)
 {
 	return value ? TRUTH_YES : TRUTH_NO;
 }
+
+static inline const char *truth_name(enum truth truth)
+{
+	return truth == TRUTH_UNKNOWN ? "unknown" : truth == TRUTH_YES ? "yes" : "no";
+}

@@ -61,3 +61,8 @@ struct fact function_rdma_bytes(const struct function *function)
 			return reading->rdma_bytes;
 	return fact_unknown("no method tells the RDMA share apart");
 }
+
+bool function_is_parked_whole(const struct function *function)
+{
+	return function->parked == PARKED_FUNCTION && !function->driver;
+}

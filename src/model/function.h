@@ -25,7 +25,8 @@ struct holders {
 
 struct netdev {
 	const char *name;
-	const char *mac; /* NULL unless it is the permanent one */
+	const char *path; /* in sysfs */
+	const char *mac;  /* NULL unless it is the permanent one */
 	enum truth up, carrier, no_cable;
 	struct fact index, mtu, carrier_up_count, carrier_changes;
 	bool addresses_known, routes_known;
@@ -68,6 +69,7 @@ enum rdma_kind {
 
 struct rdma_device {
 	const char *name;
+	const char *path; /* in sysfs */
 	const char *firmware, *node_guid, *protocol;
 	const char *software_driver; /* "rxe" or "siw" if it runs on top of a netdev */
 	ARRAY(struct rdma_port) ports;
@@ -93,6 +95,7 @@ struct nic_driver {
 	 */
 	const char *idle_owner, *idle_qp_types;
 	bool rdma_only_function;    /* the PCI function has no Ethernet side to keep */
+	const char *bypass_class;   /* in sysfs: of the files through which programs bypass verbs */
 	const char *unknown_memory; /* why there is no counter */
 	const char
 		*drop_rdma_hint; /* the module or devlink route, for want of an auxiliary device */
@@ -178,3 +181,5 @@ const struct aux_device *function_rdma_aux(const struct function *function);
 bool function_has_hardware_rdma(const struct function *function);
 /* The share of its memory that leaves with the RDMA device alone. */
 struct fact function_rdma_bytes(const struct function *function);
+/* Whether it has no driver because it was parked. */
+bool function_is_parked_whole(const struct function *function);

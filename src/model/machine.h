@@ -18,6 +18,7 @@ struct system {
 	struct fact total_bytes, available_bytes;
 	struct fact unexplained_bytes; /* in use, yet in no line of /proc/meminfo */
 	struct fact mlx5_prof_sel;
+	bool irdma_has_limits_sel; /* as Intel's own build has */
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
 };
@@ -31,6 +32,7 @@ struct storage_client {
 /* A source that could not be read. */
 struct gap {
 	const char *source, *reason;
+	bool blocked;
 	uint64_t count; /* of sources like it that failed for the same reason */
 };
 

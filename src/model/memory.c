@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "model/memory.h"
 
+#include "base/units.h"
+
 const char *method_name(enum method method)
 {
 	static const char *const names[] = {
@@ -35,4 +37,28 @@ bool memory_reading_lapsed(const struct memory *memory, const struct reading *re
 	struct fact now = memory_live_bytes(memory), then = reading->live_bytes;
 
 	return then.known && now.known && now.value != then.value;
+}
+
+bool reading_is_lower_bound(const struct reading *reading)
+{
+	return reading->bytes.known && reading->low.known && !reading->high.known;
+}
+
+const char *describe_memory(struct arena *arena, const struct reading *reading)
+{
+	const char *method = method_name(reading->method);
+	struct fact low = reading->low, high = reading->high;
+
+	if (reading->bytes.known)
+		return arena_printf(arena, "%s%s (%s)",
+				    reading_is_lower_bound(reading) ? "at least " : "",
+				    format_bytes(reading->bytes.value).text, method);
+	if (low.known && high.known)
+		return arena_printf(arena, "%s to %s (%s)", format_bytes(low.value).text,
+				    format_bytes(high.value).text, method);
+	if (low.known || high.known)
+		return arena_printf(arena, "%s or %s (%s)",
+				    format_bytes(low.known ? low.value : high.value).text,
+				    low.known ? "more" : "less", method);
+	return "an unknown amount of memory";
 }
