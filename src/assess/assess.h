@@ -16,6 +16,9 @@ void assess_rdma_use(struct machine *machine, struct function *function);
 void assess_function_use(struct machine *machine, struct function *function);
 void assess_memory(struct machine *machine, struct function *function);
 void assess_totals(struct machine *machine);
+/* Whether nothing uses a function that could be parked whole, or only its RDMA side. */
+bool is_idle_function(const struct function *function);
+bool has_unused_rdma(const struct function *function);
 
 PRINTF_LIKE(5)
 void add_evidence(struct machine *machine, struct function *function, enum evidence_id id,
@@ -24,6 +27,9 @@ void add_evidence(struct machine *machine, struct function *function, enum evide
 PRINTF_LIKE(5)
 struct finding *add_finding(struct machine *machine, const struct function *function,
 			    const char *id, enum severity severity, const char *format, ...);
+
+/* "ib_send_bw (pid 4711)" */
+const char *describe_process(struct machine *machine, const struct process *process);
 
 void find_unused(struct machine *machine);
 void find_driver_faults(struct machine *machine);

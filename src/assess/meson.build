@@ -1,0 +1,10 @@
+core_sources += files(
+  'assess.c',
+  'find_driver_faults.c',
+  'find_memlock.c',
+  'find_unused.c',
+  'function_use.c',
+  'memory.c',
+  'rdma_use.c',
+  'totals.c',
+)
