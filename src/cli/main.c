@@ -30,5 +30,5 @@ int main(int argc, char **argv)
 		return command->run(command, 2, (char *[]){ argv[2], (char[]){ "--help" }, NULL });
 	}
 	command = command_named("report");
-	return command ? command->run(command, argc, argv) : print_overview();
+	return command->run(command, argc, argv);
 }

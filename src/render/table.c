@@ -10,22 +10,12 @@ static const char *const escapes[] = {
 	[TONE_WARNING] = "\033[33m", [TONE_BAD] = "\033[1;31m",
 };
 
-static VPRINTF_LIKE(1) char *printable(const char *format, va_list arguments)
+static char *printable(char *taken)
 {
-	AUTO_FREE char *text = xvasprintf(format, arguments);
+	AUTO_FREE char *text = taken;
 
 	return text_printable(text);
 }
-
-#define FORMAT_PRINTABLE(format)                       \
-	({                                             \
-		va_list arguments_;                    \
-		char *text_;                           \
-		va_start(arguments_, format);          \
-		text_ = printable(format, arguments_); \
-		va_end(arguments_);                    \
-		text_;                                 \
-	})
 
 bool colour_wanted(FILE *out)
 {
@@ -36,7 +26,7 @@ bool colour_wanted(FILE *out)
 
 void print_toned(FILE *out, enum tone tone, const char *format, ...)
 {
-	AUTO_FREE char *text = FORMAT_PRINTABLE(format);
+	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
 
 	if (tone != TONE_PLAIN && colour_wanted(out))
 		fprintf(out, "%s%s" RESET, escapes[tone], text);
@@ -46,14 +36,14 @@ void print_toned(FILE *out, enum tone tone, const char *format, ...)
 
 void print_line(FILE *out, const char *format, ...)
 {
-	AUTO_FREE char *text = FORMAT_PRINTABLE(format);
+	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
 
 	fprintf(out, "%s\n", text);
 }
 
 void print_wrapped(FILE *out, const char *lead, const char *format, ...)
 {
-	AUTO_FREE char *text = FORMAT_PRINTABLE(format);
+	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
 	AUTO_FREE char *safe_lead = text_printable(lead);
 	size_t indent = strlen(safe_lead), column = indent;
 	char *rest = text;
@@ -65,6 +55,28 @@ void print_wrapped(FILE *out, const char *lead, const char *format, ...)
 			column = indent;
 		}
 		column += (size_t)fprintf(out, "%s%s", column > indent ? " " : "", word);
+	}
+	fputc('\n', out);
+}
+
+void print_command(FILE *out, const char *indent, const char *command)
+{
+	AUTO_FREE char *text = text_printable(command);
+	size_t column = (size_t)fprintf(out, "%s", indent);
+	char *rest = text;
+
+	/* A break inside quotes would change the command. */
+	if (strchr(text, '\'')) {
+		fprintf(out, "%s\n", text);
+		return;
+	}
+	for (const char *word, *space = ""; (word = next_word(&rest)); space = " ") {
+		if (*space &&
+		    column + 1 + strlen(word) + (*rest ? strlen(" \\") : 0) > PAGE_WIDTH) {
+			fputs(" \\\n", out);
+			column = (size_t)fprintf(out, "%s ", indent);
+		}
+		column += (size_t)fprintf(out, "%s%s", space, word);
 	}
 	fputc('\n', out);
 }
@@ -97,7 +109,7 @@ struct libscols_line *table_row(struct libscols_table *table, struct libscols_li
 
 void table_cell(struct libscols_line *row, size_t column, const char *format, ...)
 {
-	AUTO_FREE char *text = FORMAT_PRINTABLE(format);
+	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
 
 	scols_line_set_data(row, column, text);
 }

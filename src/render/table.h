@@ -25,8 +25,10 @@ enum tone {
 bool colour_wanted(FILE *out);
 /* One run of text, with no line end. */
 PRINTF_LIKE(3) void print_toned(FILE *out, enum tone tone, const char *format, ...);
-/* One line, however long: for commands, which must survive copying. */
+/* One line, however long. */
 PRINTF_LIKE(2) void print_line(FILE *out, const char *format, ...);
+/* A shell command that fits the page, and still runs when it is copied. */
+void print_command(FILE *out, const char *indent, const char *command);
 /* A paragraph wrapped to the page. It starts with `lead`, and goes on below the lead's end. */
 PRINTF_LIKE(3) void print_wrapped(FILE *out, const char *lead, const char *format, ...);
 
