@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A recording as text. docs/formats.md describes it. */
+/* A recording as text. docs/captures.md describes it. */
 #include <errno.h>
 #include <inttypes.h>
 
