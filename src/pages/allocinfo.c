@@ -122,6 +122,8 @@ static bool take_line(struct parser *parser, const char *line)
 		parser->dump->headers++;
 		return true;
 	}
+	if (streq(line, "accurate:no"))
+		return parser->dump->format;
 	if (*line == '#')
 		return strstr(line, "<size>") || parser->dump->headers;
 	if (parser->wrapped.size && continue_site(parser, line))

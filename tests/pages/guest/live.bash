@@ -1,0 +1,29 @@
+insmod /modules/stacksfs.ko
+modprobe overlay
+stacks=/sys/kernel/debug/page_owner_stacks/show_stacks
+counts=/sys/module/stacksfs/parameters
+cd /tmp || exit
+mkdir debug folder overlay empty
+touch page_owner
+ln -s $stacks link
+mount -t debugfs none debug
+mount --bind ${stacks%/*} folder
+mount --bind $stacks page_owner
+mount -t overlay none -o lowerdir=${stacks%/*}:empty overlay
+
+record direct rdmacost pages $stacks
+record link rdmacost pages link
+record remount rdmacost pages debug/page_owner_stacks/../page_owner_stacks/show_stacks
+record folder rdmacost pages folder/show_stacks
+record renamed rdmacost pages page_owner
+record overlay rdmacost pages overlay/show_stacks
+record proc rdmacost pages /proc/self/root$stacks
+record opens cat $counts/opens
+
+record stdin rdmacost pages - <$stacks
+record descriptor rdmacost pages /dev/stdin <$stacks
+record reads cat $counts/opens $counts/reads
+
+record page_owner rdmacost pages --json /sys/kernel/debug/page_owner
+cat /proc/vmallocinfo >/w/vmallocinfo
+record vmallocinfo rdmacost pages --json /proc/vmallocinfo
