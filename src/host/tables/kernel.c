@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "host/tables/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/array.h"
+#include "bpf/loader.h"
+#include "peek.bpf.skel.h"
+
+/*
+ * The way from a descriptor of ours, open on a device's sysfs folder, to that device. It spares us
+ * hooking a kernel function to be handed the pointer.
+ */
+enum {
+	TASK_FILES,
+	FILES_TABLE,
+	TABLE_FILES,
+	FILE_INODE,
+	INODE_NODE,
+	NODE_KOBJECT,
+	CORE_KOBJECT,
+	CORE_NODE,
+	CORE_OWNER,
+	DRIVER_ID,
+	PARENT,
+	DRIVER_DATA,
+};
+
+static const struct path device_paths[] = {
+	[TASK_FILES] = { FIELD_POINTER, "task_struct", "files" },
+	[FILES_TABLE] = { FIELD_POINTER, "files_struct", "fdt" },
+	[TABLE_FILES] = { FIELD_POINTER, "fdtable", "fd" },
+	[FILE_INODE] = { FIELD_POINTER, "file", "f_inode" },
+	[INODE_NODE] = { FIELD_POINTER, "inode", "i_private" },
+	[NODE_KOBJECT] = { FIELD_POINTER, "kernfs_node", "priv" },
+	/* Each network namespace has its own ib_core_device for the one ib_device. */
+	[CORE_KOBJECT] = { FIELD_STRUCT, "ib_core_device", "dev.kobj" },
+	[CORE_NODE] = { FIELD_POINTER, "ib_core_device", "dev.kobj.sd" },
+	[CORE_OWNER] = { FIELD_POINTER, "ib_core_device", "owner" },
+	[DRIVER_ID] = { FIELD_NUMBER, "ib_device", "ops.driver_id" },
+	[PARENT] = { FIELD_POINTER, "ib_device", "dev.parent" },
+	[DRIVER_DATA] = { FIELD_POINTER, "device", "driver_data" },
+};
+
+struct layout {
+	const struct walker *walker;
+	int err;
+	struct error error;
+	struct field *fields;
+};
+
+struct kernel {
+	struct kernel_memory memory;
+	struct peek_bpf *program;
+	struct btf *vmlinux;
+	struct field device_fields[ARRAY_SIZE(device_paths)];
+	struct arena arena;
+	ARRAY(struct layout) layouts;
+};
+
+static const uint8_t *peek(struct kernel_memory *memory, uint64_t address)
+{
+	struct peek_bpf *program = ((struct kernel *)memory)->program;
+	struct bpf_test_run_opts run = { .sz = sizeof(run) };
+
+	program->bss->address = address;
+	if (bpf_prog_test_run_opts(bpf_program__fd(program->progs.peek), &run) || run.retval)
+		return NULL;
+	return program->bss->block;
+}
+
+static int resolve_in(struct kernel *kernel, const char *module, const struct path *paths,
+		      size_t count, struct field *fields, struct error *error)
+{
+	AUTO_BTF struct btf *types = btf__load_module_btf(module, kernel->vmlinux);
+	int err = types ? 0 : -errno;
+
+	if (types)
+		return layout_resolve(types, paths, count, fields, error);
+	if (err != -ENOENT)
+		return error_errno(error, err, "cannot read the BTF of %s", module);
+	/* It may be built in. */
+	if (layout_resolve(kernel->vmlinux, paths, count, fields, NULL))
+		return error_set(error, -ENOENT, "this kernel has no BTF for %s", module);
+	return 0;
+}
+
+int kernel_open(struct kernel **opened, struct error *error)
+{
+	AUTO_KERNEL struct kernel *kernel = xcalloc(1, sizeof(*kernel));
+	int err = bpf_prepare(error);
+
+	if (err)
+		return err;
+	kernel->memory.peek = peek;
+	kernel->vmlinux = btf__load_vmlinux_btf();
+	if (!kernel->vmlinux)
+		return error_errno(error, -errno, "cannot read the kernel's BTF");
+	err = resolve_in(kernel, "ib_core", device_paths, ARRAY_SIZE(device_paths),
+			 kernel->device_fields, error);
+	if (err)
+		return err;
+	kernel->program = peek_bpf__open_and_load();
+	if (!kernel->program)
+		return bpf_failed(error, -errno, "load");
+	/* Any run tells us our task, and no kernel has anything to read at 0. */
+	peek(&kernel->memory, 0);
+	if (!kernel->program->bss->task)
+		return error_set(error, -EOPNOTSUPP,
+				 "this kernel cannot run a BPF program on demand");
+	*opened = TAKE(kernel);
+	return 0;
+}
+
+void kernel_close(struct kernel *kernel)
+{
+	peek_bpf__destroy(kernel->program);
+	btf__free(kernel->vmlinux);
+	arena_release(&kernel->arena);
+	free(kernel);
+}
+
+int kernel_layout(struct kernel *kernel, const struct walker *walker, const struct field **fields,
+		  struct error *error)
+{
+	struct layout *layout = NULL;
+
+	array_for_each(known, &kernel->layouts)
+		if (known->walker == walker)
+			layout = known;
+	if (!layout) {
+		layout = array_push(&kernel->arena, &kernel->layouts);
+		layout->walker = walker;
+		layout->fields = arena_alloc(&kernel->arena, walker->path_count * sizeof(**fields));
+		layout->err = resolve_in(kernel, walker->module, walker->paths, walker->path_count,
+					 layout->fields, &layout->error);
+	}
+	*fields = layout->fields;
+	return layout->err ? error_set(error, layout->err, "%s", layout->error.text) : 0;
+}
+
+static int find_device(struct kernel *kernel, int folder, struct rdma_handle *device,
+		       uint64_t *driver_id, struct error *error)
+{
+	struct walk walk = { .memory = &kernel->memory, .fields = kernel->device_fields };
+	uint64_t at = walk_follow(&walk, kernel->program->bss->task, TASK_FILES), node, core;
+
+	at = walk_follow(&walk, walk_follow(&walk, at, FILES_TABLE), TABLE_FILES);
+	at = walk_read_slot(&walk, at, (uint64_t)folder, TABLE_FILES);
+	node = walk_follow(&walk, walk_follow(&walk, at, FILE_INODE), INODE_NODE);
+	core = walk_container(&walk, walk_follow(&walk, node, NODE_KOBJECT), CORE_KOBJECT);
+	walk_require(&walk, walk_read(&walk, core, CORE_NODE) == node,
+		     "its sysfs folder does not lead to a live device");
+
+	device->ib_device = walk_follow(&walk, core, CORE_OWNER);
+	*driver_id = walk_read(&walk, device->ib_device, DRIVER_ID);
+	device->parent = walk_read(&walk, device->ib_device, PARENT);
+	device->driver_data = device->parent ? walk_read(&walk, device->parent, DRIVER_DATA) : 0;
+	return walk.err ? error_set(error, walk.err, "%s", walk.error.text) : 0;
+}
+
+int kernel_weigh(struct kernel *kernel, const char *name, uint64_t page_size,
+		 const struct walker **walker, struct weight *weight, struct error *error)
+{
+	AUTO_FREE char *path = xasprintf("/sys/class/infiniband/%s", name);
+	AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct walk start = { .memory = &kernel->memory, .page_size = page_size };
+	struct rdma_handle device;
+	uint64_t driver_id;
+	int err;
+
+	*walker = NULL;
+	if (folder < 0)
+		return error_errno(error, -errno, "cannot open %s", path);
+	err = find_device(kernel, folder, &device, &driver_id, error);
+	if (err)
+		return err;
+	*walker = walker_for(driver_id);
+	if (!*walker)
+		return error_set(error, -EOPNOTSUPP, "its driver has no tables that are known");
+	err = kernel_layout(kernel, *walker, &start.fields, error);
+	err = err ?: walker_weigh(*walker, &start, &device, weight, error);
+	/* If the device went away meanwhile, both passes may have read the same freed memory. */
+	return err ?: find_device(kernel, folder, &device, &driver_id, error);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The running kernel's types and memory. Only in builds with BPF. */
+#pragma once
+
+#include "base/cleanup.h"
+#include "host/tables/walker.h"
+
+struct kernel;
+
+int kernel_open(struct kernel **kernel, struct error *error);
+void kernel_close(struct kernel *kernel);
+DEFINE_CLEANUP(struct kernel *, kernel_close)
+#define AUTO_KERNEL CLEANUP(kernel_close_pointer)
+
+/* The walker's fields, which last as long as `kernel`. */
+int kernel_layout(struct kernel *kernel, const struct walker *walker, const struct field **fields,
+		  struct error *error);
+/*
+ * Weighs the RDMA device of that name with the walker for its driver id. `*walker` is set as soon
+ * as that is known; -EOPNOTSUPP if there is none.
+ */
+int kernel_weigh(struct kernel *kernel, const char *device, uint64_t page_size,
+		 const struct walker **walker, struct weight *weight, struct error *error);
