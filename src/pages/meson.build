@@ -10,9 +10,11 @@ core_sources += files(
   'vmallocinfo.c',
   '../collect/estimate.c',
   '../collect/tables.c',
+  '../model/growth.c',
   '../model/owners.c',
   '../render/owners.c',
   '../render/pages.c',
+  '../render/watch.c',
 )
 
 core_sources += files('../host/tables/query.c')

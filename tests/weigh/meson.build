@@ -1,3 +1,5 @@
+unit_tests += {'growth': files('growth.c')}
+
 if have_bpf
   unit_tests += {'walks': files('walks.c')}
   fuzzers += {'walkers': files('fuzz-walkers.c')}
