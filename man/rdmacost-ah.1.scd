@@ -1,0 +1,93 @@
+rdmacost-ah(1)
+
+# NAME
+
+rdmacost-ah - count, or share, a program's address handles
+
+# SYNOPSIS
+
+*rdmacost ah* [_OPTION_...] *--* _COMMAND_ [_ARGUMENT_...]
+
+# DESCRIPTION
+
+Runs an unmodified _COMMAND_ under a preload object. When it ends, reports for
+each device the creates, the duplicates of a live handle, the failures by errno,
+the most live and the most distinct handles beside the device's *max_ah*, the
+time spent in the provider, and what sharing would save. Child processes are
+included, and the counts survive a crash. It needs no privilege.
+
+Standard input and output are the command's. The report goes to standard error,
+or to the file of *--write*. The table may change between releases; the JSON
+keys do not.
+
+Counting does not change what a call does. Sharing does, so it is asked for one
+program at a time. It helps where a create is a system call or a firmware
+command, as on RoCE and EFA. It does not help on InfiniBand with mlx4 or mlx5,
+where a handle is a few bytes in the process.
+
+# OPTIONS
+
+*--share*
+	Hand out one reference-counted handle for identical attributes on a
+	protection domain. Equal creates then return equal pointers. Devices of
+	the mlx5 driver are left alone.
+
+*--share-mlx5*
+	The same, on mlx5 devices too. On RoCE, mlx5 draws a UDP source port for
+	each handle whose flow label is 0, so sharing pins such traffic to one
+	path.
+
+*--max-age* _SECONDS_
+	Stop handing a handle out at this age; its holders keep it. A RoCE handle
+	keeps the MAC address that the peer had when it was made, and programs
+	refresh it by making another. The default is 1; the clock ticks every 1 to
+	10 ms. Without *--share* this sets the age that the saving is worked out
+	for.
+
+*--format* *table*|*json*, *--json*
+	The format of the report.
+
+*--write* _FILE_
+	Replace _FILE_ atomically with the report.
+
+# EXIT STATUS
+
+The command's, or 128 plus the number of the signal that ended it. 125 if
+rdmacost failed or was used wrongly, 126 if the command could not be run, 127 if
+it was not found. Bad usage without *--* _COMMAND_ gives 2.
+
+# ENVIRONMENT
+
+The command gets *RDMACOST_AH*, which is private, one more entry at the end of
+*LD_PRELOAD*, and *verify_asan_link_order=0* at the start of *ASAN_OPTIONS*.
+
+# LIMITS
+
+Static and set-user-ID programs, handles that the kernel makes, and verbs that
+are looked up with *dlsym*(3) on libibverbs' own handle are out of sight.
+Processes that are started as another user, on another host or with another
+_/proc_ share, but are not counted.
+
+Do not share in a program that tells handles apart by their pointers, or that
+creates them through the linker and destroys them through a private handle.
+
+After *fork*(2), a child's destroy of an inherited shared handle succeeds and
+leaves it alive for the parent.
+
+# EXAMPLES
+
+Count:
+
+	rdmacost ah -- ./server
+
+Share, and keep the figures:
+
+	rdmacost ah --share --json --write handles.json -- ./server
+
+One report for each rank of a job on several hosts:
+
+	mpirun sh -c 'rdmacost ah --write ah.$OMPI_COMM_WORLD_RANK -- ./solver'
+
+# SEE ALSO
+
+*rdmacost*(1), *rdmacost-ah*(3), *ibv_create_ah*(3)

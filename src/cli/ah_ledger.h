@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* rdmacost's end of the ledger in which the preload object counts. */
+#pragma once
+
+#include "ah/ledger.h"
+#include "ah/settings.h"
+#include "base/error.h"
+#include "model/ah.h"
+
+struct ledger_file {
+	int fd;
+	struct ah_ledger *ledger; /* NULL until it is made */
+};
+
+/* Notes in `settings` where the ledger is to be found. */
+int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, struct error *error);
+void ledger_file_release(struct ledger_file *file);
+/* Fills in the counts of `use`. */
+void ledger_file_read(const struct ledger_file *file, enum ah_mode mode, struct ah_use *use);
+void ah_use_release(struct ah_use *use);
