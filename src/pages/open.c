@@ -30,8 +30,8 @@ static int check_harmless(int fd, const char *fd_path, struct error *error)
 	if (on_debugfs && own_name && streq(name, "page_owner"))
 		return 0;
 	/* An overlay hides the filesystem, but not that the kernel's files have no size. */
-	if (!on_debugfs &&
-	    !(starts_with(name, "show_stacks") && S_ISREG(file.stx_mode) && !file.stx_size))
+	if (!on_debugfs && !(is_one_of(name, "show_stacks show_stacks_handles") &&
+			     S_ISREG(file.stx_mode) && !file.stx_size))
 		return 0;
 	return error_set(
 		error, -EDEADLK,

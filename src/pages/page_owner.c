@@ -2,6 +2,7 @@
 /* debugfs page_owner, and what the kernel's page_owner_sort makes of it. */
 #include <endian.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "pages/parser.h"
 
@@ -10,6 +11,7 @@
 enum {
 	MAX_ORDER = 30,
 	MAX_TIMES = 1 << 30,
+	RECENT_STACKS = 1 << 15,
 };
 
 static bool parse_header(const char *line, uint64_t *order)
@@ -55,7 +57,7 @@ static void open_record(struct parser *parser, uint64_t times, uint64_t pages)
 	parser_found(parser, DUMP_PAGE_OWNER);
 	close_record(parser);
 	state->open = true;
-	state->has_header = false;
+	state->has_header = state->has_trailer = false;
 	state->times = times;
 	state->pages = pages;
 }
@@ -103,16 +105,19 @@ static bool take_line(struct parser *parser, const char *line)
 		close_record(parser);
 		return true;
 	}
+	if (is_trailer(line)) {
+		state->has_trailer = true;
+		return true;
+	}
 	/* What comes before the first frame is the PFN line, or the rest of a wrapped header. */
-	return parser_take_frame(parser, line) || is_trailer(line) || !parser->frames.size ||
-	       parser->line_unended;
+	return parser_take_frame(parser, line) || !parser->frames.size || parser->line_unended;
 }
 
 static void finish(struct parser *parser)
 {
 	struct page_owner_state *state = &parser->page_owner;
 
-	if (state->open && !parser->after_blank &&
+	if (state->open && !parser->after_blank && !state->has_trailer &&
 	    (parser->line_unended || state->blank_lines_close || !parser->frames.size))
 		parser->dump->cut = state->pages ? CUT_COUNTED : CUT_LEFT_OUT;
 	close_record(parser);
@@ -138,18 +143,38 @@ static char *skip_indented_lines(char *text, const char *end)
 		memcpy(&next, text + 1, sizeof(next));
 		found = (byte_vector)((here == '\n') & (next != ' '));
 		memcpy(halves, &found, sizeof(halves));
-		if (halves[0])
-			return text + 1 + __builtin_ctzll(le64toh(halves[0])) / 8;
-		if (halves[1])
-			return text + 9 + __builtin_ctzll(le64toh(halves[1])) / 8;
+		if (halves[0] | halves[1])
+			return text + (halves[0] ? 1 : 9) +
+			       __builtin_ctzll(le64toh(halves[0] ?: halves[1])) / 8;
 	}
 	return NULL;
+}
+
+static bool has_frames(const struct owner_stack *stack, const char *frames, size_t size)
+{
+	return stack && stack->size == size && !memcmp(stack->frames, frames, size);
+}
+
+/* A cache before the map, which measures the key again, salts its hash and probes. */
+static struct owner_stack *known_stack(struct parser *parser, char *frames, size_t size)
+{
+	struct page_owner_state *state = &parser->page_owner;
+	struct owner_stack **recent = &state->recent[hash_bytes(frames, size, 0) % RECENT_STACKS];
+	char following = frames[size];
+
+	if (has_frames(*recent, frames, size))
+		return *recent;
+	frames[size] = '\0';
+	*recent = map_get(&parser->dump->owners.stacks_by_frames, frames);
+	frames[size] = following;
+	/* A NUL in the file would have ended the key early. */
+	return has_frames(*recent, frames, size) ? *recent : NULL;
 }
 
 /* Returns the start of the next record, or NULL to leave this one to take_line(). */
 static char *take_record(struct parser *parser, char *text, const char *end)
 {
-	char *at, *frames, *frames_end, following;
+	char *at, *frames, *frames_end;
 	struct owner_stack *stack;
 	uint64_t order, other_lines = 3;
 
@@ -164,12 +189,8 @@ static char *take_record(struct parser *parser, char *text, const char *end)
 		if (!is_trailer(at) || !(at = strchr(at, '\n')) || at - frames_end > MAX_LINE)
 			return NULL;
 
-	following = *frames_end;
-	*frames_end = '\0';
-	stack = map_get(&parser->dump->owners.stacks_by_frames, frames);
-	*frames_end = following;
-	/* A NUL in the file would end the key early. */
-	if (!stack || stack->size != (size_t)(frames_end - frames))
+	stack = known_stack(parser, frames, (size_t)(frames_end - frames));
+	if (!stack)
 		return NULL;
 
 	owner_stack_add(stack, parser->dump->page_size << order, 1);
@@ -181,9 +202,12 @@ static char *take_record(struct parser *parser, char *text, const char *end)
 
 char *page_owner_take_records(struct parser *parser, char *text, const char *end)
 {
+	struct page_owner_state *state = &parser->page_owner;
 	char *next;
 
-	while (!parser->page_owner.open && (next = take_record(parser, text, end)))
+	if (!state->recent)
+		state->recent = xcalloc(RECENT_STACKS, sizeof(*state->recent));
+	while (!state->open && (next = take_record(parser, text, end)))
 		text = next;
 	return text;
 }

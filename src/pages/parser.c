@@ -10,13 +10,6 @@
 /* A stack's share of the tables that index it, roughly. */
 #define STACK_OVERHEAD 128
 
-const char *after_text(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && !strncmp(text, prefix, length) ? text + length : NULL;
-}
-
 const char *after_number(const char *text, uint64_t *value)
 {
 	uint64_t number = 0;

@@ -21,8 +21,9 @@ struct parser {
 	struct line_tally frame_lines;
 
 	struct page_owner_state {
-		bool open, has_header, blank_lines_close;
+		bool open, has_header, has_trailer, blank_lines_close;
 		uint64_t times, pages; /* pages is 0 until it is known */
+		struct owner_stack **recent;
 	} page_owner;
 
 	struct show_stacks_state {
@@ -72,7 +73,13 @@ void parser_hold_line(struct parser *parser, const char *line);
 void parser_drop_held(struct parser *parser);
 
 /* These return what follows the match, or NULL if there is none or `text` is NULL. */
-const char *after_text(const char *text, const char *prefix);
+static inline const char *after_text(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && !strncmp(text, prefix, length) ? text + length : NULL;
+}
+
 const char *after_number(const char *text, uint64_t *value);
 const char *after_spaces(const char *text);
 /* "[module]" */

@@ -26,6 +26,7 @@ static void parser_release(struct parser *parser)
 {
 	buffer_release(&parser->frames);
 	buffer_release(&parser->wrapped);
+	free(parser->page_owner.recent);
 	map_release(&parser->show_stacks.by_number);
 }
 
@@ -37,6 +38,23 @@ static bool offer_line(struct parser *parser, const char *line)
 		if (readers[format]->take_line(parser, line))
 			return true;
 	return false;
+}
+
+/* Such as grep --color leaves. */
+static void drop_colours(char *line)
+{
+	char *kept = line;
+
+	while (*line) {
+		const char *code = after_text(line, "\033[");
+		size_t length = code ? strspn(code, "0123456789;") : 0;
+
+		if (code && (code[length] == 'm' || code[length] == 'K'))
+			line += 3 + length;
+		else
+			*kept++ = *line++;
+	}
+	*kept = '\0';
 }
 
 static void take_line(struct parser *parser, char *line, size_t length)
@@ -55,6 +73,8 @@ static void take_line(struct parser *parser, char *line, size_t length)
 		if (!paste_normalize(&cleaned))
 			line = buffer_text(&cleaned);
 	}
+	if (strchr(line, '\033'))
+		drop_colours(line);
 	line = paste_unquote(line);
 	if (!offer_line(parser, line) && *line)
 		parser_tally(parser, &parser->dump->skipped);

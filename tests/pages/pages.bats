@@ -112,6 +112,7 @@ reads_alike() {
 	reads_alike sed 's/^ *//'
 	reads_alike sed 's/ /\xc2\xa0/g'
 	reads_alike sed '1s/^/\xef\xbb\xbf/'
+	reads_alike grep --color=always -E 'mlx5|irdma|$'
 	reads_alike iconv -t UTF-16
 }
 
