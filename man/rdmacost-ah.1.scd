@@ -66,7 +66,7 @@ The command gets *RDMACOST_AH*, which is private, one more entry at the end of
 Static and set-user-ID programs, handles that the kernel makes, and verbs that
 are looked up with *dlsym*(3) on libibverbs' own handle are out of sight.
 Processes that are started as another user, on another host or with another
-_/proc_ share, but are not counted.
+_/proc_ share, but are not counted. Those with a cleared environment do neither.
 
 Do not share in a program that tells handles apart by their pointers, or that
 creates them through the linker and destroys them through a private handle.

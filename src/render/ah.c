@@ -40,6 +40,9 @@ static void note_blind_spots(const struct notes *notes, const struct ah_use *use
 	if (!use->observed)
 		note(notes, "not-observed",
 		     "Nothing could be counted or shared: no process of the command loaded the preload object and reached rdmacost. That happens to static and set-user-ID programs.");
+	else if (!use->totals.creates && !use->silent_processes)
+		note(notes, "no-verbs-seen",
+		     "No process was seen to load libibverbs. One that is started as another user, on another host or with a cleared environment is out of sight: put rdmacost ah directly in front of it.");
 	if (use->silent_processes)
 		note(notes, "no-call-seen",
 		     "%" PRIu64

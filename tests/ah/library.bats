@@ -21,9 +21,10 @@ exported() {
 		tr -d '(' | sort -u)" "$names"
 }
 
-@test "the preload object exports five verbs, of version 1.1 only" {
+@test "the preload object exports six verbs, and none of version 1.0" {
 	same "$(exported "$PRELOAD")" \
-		"$(printf 'ibv_%s@@IBVERBS_1.1\n' close_device create_ah create_ah_from_wc dealloc_pd destroy_ah | sort)"
+		"$(printf 'ibv_%s\n' {close_device,create_ah,create_ah_from_wc,dealloc_pd,destroy_ah}@@IBVERBS_1.1 \
+			unimport_pd@@IBVERBS_1.10 | sort)"
 }
 
 @test "both need nothing but libc and libibverbs" {

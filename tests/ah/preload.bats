@@ -70,8 +70,8 @@ load ah
 }
 
 @test "a new PD at an old one's address gets none of its handles" {
-	for close_device in 0 1; do
-		watched 0 "${SHARE[@]}" -- scenarios reuse_pd $close_device
+	for way in 0 1 2; do
+		watched 0 "${SHARE[@]}" -- scenarios reuse_pd $way
 		same "$output" 3
 		counts_are 5 2 3 0
 	done
@@ -101,12 +101,26 @@ load ah
 	notes_are
 }
 
+@test "so is a copy of libibverbs under another name" {
+	cd "$BATS_TEST_TMPDIR"
+	rename() {
+		LC_ALL=C sed 's/libibverbs\.so\.1/libibverbs-a.so/g' "$1" >"$2"
+	}
+	rename "$PROGRAMS/stub/libibverbs.so.1" libibverbs-a.so
+	rename "$PROGRAMS/hold-module.so" module.so
+	LD_LIBRARY_PATH=$PWD watched 0 "${SHARE[@]}" -- load-locally ./module.so 50
+	counts_are 50 49 1 0
+}
+
 @test "a private handle is out of sight, and the report says so" {
 	watched 0 "${SHARE[@]}" -- private-handle
 	counts_are 0 0 0 0
 	notes_are no-call-seen
-	watched 0 -- true
-	notes_are
+}
+
+@test "a zero says that the program may have been out of reach" {
+	watched 0 -- env -i "$PROGRAMS/scenarios" hold
+	notes_are no-verbs-seen
 }
 
 @test "a create from inside libibverbs is never shared" {

@@ -155,7 +155,7 @@ static void age(void)
 	destroy(held[1]);
 }
 
-/* Frees the PD, or if NUMBER is 1 closes the device, and gets another at the same address. */
+/* Is rid of the PD in one of three ways, by NUMBER, and gets another at the same address. */
 static void reuse_pd(void)
 {
 	struct ibv_pd *bystander = stub_open(1);
@@ -164,8 +164,11 @@ static void reuse_pd(void)
 	held[0] = create(pd, 1);
 	held[1] = create(pd, 1);
 	held[2] = create(bystander, 1);
-	CHECK(number ? !ibv_close_device(context) : !ibv_dealloc_pd(pd));
-	CHECK(pd == (number ? stub_open(0) : ibv_alloc_pd(context)));
+	if (number == 2)
+		ibv_unimport_pd(pd);
+	else
+		CHECK(number ? !ibv_close_device(context) : !ibv_dealloc_pd(pd));
+	CHECK(pd == (number == 1 ? stub_open(0) : ibv_alloc_pd(context)));
 	held[3] = create(pd, 1);
 	held[4] = create(bystander, 1);
 	CHECK(held[3] != held[0]);

@@ -182,11 +182,16 @@ static void sweep_if_due(void)
 	next_sweep = start + (precise_now() - start) * SWEEP_PAUSE_FACTOR;
 }
 
+static int64_t move(_Atomic int64_t *level, int64_t change)
+{
+	return atomic_fetch_add(level, change) + change;
+}
+
 void account_move(const struct account *account, enum ah_gauge gauge, int64_t change)
 {
 	struct ah_ledger_device *device = account->device;
-	int64_t own = account->seat ? account->seat->levels[gauge] += change : 0;
-	int64_t level = device->levels[gauge] += change;
+	int64_t own = account->seat ? move(&account->seat->levels[gauge], change) : 0;
+	int64_t level = move(&device->levels[gauge], change);
 	int64_t peak = device->peaks[gauge];
 
 	if (change <= 0 || level <= peak)

@@ -246,6 +246,13 @@ EXPORT int ibv_dealloc_pd(struct ibv_pd *pd)
 	return result;
 }
 
+EXPORT void ibv_unimport_pd(struct ibv_pd *pd)
+{
+	stop_sharing(pd);
+	stop_counting(pd);
+	real_unimport_pd(pd);
+}
+
 EXPORT int ibv_close_device(struct ibv_context *context)
 {
 	stop_sharing(context);

@@ -11,7 +11,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define VERSION "IBVERBS_1.1"
 /* Only the start of the name: Python wheels carry copies such as libibverbs-1a2b3c4d.so.1. */
 #define NAME "libibverbs"
 
@@ -72,28 +71,29 @@ bool inside_verbs(const void *code)
 	return (uintptr_t)code < end && (uintptr_t)code >= start;
 }
 
-static void *look_up(const char *name)
+static void *look_up(const char *name, const char *version)
 {
 	int saved_errno = errno;
-	void *function = dlvsym(RTLD_NEXT, name, VERSION);
+	void *function = dlvsym(RTLD_NEXT, name, version);
 
 	if (!function) {
 		/* It was loaded with RTLD_LOCAL. */
 		void *verbs = pin_verbs();
 
-		function = verbs ? dlvsym(verbs, name, VERSION) : NULL;
+		function = verbs ? dlvsym(verbs, name, version) : NULL;
 		dlerror();
 	}
 	errno = function ? saved_errno : ENOSYS;
 	return function;
 }
 
-#define REAL(name)                                 \
-	({                                         \
-		static void *_Atomic found;        \
-		if (!found)                        \
-			found = look_up(#name);    \
-		(__typeof__(name) *)(void *)found; \
+#define REAL(name) REAL_OF_VERSION(name, "IBVERBS_1.1")
+#define REAL_OF_VERSION(name, version)                   \
+	({                                               \
+		static void *_Atomic found;              \
+		if (!found)                              \
+			found = look_up(#name, version); \
+		(__typeof__(name) *)(void *)found;       \
 	})
 
 struct ibv_ah *real_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
@@ -123,6 +123,14 @@ int real_dealloc_pd(struct ibv_pd *pd)
 	__auto_type call = REAL(ibv_dealloc_pd);
 
 	return call ? call(pd) : ENOSYS;
+}
+
+void real_unimport_pd(struct ibv_pd *pd)
+{
+	__auto_type call = REAL_OF_VERSION(ibv_unimport_pd, "IBVERBS_1.10");
+
+	if (call)
+		call(pd);
 }
 
 int real_close_device(struct ibv_context *context)

@@ -14,6 +14,7 @@ int real_destroy_ah(struct ibv_ah *ah);
 int real_init_ah_from_wc(struct ibv_context *context, uint8_t port, struct ibv_wc *wc,
 			 struct ibv_grh *grh, struct ibv_ah_attr *attr);
 int real_dealloc_pd(struct ibv_pd *pd);
+void real_unimport_pd(struct ibv_pd *pd);
 int real_close_device(struct ibv_context *context);
 int real_query_device(struct ibv_context *context, struct ibv_device_attr *attr);
 

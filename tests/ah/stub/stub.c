@@ -97,6 +97,11 @@ int ibv_dealloc_pd(struct ibv_pd *pd)
 	return 0;
 }
 
+void ibv_unimport_pd(struct ibv_pd *pd)
+{
+	pd->context = NULL;
+}
+
 struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
 	struct stub_ah *made;
