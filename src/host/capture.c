@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "base/paste.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "host/host.h"
@@ -57,15 +56,6 @@ static int fill_head(struct input *input, size_t size, struct error *error)
 	return 0;
 }
 
-static bool starts_like_snapshot(const struct buffer *head)
-{
-	AUTO_BUFFER struct buffer text = { 0 };
-
-	buffer_append(&text, head->data, head->size < HEAD_SIZE ? head->size & ~1UL : HEAD_SIZE);
-	/* strstr() stops at a NUL, so a snapshot inside a tar file is not taken for one. */
-	return !paste_normalize(&text) && strstr(text.data, SNAPSHOT_MAGIC);
-}
-
 static int open_snapshot(struct buffer *text, struct backend **backend, struct error *error)
 {
 	struct recording *recording;
@@ -86,16 +76,16 @@ static int open_snapshot(struct buffer *text, struct backend **backend, struct e
 
 static int open_archive(struct input *input, struct backend **backend, struct error *error)
 {
-	AUTO_BUFFER struct buffer lone_file = { 0 };
+	AUTO_BUFFER struct buffer snapshot = { 0 };
 	struct backend *store = memory_store();
-	int err = archive_load(input, store, &lone_file, error);
+	int err = archive_load(input, store, &snapshot, error);
 
-	if (!err && !lone_file.data)
-		return tree_backend(store, backend, error);
-	store->close(store);
-	if (!err && !starts_like_snapshot(&lone_file))
-		return error_set(error, -EINVAL, "not a snapshot, a tar archive or a sosreport");
-	return err ?: open_snapshot(&lone_file, backend, error);
+	if (err) {
+		store->close(store);
+		return err;
+	}
+	err = tree_backend(store, backend, error);
+	return err == -ENOENT && snapshot.size ? open_snapshot(&snapshot, backend, error) : err;
 }
 
 static int open_stream(struct input *input, struct backend **backend, struct error *error)
@@ -106,10 +96,10 @@ static int open_stream(struct input *input, struct backend **backend, struct err
 		return err;
 	if (!input->head.size)
 		return error_set(error, -EINVAL, "the file is empty");
-	if (!starts_like_snapshot(&input->head))
+	if (!snapshot_starts_in(&input->head))
 		return open_archive(input, backend, error);
-	return fill_head(input, SNAPSHOT_LIMIT, error) ?:
-							 open_snapshot(&input->head, backend, error);
+	err = fill_head(input, SNAPSHOT_LIMIT, error);
+	return err ?: open_snapshot(&input->head, backend, error);
 }
 
 /* A local disk always answers. A mounted sysfs, or a server, may not. */

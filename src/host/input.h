@@ -15,9 +15,9 @@ struct input {
 ssize_t input_read(struct input *input, void *bytes, size_t size);
 
 /*
- * Reads an archive, head first, into a memory store. A compressed file that is no archive is
- * appended to `lone_file` instead. The error names the cause.
+ * Reads an archive, head first, into a memory store. A snapshot, be it in the archive or merely
+ * compressed, is appended to `snapshot` instead. The error names the cause.
  */
 struct backend;
-int archive_load(struct input *input, struct backend *store, struct buffer *lone_file,
+int archive_load(struct input *input, struct backend *store, struct buffer *snapshot,
 		 struct error *error);

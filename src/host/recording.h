@@ -39,6 +39,8 @@ struct backend *recording_backend(struct recording *recording);
 /* A copy with host names, addresses, serials and command lines masked. */
 struct recording *recording_redact(const struct recording *recording);
 
+/* Whether the start of a file has a snapshot's first line in it. */
+bool snapshot_starts_in(const struct buffer *head);
 void snapshot_write(const struct recording *recording, struct buffer *text);
 /* Consumes the text. The error names the cause, not the file. */
 int snapshot_parse(struct buffer *text, struct recording *recording, struct error *error);

@@ -12,6 +12,7 @@
 enum {
 	SNAPSHOT_VERSION = 1,
 	LARGEST_ERRNO = 4095,
+	LONGEST_PREAMBLE = 64 * KIB,
 };
 
 static const char *const request_names[REQUEST_KINDS] = {
@@ -54,12 +55,12 @@ static void write_errno(struct buffer *text, int code)
 }
 
 /* Spaces stay readable, but for those at either end, which a mailer or an editor would drop. */
-static void write_line(struct buffer *text, const char *line, size_t size, bool escaped_already)
+static void write_line(struct buffer *text, const char *line, size_t size)
 {
 	if (size)
 		buffer_puts(text, " ");
 	for (size_t i = 0; i < size; i++) {
-		if ((line[i] == ' ' && i && i + 1 < size) || (line[i] == '\\' && escaped_already))
+		if (line[i] == ' ' && i && i + 1 < size)
 			buffer_append(text, line + i, 1);
 		else
 			escape_word(text, line + i, 1);
@@ -72,10 +73,28 @@ static void write_lines(struct buffer *text, const struct answer *answer)
 
 	for (const char *line = answer->data, *stop; line < end; line = stop + 1) {
 		stop = memchr(line, '\n', (size_t)(end - line)) ?: end;
-		if (answer->request == REQUEST_QUERY || line > answer->data || stop + 1 < end ||
-		    stop == line)
+		if (line > answer->data || stop + 1 < end || stop == line)
 			buffer_puts(text, "\n|");
-		write_line(text, line, (size_t)(stop - line), answer->request == REQUEST_QUERY);
+		write_line(text, line, (size_t)(stop - line));
+	}
+}
+
+/* Records have their escapes already. White space only parts their words, whatever kind it is. */
+static void write_records(struct buffer *text, const char *records)
+{
+	AUTO_FREE char *copy = xstrdup(records);
+
+	for_each_line(line, copy) {
+		const char *separator = "\n| ";
+
+		for (const char *word; (word = next_word(&line)); separator = " ") {
+			buffer_puts(text, separator);
+			for (; *word; word++)
+				if (*word == '\\')
+					buffer_append(text, word, 1);
+				else
+					escape_word(text, word, 1);
+		}
 	}
 }
 
@@ -103,6 +122,8 @@ static void write_answer(struct buffer *text, const struct answer *answer)
 		write_word(text, answer->data, answer->size);
 	else if (answer->request == REQUEST_LIST)
 		write_names(text, answer->data);
+	else if (answer->request == REQUEST_QUERY)
+		write_records(text, answer->data);
 	else
 		write_lines(text, answer);
 	buffer_puts(text, "\n");
@@ -201,6 +222,22 @@ static bool parse_answer(char *line, struct pending *pending)
 	return true;
 }
 
+/* Only a whole line counts: tar and gzip put the names of files in their headers. */
+bool snapshot_starts_in(const struct buffer *head)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	/* An even size, for UTF-16. */
+	buffer_append(&text, head->data,
+		      head->size < LONGEST_PREAMBLE ? head->size & ~1UL : LONGEST_PREAMBLE);
+	if (paste_normalize(&text))
+		return false;
+	for_each_line(line, text.data)
+		if (starts_with(paste_unquote(line), SNAPSHOT_MAGIC " "))
+			return true;
+	return false;
+}
+
 /* Whatever a paste has before the first line, such as a prompt or a greeting, is passed over. */
 static int skip_to_body(char **rest, size_t *number, struct error *error)
 {
@@ -209,9 +246,9 @@ static int skip_to_body(char **rest, size_t *number, struct error *error)
 
 		++*number;
 		line = paste_unquote(line);
-		if (!streq(next_word(&line), SNAPSHOT_MAGIC))
+		if (!starts_with(line, SNAPSHOT_MAGIC " "))
 			continue;
-		if (parse_u64(trim(line), &version) || !version)
+		if (parse_u64(trim(line + strlen(SNAPSHOT_MAGIC)), &version) || !version)
 			return error_set(error, -EINVAL, "line %zu: no snapshot version", *number);
 		if (version > SNAPSHOT_VERSION)
 			return error_set(error, -EINVAL,

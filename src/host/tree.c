@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "base/paste.h"
 #include "base/text.h"
 #include "host/queries.h"
+#include "host/sosreport.h"
 
 enum {
 	MOST_LINKS = 40, /* in one path, as in the kernel */
@@ -112,7 +114,7 @@ static int fetch_query(struct tree *tree, const char *question, struct buffer *a
 		err = fetch_path(tree, REQUEST_FILE, path, answer);
 	}
 	if (!err)
-		return 0;
+		return paste_normalize(answer);
 	/* A model's name is the same on every machine. */
 	if (starts_with(question, "pci-name/"))
 		return query_pci_name(last_component(question), answer);
@@ -172,19 +174,28 @@ static size_t find_roots(struct backend *store, const char *folder, int depth, c
 	return found;
 }
 
-int tree_backend(struct backend *store, struct backend **backend, struct error *error)
+struct backend *tree_at(struct backend *store, const char *root)
 {
 	struct tree *tree = xcalloc(1, sizeof(*tree));
-	size_t roots = find_roots(store, ".", 0, &tree->root);
 
-	tree->backend = (struct backend){ tree_fetch, tree_close };
-	tree->store = store;
+	*tree = (struct tree){ { tree_fetch, tree_close }, store, xstrdup(root) };
+	return &tree->backend;
+}
+
+int tree_backend(struct backend *store, struct backend **tree, struct error *error)
+{
+	AUTO_FREE char *root = NULL;
+	size_t roots = find_roots(store, ".", 0, &root);
+
 	if (roots == 1) {
-		*backend = &tree->backend;
+		*tree = tree_at(store, root);
+		if (has_folder(store, root, "sos_commands"))
+			*tree = sosreport_backend(*tree);
 		return 0;
 	}
-	tree_close(&tree->backend);
-	return error_set(error, -EINVAL, "%s",
-			 roots ? "holds more than one machine: name one of them" :
-				 "holds no sys/ folder, so it is not a capture of a machine");
+	store->close(store);
+	if (roots)
+		return error_set(error, -EINVAL, "holds more than one machine: name one of them");
+	return error_set(error, -ENOENT,
+			 "holds no sys/ folder, so it is not a capture of a machine");
 }

@@ -21,5 +21,7 @@ void memory_add_hard_link(struct backend *store, const char *path, const char *e
 void memory_add_unreadable(struct backend *store, const char *path, int err);
 size_t memory_size(const struct backend *store);
 
-/* Takes the store, and finds the machine's root in it. The error names the cause. */
+/* Takes the store. `root` is the folder in it that is the machine's "/". */
+struct backend *tree_at(struct backend *store, const char *root);
+/* Takes the store, and finds the machine's root in it. -ENOENT if it has none. */
 int tree_backend(struct backend *store, struct backend **tree, struct error *error);
