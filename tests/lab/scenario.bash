@@ -81,3 +81,30 @@ setup_nvme_of() {
 	echo "transport=rdma,traddr=$address,trsvcid=4420,nqn=$name,nr_io_queues=1,queue_size=16" \
 		>/dev/nvme-fabrics
 }
+
+# start_systemd: when the scenario ends, systemd takes over as init, starts udev, and runs the
+# scenario again with $UNDER_SYSTEMD set. All that would only cost time is masked.
+start_systemd() {
+	local units=/run/systemd/system file
+	mount -t tmpfs -o mode=755 run /run
+	mkdir -p $units/systemd-udev-trigger.service.d /run/udev/rules.d /run/systemd/system-generators
+	echo 0123456789abcdef0123456789abcdef >/etc/machine-id
+	ln -s ../usr/lib/os-release /etc/os-release
+	mask() { printf '%s\n' "${@:2}" | sed 's|.*/||' | while read -r file; do : >"$1/$file"; done; }
+	mask $units /usr/lib/systemd/system/{sysinit,sockets,timers,local-fs}.target.wants/*
+	mask /run/udev/rules.d /usr/lib/udev/rules.d/*
+	mask /run/systemd/system-generators /usr/lib/systemd/system-generators/*
+	rm -f $units/systemd-{udevd*,udev-trigger.service,journald*} /run/udev/rules.d/*-net-*
+	cat >$units/systemd-udev-trigger.service.d/fewer.conf <<-'UNIT'
+		[Service]
+		ExecStart=
+		ExecStart=udevadm trigger --action=add -s pci -s auxiliary -s infiniband -s net
+	UNIT
+	printf '[Unit]\nWants=scenario.service\nAllowIsolate=yes\n' >$units/default.target
+	cat >$units/scenario.service <<-'UNIT'
+		[Service]
+		Environment=UNDER_SYSTEMD=1
+		ExecStart=/init
+	UNIT
+	: >/boot/start-systemd
+}

@@ -210,6 +210,7 @@ static const struct net_device_ops net_ops = {
 	.ndo_open = net_open,
 	.ndo_stop = net_stop,
 	.ndo_start_xmit = transmit,
+	.ndo_set_mac_address = eth_mac_addr,
 	.ndo_change_carrier = set_cable,
 };
 
