@@ -1,0 +1,52 @@
+rdmacost-restore(1)
+
+# NAME
+
+rdmacost-restore - undo reclaim, persistence included
+
+# SYNOPSIS
+
+*rdmacost restore* [_OPTION_...] _DEVICE_... | *--all*
+
+# DESCRIPTION
+
+Takes the functions off the persistent list and binds their drivers again, in
+the order that gives RDMA devices their old names. A probe is tried three times.
+Each netdev gets back its MTU, its admin state and its static addresses. Routes,
+leases and bond membership are the network manager's to bring back. Whatever
+differs in names, MTU, state, addresses or routes is printed.
+
+A _DEVICE_ is a PCI address, or a name that the function had before it was
+parked. Restore never asks, and can be run again at any time: it also finishes
+what a killed run left.
+
+# OPTIONS
+
+*-a*, *--all*
+	Restore everything, and remove the list, the udev rule and the unit.
+
+*--timeout* _SECONDS_
+	How long to wait for each write to a driver, and for another run to end.
+	The default is 60.
+
+*-y*, *--yes*
+	Accepted for symmetry with reclaim.
+
+*--format* _FORMAT_, *--json*, *--write* _FILE_
+	See *rdmacost*(1).
+
+# EXIT STATUS
+
+*0* done, even with differences. *1* a function did not come back, and stays in
+the journal. *2* bad usage or an unknown device. *3* not root, or another run
+holds the lock. *5* a driver is stuck.
+
+# EXAMPLES
+
+	rdmacost restore 0000:01:00.0
+
+	rdmacost restore --all
+
+# SEE ALSO
+
+*rdmacost*(1), *rdmacost-reclaim*(1)

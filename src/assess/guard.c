@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The kernel never refuses to unbind a busy device, so these guards are the only safety. */
+#include "assess/plan.h"
+#include "base/text.h"
+
+#define OWN_WAIVABLE GUARD_LINK_FLAP " " GUARD_VIRTUAL_FUNCTION " " GUARD_NO_IDENTITY
+#define NEVER_WAIVED                                                                       \
+	GUARD_ROOT " " GUARD_LOCKED " " GUARD_STATE_DIRECTORY " " GUARD_PEER_SILENT        \
+		   " " GUARD_STUCK " " GUARD_UNFINISHED " " GUARD_PARKED " " GUARD_NOT_PCI \
+		   " " GUARD_NO_DRIVER " " GUARD_NO_AUX_DEVICE " " GUARD_AMBIGUOUS " " GUARD_GONE
+
+#define KEEP_ETHERNET "Use --rdma-only to keep the link, or take it out of service first."
+#define FROM_THE_HOST "Run as root in the host's own namespaces."
+#define NAME_IT "Name the device if you know that it is spare."
+
+static const char *const ways_out[EVIDENCE_COUNT] = {
+	[EVIDENCE_RDMA_PROCESS] = "Stop the program or wait for it to end.",
+	[EVIDENCE_RDMA_KERNEL_USER] = "Disconnect or stop that service.",
+	[EVIDENCE_RDMA_OPEN_FILE] = "Stop the program or wait for it to end.",
+	[EVIDENCE_RDMA_STORAGE] = "Unmount or disconnect the storage.",
+	[EVIDENCE_RDMA_SHARED] = "Undo the sharing first.",
+	[EVIDENCE_RDMA_HIDDEN] = "Move the RDMA device back to this namespace.",
+	[EVIDENCE_RDMA_USERS_UNKNOWN] = FROM_THE_HOST,
+	[EVIDENCE_RDMA_LISTENER] = "Stop the service that listens.",
+	[EVIDENCE_PORT_ACTIVE] = KEEP_ETHERNET,
+	[EVIDENCE_PORT_CABLED] = "Pull the cable, or disable the switch port.",
+	[EVIDENCE_CARRIER] = KEEP_ETHERNET,
+	[EVIDENCE_ADDRESS] = "Use --rdma-only, or remove the address if nothing needs it.",
+	[EVIDENCE_ROUTE] = "Use --rdma-only, or remove the route if nothing needs it.",
+	[EVIDENCE_MASTER] = "Use --rdma-only, or take it out of the bond or bridge.",
+	[EVIDENCE_UPPER] = "Use --rdma-only, or delete the device on top of it.",
+	[EVIDENCE_NAMESPACE] = "Stop the container, or move the netdev back.",
+	[EVIDENCE_VFS] = "Set sriov_numvfs to 0 once no guest needs them.",
+	[EVIDENCE_SUBFUNCTIONS] = "Delete the subfunctions with devlink.",
+	[EVIDENCE_LAG] = "Take the bond apart first.",
+	[EVIDENCE_MULTIPORT] = "Leave it bound while the other function is needed.",
+	[EVIDENCE_SOCKET_DIRECT] = "Leave it bound while the shared netdev is needed.",
+	[EVIDENCE_SWITCHDEV] = "Put the eswitch back in legacy mode.",
+	[EVIDENCE_NVSWITCH] = "Leave it bound: NVLink needs it.",
+	[EVIDENCE_DPU_HOST] = "Leave it bound: the DPU's host needs it.",
+	[EVIDENCE_PTP] = "Stop the program that holds the clock.",
+	[EVIDENCE_PASSED_THROUGH] = "Take it back from the guest or the program.",
+	[EVIDENCE_NETDEV_HIDDEN] = "Move the netdev back to this namespace.",
+	[EVIDENCE_NAMESPACES_UNKNOWN] = FROM_THE_HOST,
+	[EVIDENCE_FUNCTION_UNKNOWN] = "See what `rdmacost report` could not read.",
+	[EVIDENCE_ADMIN_DOWN] = NAME_IT,
+	[EVIDENCE_HAD_LINK] = NAME_IT,
+};
+
+bool guard_can_be_waived(const char *id)
+{
+	for (enum evidence_id evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
+		if (streq(id, evidence_name(evidence)))
+			return ways_out[evidence];
+	return is_one_of(id, OWN_WAIVABLE);
+}
+
+bool guard_exists(const char *id)
+{
+	return guard_can_be_waived(id) || is_one_of(id, NEVER_WAIVED);
+}
+
+void step_refuse(struct plan *plan, struct step *step, const char *id, const char *way_out,
+		 const char *format, ...)
+{
+	bool waived = is_one_of(id, step->allowed) && guard_can_be_waived(id);
+	struct guard guard = { .id = id, .way_out = way_out };
+	va_list arguments;
+
+	va_start(arguments, format);
+	guard.text = arena_vprintf(&plan->arena, format, arguments);
+	va_end(arguments);
+	*array_push(&plan->arena, waived ? &step->waived : &step->guards) = guard;
+	if (!waived)
+		step->result = RESULT_REFUSED;
+}
+
+void plan_refuse(struct plan *plan, const char *id, const char *way_out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	plan->obstacle =
+		(struct guard){ id, arena_vprintf(&plan->arena, format, arguments), way_out };
+	va_end(arguments);
+	array_for_each(step, &plan->steps)
+		if (step->result == RESULT_PLANNED || step->result == RESULT_REFUSED)
+			step_refuse(plan, step, id, way_out, "%s", plan->obstacle.text);
+}
+
+void plan_defer(struct plan *plan, const char *id, const char *text)
+{
+	array_for_each(guard, &plan->unchecked)
+		if (streq(guard->id, id))
+			return;
+	*array_push(&plan->arena, &plan->unchecked) =
+		(struct guard){ id, arena_strdup(&plan->arena, text) };
+}
+
+/* A sysfs tree cannot hold these answers, and a plan made from one changes nothing. */
+static bool is_beyond_capture(const struct system *system, const struct evidence *evidence)
+{
+	return !system->live && !system->complete &&
+	       (evidence->id == EVIDENCE_RDMA_USERS_UNKNOWN ||
+		evidence->id == EVIDENCE_NAMESPACES_UNKNOWN ||
+		evidence->id == EVIDENCE_FUNCTION_UNKNOWN);
+}
+
+static void guard_evidence(struct plan *plan, struct step *step, const struct system *system,
+			   const struct evidence *evidence)
+{
+	bool doubt = evidence->id == EVIDENCE_ADMIN_DOWN || evidence->id == EVIDENCE_HAD_LINK;
+	const char *id = evidence_name(evidence->id);
+
+	if (step->action == PARKED_RDMA_ONLY && !evidence_concerns_rdma(evidence->id))
+		return;
+	if (step->named && is_beyond_capture(system, evidence))
+		plan_defer(plan, id, evidence->text);
+	else if (evidence->verdict != VERDICT_IDLE || (doubt && !step->named))
+		step_refuse(plan, step, id, ways_out[evidence->id], "%s", evidence->text);
+	else if (doubt || evidence->id == EVIDENCE_RDMA_LISTENER)
+		plan_say(plan, &step->notes, "%s", evidence->text);
+}
+
+static const char *route_without_aux(struct plan *plan, const struct function *function)
+{
+	const struct nic_driver *nic = function->nic;
+
+	if (!function_has_hardware_rdma(function))
+		return function->rdma_devices.count ?
+			       "Remove a software RDMA device with `rdma link delete`." :
+			       NULL;
+	if (nic && nic->drop_rdma_hint)
+		return arena_printf(&plan->arena, "For all its functions at once: %s",
+				    nic->drop_rdma_hint);
+	if (nic && nic->rdma_only_function)
+		return "It has no Ethernet side to keep: leave out --rdma-only.";
+	return arena_printf(&plan->arena,
+			    "Unload its RDMA module, or look for enable_rdma or enable_roce in: "
+			    "devlink dev param show pci/%s",
+			    function->pci);
+}
+
+/* Whether there is anything that this action could unbind. */
+static bool guard_target(struct plan *plan, struct step *step, const struct function *function)
+{
+	if (!function->pci)
+		step_refuse(plan, step, GUARD_NOT_PCI,
+			    "Remove it with the tool that made it: devlink or rdma link.",
+			    "it is not a PCI function of its own");
+	else if (function->parked)
+		step_refuse(plan, step, GUARD_PARKED,
+			    arena_printf(&plan->arena, "First: rdmacost restore %s", function->pci),
+			    "it is parked already (%s)", parked_name(function->parked));
+	else if (!function->driver)
+		step_refuse(plan, step, GUARD_NO_DRIVER, NULL, "no driver is known to be bound");
+	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stem)
+		step_refuse(plan, step, GUARD_NO_AUX_DEVICE, route_without_aux(plan, function),
+			    "%s has no RDMA auxiliary device bound here", function->driver);
+	return step->result != RESULT_REFUSED;
+}
+
+static void predict(struct step *step, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+	struct fact bytes = best->bytes;
+	enum method method = best->method;
+
+	if (step->action == PARKED_RDMA_ONLY) {
+		bytes = function_rdma_bytes(function);
+		array_for_each(reading, &function->memory.readings)
+			if (!best->rdma_bytes.known && reading->rdma_bytes.known &&
+			    reading->rdma_bytes.value == bytes.value)
+				method = reading->method;
+	}
+	step->predicted = (struct reading){ .bytes = { bytes.known, bytes.value } };
+	if (bytes.known || method == METHOD_ESTIMATE)
+		step->predicted.method = method;
+	if (!bytes.known && method == METHOD_ESTIMATE) {
+		step->predicted.low = (struct fact){ best->low.known, best->low.value };
+		step->predicted.high = (struct fact){ best->high.known, best->high.value };
+	}
+}
+
+void guard_step(struct plan *plan, struct step *step, const struct machine *machine)
+{
+	const struct function *function = machine_find(machine, step->name);
+
+	step->guards.count = step->waived.count = step->notes.count = 0;
+	if (!function) {
+		step_refuse(plan, step, GUARD_GONE, NULL, "it has gone since the plan was made");
+		return;
+	}
+	step->before = parking_describe(&plan->arena, function, step->action);
+	step->already_parked = !plan->weighing && function->parked == step->action;
+	if (step->already_parked || !guard_target(plan, step, function))
+		return;
+
+	predict(step, function);
+	array_for_each(evidence, &function->use.evidence)
+		guard_evidence(plan, step, &machine->system, evidence);
+	if (function->kind == FUNCTION_VIRTUAL && !step->named)
+		step_refuse(plan, step, GUARD_VIRTUAL_FUNCTION, NAME_IT,
+			    "an idle VF may be waiting for a guest or a container");
+	if (plan->persistent && !step->before->mac && !step->before->guid)
+		step_refuse(plan, step, GUARD_NO_IDENTITY,
+			    "Waive this guard to match it by its PCI address, which can move.",
+			    "it has no permanent MAC or GUID to be found by after a boot");
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The unit's run: after a boot, and whenever a device comes back. */
+#include "base/text.h"
+#include "reclaim/link.h"
+#include "reclaim/park.h"
+#include "reclaim/reclaim.h"
+#include "reclaim/window.h"
+
+enum {
+	/* A device that keeps coming back must not hold the lock for ever. */
+	MOST_PASSES = 4,
+};
+
+static bool is_switched_off(struct host *host)
+{
+	AUTO_FREE char *command_line = NULL;
+
+	return !host_read(host, &command_line, "/proc/cmdline") &&
+	       is_one_of("rdmacost=off", command_line);
+}
+
+static bool needs_parking(const struct session *session, const struct function *function,
+			  const struct parking *entry)
+{
+	const struct parking *now = parkings_at(&session->ledgers[LEDGER_JOURNAL], function->pci);
+
+	if (function->parked || !function->driver || (now && now->phase == PHASE_RELEASED))
+		return false;
+	if (entry->action == PARKED_RDMA_ONLY)
+		return function_rdma_aux(function);
+	return entry->pci || function_has_hardware_rdma(function);
+}
+
+static bool has_step(const struct plan *plan, const char *name)
+{
+	array_for_each(step, &plan->steps)
+		if (streq(step->name, name))
+			return true;
+	return false;
+}
+
+static void add_step(struct session *session, const struct machine *machine,
+		     const struct function *function, const struct parking *entry, size_t matches)
+{
+	struct plan *plan = session->plan;
+	struct step *step = plan_add_step(plan, function, entry->action);
+	int64_t link_wait_ms = (int64_t)entry->link_wait_ms ?: DEFAULT_LINK_WAIT_MS;
+
+	step->named = true;
+	step->allowed = entry->allowed;
+	guard_again(session, step, machine);
+	if (entry->pci && matches > 1)
+		step_refuse(plan, step, GUARD_AMBIGUOUS, "Restore them, and persist them again.",
+			    "%zu functions match the entry that was made for %s", matches,
+			    entry->pci);
+	if (parkings_find(&session->ledgers[LEDGER_ATTEMPTS], step->before))
+		step_refuse(plan, step, GUARD_UNFINISHED,
+			    "Park it by hand with --persist to try again, or restore it.",
+			    "the last attempt to park it never finished");
+	if (entry->pci && !streq(entry->pci, function->pci))
+		plan_say(plan, &plan->notes, "%s was %s when it was persisted.", function->pci,
+			 entry->pci);
+	if (link_wait_ms > session->link_wait_ms)
+		session->link_wait_ms = link_wait_ms;
+}
+
+static void plan_entry(struct session *session, const struct machine *machine,
+		       const struct parking *entry)
+{
+	struct plan *plan = session->plan;
+	const struct parking *parked = parkings_find(&session->ledgers[LEDGER_JOURNAL], entry);
+	size_t matches = 0;
+
+	array_for_each_pointer(function, &machine->functions)
+		matches += parking_covers(entry, function);
+	array_for_each_pointer(function, &machine->functions)
+		if (parking_covers(entry, function) && needs_parking(session, function, entry) &&
+		    !has_step(plan, function->name))
+			add_step(session, machine, function, entry, matches);
+	if (entry->pci && !matches && !parked)
+		plan_say(plan, &plan->notes,
+			 "Skipped the entry that was made for %s: no function matches it.",
+			 entry->pci);
+}
+
+static bool is_down(const struct parking *function)
+{
+	array_for_each(netdev, &function->netdevs)
+		if (!netdev->up)
+			return true;
+	return false;
+}
+
+static void raise_netdevs(struct session *session, struct step *step)
+{
+	struct error error;
+	int err;
+
+	if (!is_down(step->before) || is_one_of(evidence_name(EVIDENCE_CARRIER), step->allowed))
+		return;
+	err = journal_enter(session, step, PHASE_RAISED, &error);
+	array_for_each(netdev, &step->before->netdevs) {
+		if (err || netdev->up)
+			continue;
+		err = link_set_up(netdev->name, true);
+		if (err)
+			error_errno(&error, err, "cannot raise %s to look for a cable",
+				    netdev->name);
+	}
+	if (err)
+		step_fail(session, step, err, &error);
+}
+
+static void guard_and_raise(struct session *session)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+
+	array_for_each(step, &session->plan->steps)
+		if (step->result == RESULT_PLANNED && step->link_state &&
+		    guard_again(session, step, machine))
+			raise_netdevs(session, step);
+}
+
+static void guard_and_lower(struct session *session)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+
+	array_for_each(step, &session->plan->steps) {
+		struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+
+		if (step->result == RESULT_PLANNED) {
+			guard_step(session->plan, step, machine);
+			window_guard(session, step);
+		}
+		if (entry && entry->phase == PHASE_RAISED) {
+			lower_netdevs(machine, entry);
+			journal_drop(session, entry, NULL);
+		}
+	}
+}
+
+/* A netdev that is down shows no cable, and a link takes a while to train. */
+static void look_for_cables(struct session *session)
+{
+	if (!window_open(session))
+		return;
+	/* udev's renaming and the network manager get the first turn. */
+	window_watch(session, session->window_ms);
+	guard_and_raise(session);
+	if (plan_can_run(session->plan)) {
+		session_progress(session, "waiting %g s for a link",
+				 (double)session->link_wait_ms / 1000);
+		window_watch(session, session->link_wait_ms);
+	}
+	guard_and_lower(session);
+}
+
+/* A step that was refused is tried again only if the function has gained its RDMA device since. */
+static void forget_stale_steps(struct plan *plan, const struct machine *machine)
+{
+	size_t kept = 0;
+
+	array_for_each(step, &plan->steps) {
+		const struct function *function = machine_find(machine, step->name);
+		bool came_back = function && step->result == RESULT_DONE && !function->parked;
+		bool grew = function && step->result == RESULT_REFUSED &&
+			    !step->before->rdma_names && function_has_hardware_rdma(function);
+
+		if (!came_back && !grew)
+			plan->steps.items[kept++] = *step;
+	}
+	plan->steps.count = kept;
+}
+
+static bool plan_pass(struct session *session)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+	struct plan *plan = session->plan;
+
+	forget_stale_steps(plan, machine);
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+		plan_entry(session, machine, entry);
+	return plan_can_run(plan);
+}
+
+void reclaim_at_boot(struct session *session)
+{
+	struct plan *plan = session->plan;
+
+	if (is_switched_off(session->host)) {
+		plan_say(plan, &plan->notes, "rdmacost=off is on the kernel command line.");
+		return;
+	}
+	session->unattended = true;
+	session->link_wait_ms = 0;
+	if (!session_begin(session) || !session_check_storage(session))
+		return;
+	/* systemd drops a request to start a unit that is running, so look again before leaving. */
+	for (int pass = 0; pass < MOST_PASSES && plan_pass(session); pass++) {
+		look_for_cables(session);
+		reclaim_run(session);
+		if (plan->needs_person || plan->error || plan->fabric == FABRIC_LOST)
+			return;
+	}
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/emit.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+#include "collect/drivers/drivers.h"
+#include "reclaim/persist.h"
+#include "reclaim/store.h"
+
+int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struct error *error)
+{
+	struct parkings entries;
+	int err = ledger_load(&plan->arena, root, LEDGER_PARKED, &entries, error);
+
+	if (err)
+		return err;
+	array_for_each(step, &plan->steps) {
+		if (step->result != RESULT_PLANNED)
+			continue;
+		if (step->already_parked)
+			return error_set(error, -EINVAL,
+					 "%s is parked, which hides its identity: restore it first",
+					 step->name);
+		if (!is_driver_name(step->before->driver) || !step->before->vendor_id)
+			return error_set(error, -EINVAL,
+					 "the driver or the PCI ids of %s are not known",
+					 step->name);
+	}
+	persist_add_steps(plan, RESULT_PLANNED, link_wait_ms, &entries);
+	return persist_write(plan, root, &entries, error);
+}
+
+int emit_rule(struct plan *plan, const char *root, const struct request *request,
+	      uint64_t link_wait_ms, struct error *error)
+{
+	struct parking rule = {
+		.action = request->action,
+		.driver = request->driver,
+		.allowed = request->allowed,
+		.link_wait_ms = request->action == PARKED_FUNCTION ? link_wait_ms : 0,
+	};
+	struct parkings entries;
+	int err = ledger_load(&plan->arena, root, LEDGER_PARKED, &entries, error);
+
+	if (err)
+		return err;
+	persist_add(&plan->arena, &entries, &rule);
+	plan_say(plan, &plan->notes,
+		 "The guards run at each boot, on each physical function of %s.", rule.driver);
+	return persist_write(plan, root, &entries, error);
+}
+
+int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error)
+{
+	const struct nic_driver *nic = nic_driver_named(driver);
+	/* Never the Ethernet driver, which is what an operator is likely to name. */
+	const char *module = nic && nic->rdma_module ? nic->rdma_module : driver;
+
+	plan_say(plan, &plan->notes,
+		 "A blacklist has no guards: it takes %s from every function of the machine.",
+		 module);
+	return persist_blacklist(plan, root, module, error);
+}

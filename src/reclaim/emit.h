@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The files of --persist, written below the root of an image. They add to what is there. */
+#pragma once
+
+#include "assess/plan.h"
+
+/* For the planned steps. */
+int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struct error *error);
+/* For all functions of the request's driver, on whichever machine boots the image. */
+int emit_rule(struct plan *plan, const char *root, const struct request *request,
+	      uint64_t link_wait_ms, struct error *error);
+int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error);

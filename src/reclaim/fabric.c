@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/fabric.h"
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/record.h"
+#include "base/text.h"
+
+#define RDMA_PORT "/sys/class/infiniband/%s/ports/%s"
+/* Containers and guests come and go on these, whatever we do. */
+#define FLEETING_KINDS "veth tun netkit macvtap"
+
+enum {
+	/* A table has up to 1024 entries, and fills from its start. */
+	EMPTY_GIDS_IN_A_ROW = 16,
+	CHECK_PATIENCE_MS = 2000,
+};
+
+struct survey {
+	struct host *host;
+	struct arena *arena;
+	struct fabric *fabric;
+};
+
+static bool is_listed(const struct strings *names, const char *name)
+{
+	array_for_each_pointer(listed, names)
+		if (streq(listed, name))
+			return true;
+	return false;
+}
+
+static PRINTF_LIKE(3) void add_item(struct survey *survey, uint64_t count, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	*array_push(survey->arena, &survey->fabric->items) =
+		(struct fabric_item){ arena_vprintf(survey->arena, format, arguments), count };
+	va_end(arguments);
+}
+
+static void survey_gids(struct survey *survey, const char *device, const char *port)
+{
+	for (int index = 0, empty = 0; empty < EMPTY_GIDS_IN_A_ROW; index++) {
+		AUTO_FREE char *gid = NULL;
+		int err = host_read(survey->host, &gid, RDMA_PORT "/gids/%d", device, port, index);
+
+		empty = err || !gid[strspn(gid, "0:")] ? empty + 1 : 0;
+		if (!empty)
+			add_item(survey, 1, "GID %s of %s port %s", gid, device, port);
+	}
+}
+
+static void survey_rdma_device(struct survey *survey, const char *device)
+{
+	AUTO_LISTING struct listing ports = { 0 };
+
+	host_list(survey->host, &ports, "/sys/class/infiniband/%s/ports", device);
+	array_for_each_pointer(port, &ports) {
+		AUTO_FREE char *state = NULL;
+
+		if (host_read(survey->host, &state, RDMA_PORT "/state", device, port) ||
+		    !ends_with(state, "ACTIVE"))
+			continue;
+		add_item(survey, 1, "the ACTIVE state of %s port %s", device, port);
+		survey_gids(survey, device, port);
+	}
+}
+
+static void survey_link(struct survey *survey, const struct record *link, struct map *names)
+{
+	const char *name = record_get(link, "name"), *index = record_get(link, "index");
+
+	if (!name || !index || record_get(link, "namespace") ||
+	    is_one_of(record_get(link, "kind"), FLEETING_KINDS) ||
+	    is_listed(&survey->fabric->spared_netdevs, name))
+		return;
+	map_put(names, index, (void *)name);
+	if (record_flag(link, "up") && record_flag(link, "carrier"))
+		add_item(survey, 1, "carrier on %s", name);
+}
+
+static int survey_network(struct survey *survey)
+{
+	CLEANUP(map_release) struct map names = { 0 };
+	AUTO_FREE char *records = NULL;
+	int err = host_query(survey->host, &records, "net");
+	struct record record;
+	uint64_t count;
+
+	for (char *cursor = records; !err && record_next(&cursor, &record);) {
+		const char *name = map_get(&names, record_get(&record, "index") ?: "");
+
+		if (record_is(&record, "link"))
+			survey_link(survey, &record, &names);
+		else if (name && record_is(&record, "route") &&
+			 record_get_number(&record, "count", &count))
+			add_item(survey, count, "a route through %s", name);
+	}
+	return err;
+}
+
+static int survey_all(struct survey *survey)
+{
+	AUTO_LISTING struct listing devices = { 0 };
+
+	host_list(survey->host, &devices, "/sys/class/infiniband");
+	array_for_each_pointer(device, &devices)
+		if (!is_listed(&survey->fabric->spared_rdma, device))
+			survey_rdma_device(survey, device);
+	return survey_network(survey);
+}
+
+static void spare(struct plan *plan, struct fabric *fabric, const struct function *function,
+		  enum parked action)
+{
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (action == PARKED_FUNCTION || !rdma->software_driver)
+			plan_say(plan, &fabric->spared_rdma, "%s", rdma->name);
+	if (action != PARKED_FUNCTION)
+		return;
+	array_for_each_pointer(netdev, &function->netdevs) {
+		plan_say(plan, &fabric->spared_netdevs, "%s", netdev->name);
+		array_for_each_pointer(upper, &netdev->uppers)
+			if (!streq(upper, netdev->master))
+				plan_say(plan, &fabric->spared_netdevs, "%s", upper);
+	}
+}
+
+bool fabric_note(struct session *session, const struct machine *machine, struct fabric *fabric)
+{
+	struct plan *plan = session->plan;
+	struct survey survey = { session->host, &plan->arena, fabric };
+	int err;
+
+	array_for_each(step, &plan->steps) {
+		const struct function *function = machine_find(machine, step->name);
+
+		if (!function || step->result != RESULT_PLANNED)
+			continue;
+		spare(plan, fabric, function, step->action);
+		if (step->action == PARKED_FUNCTION)
+			array_for_each_pointer(child, &function->children)
+				spare(plan, fabric, child, step->action);
+	}
+	err = survey_all(&survey);
+	if (err) {
+		plan->error = arena_printf(&plan->arena, "cannot list links and routes: %s",
+					   strerror(-err));
+		return false;
+	}
+	array_for_each(peer, &session->peers) {
+		err = peer_ping(peer);
+		if (!err)
+			continue;
+		plan_refuse(plan, GUARD_PEER_SILENT, "Name a peer that answers.",
+			    "%s does not answer a ping even now: %s", peer->name, strerror(-err));
+		return false;
+	}
+	return true;
+}
+
+static void find_losses(struct session *session, const struct fabric *before,
+			struct strings *losses)
+{
+	struct fabric now = { before->spared_netdevs, before->spared_rdma };
+	CLEANUP(arena_release) struct arena scratch = { 0 };
+	CLEANUP(map_release) struct map by_text = { 0 };
+
+	/* What cannot be listed shows as lost. */
+	survey_all(&(struct survey){ session->host, &scratch, &now });
+	array_for_each(item, &now.items)
+		map_put(&by_text, item->text, item);
+	array_for_each(item, &before->items) {
+		const struct fabric_item *same = map_get(&by_text, item->text);
+
+		if (!same || same->count < item->count)
+			*array_push(&session->plan->arena, losses) = item->text;
+	}
+	array_for_each(peer, &session->peers)
+		if (peer_ping(peer))
+			plan_say(session->plan, losses, "the answer of %s to a ping", peer->name);
+}
+
+bool fabric_holds(struct session *session, const struct fabric *fabric, int64_t patience_ms,
+		  struct strings *losses)
+{
+	int64_t deadline = monotonic_ms() + patience_ms;
+
+	for (;;) {
+		losses->count = 0;
+		find_losses(session, fabric, losses);
+		if (!losses->count || monotonic_ms() >= deadline)
+			return !losses->count;
+		sleep_ms(500);
+	}
+}
+
+bool fabric_check(struct session *session, const struct fabric *fabric)
+{
+	struct plan *plan = session->plan;
+
+	if (!fabric_holds(session, fabric, CHECK_PATIENCE_MS, &plan->losses))
+		plan->fabric = FABRIC_LOST;
+	else
+		plan->fabric = session->peers.count ? FABRIC_PASSED : FABRIC_LINK_STATE_ONLY;
+	return plan->fabric != FABRIC_LOST;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The settings of a netdev that a rebind loses. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+int link_set_up(const char *name, bool up);
+int link_set_mtu(const char *name, uint32_t mtu);
+/* Appends its "ADDRESS/PREFIX"es, but for leased, autoconfigured and link-local ones. */
+int link_static_addresses(const char *name, struct buffer *addresses);
+int link_add_address(const char *name, const char *address);

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/persist.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "base/text.h"
+#include "reclaim/store.h"
+
+#define UNIT_NAME "rdmacost-reclaim.service"
+#define UNIT_FOLDER "/etc/systemd/system"
+#define RULES_FOLDER "/etc/udev/rules.d"
+#define UNIT_PATH UNIT_FOLDER "/" UNIT_NAME
+#define RULES_PATH RULES_FOLDER "/90-rdmacost.rules"
+#define BANNER "# Written by rdmacost reclaim. `rdmacost restore --all` removes it.\n"
+/* SYSTEMD_WANTS would fire for a device's first event alone. */
+#define START_UNIT "RUN+=\"/bin/systemctl --no-block start " UNIT_NAME "\"\n"
+
+static void format_rule(const struct parking *entry, struct buffer *rules)
+{
+	unsigned vendor = entry->vendor_id, device = entry->device_id;
+	AUTO_BUFFER struct buffer lines = { 0 };
+
+	if (!entry->pci)
+		buffer_puts(&lines, "SUBSYSTEM==\"auxiliary\", DRIVER==\"?*\", " START_UNIT
+				    "SUBSYSTEM==\"infiniband\", " START_UNIT);
+	else
+		buffer_printf(&lines,
+			      "SUBSYSTEM==\"pci|auxiliary\", DRIVER==\"?*\", "
+			      "ATTRS{vendor}==\"0x%04x\", ATTRS{device}==\"0x%04x\", " START_UNIT
+			      "SUBSYSTEM==\"infiniband\", "
+			      "ATTRS{vendor}==\"0x%04x\", ATTRS{device}==\"0x%04x\", " START_UNIT,
+			      vendor, device, vendor, device);
+	if (!strstr(rules->data, lines.data))
+		buffer_puts(rules, lines.data);
+}
+
+static void format_rules(const struct parkings *entries, struct buffer *rules)
+{
+	buffer_puts(rules, BANNER "# A driver that was loaded before udev gives add, but no bind.\n"
+				  "ACTION!=\"add|bind\", GOTO=\"rdmacost_end\"\n");
+	array_for_each_pointer(entry, entries)
+		format_rule(entry, rules);
+	buffer_puts(rules, "LABEL=\"rdmacost_end\"\n");
+}
+
+static int find_program(struct buffer *word, struct error *error)
+{
+	AUTO_FREE char *path = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *printable = NULL;
+
+	if (!path)
+		return error_errno(error, -errno, "cannot find this program's own path");
+	printable = text_printable(path);
+	if (strpbrk(printable, "\"'\\$*?["))
+		return error_set(error, -EINVAL,
+				 "systemd cannot start %s: install it under a plainer path", path);
+	buffer_puts(word, "\"");
+	for (const char *at = path; *at; at++)
+		buffer_printf(word, "%s%c", *at == '%' ? "%" : "", *at);
+	buffer_puts(word, "\"");
+	return 0;
+}
+
+static void format_unit(const char *program, struct buffer *unit)
+{
+	buffer_printf(unit,
+		      BANNER
+		      "[Unit]\n"
+		      "Description=Park unused RDMA functions\n"
+		      "Documentation=man:rdmacost-reclaim(1)\n"
+		      "ConditionKernelCommandLine=!rdmacost=off\n"
+		      "# The guards must see the network and the storage as they will be used.\n"
+		      "After=network.target network-online.target remote-fs.target\n"
+		      "RequiresMountsFor=" LIB_FOLDER "\n"
+		      "StartLimitIntervalSec=0\n"
+		      "\n"
+		      "[Service]\n"
+		      "Type=oneshot\n"
+		      "ExecStart=%s reclaim --boot\n"
+		      "KillMode=mixed\n",
+		      program);
+}
+
+int persist_check(struct error *error)
+{
+	static const char *const folders[] = { ETC_FOLDER, UNIT_FOLDER, RULES_FOLDER };
+	AUTO_BUFFER struct buffer program = { 0 };
+	int err = find_program(&program, error);
+
+	for (size_t i = 0; !err && i < ARRAY_SIZE(folders); i++)
+		err = folder_check(folders[i], error);
+	return err;
+}
+
+void persist_add(struct arena *arena, struct parkings *entries, struct parking *entry)
+{
+	parkings_remove(entries, parkings_find(entries, entry));
+	*array_push(arena, entries) = entry;
+}
+
+void persist_add_steps(struct plan *plan, enum result result, uint64_t link_wait_ms,
+		       struct parkings *entries)
+{
+	array_for_each(step, &plan->steps) {
+		struct parking *entry;
+
+		if (step->result != result || !step->before->driver)
+			continue;
+		entry = arena_new(&plan->arena, struct parking);
+		*entry = *step->before;
+		entry->allowed = step->allowed ?: entry->allowed;
+		entry->link_wait_ms = entry->action == PARKED_FUNCTION ? link_wait_ms : 0;
+		persist_add(&plan->arena, entries, entry);
+		if (!entry->mac && !entry->guid)
+			plan_say(plan, &step->notes,
+				 "With no MAC or GUID known, it is matched by its PCI address.");
+	}
+}
+
+static void tell_daemon(const char *running, const char *program, const char *verb,
+			const char *option)
+{
+	char *argv[] = { (char *)program, (char *)verb, (char *)option, NULL };
+	pid_t child;
+
+	/* Both also notice new files by themselves, only later. */
+	if (!access(running, F_OK) && !posix_spawnp(&child, program, NULL, NULL, argv, environ))
+		waitpid(child, NULL, 0);
+}
+
+static void warn_of_weak_spots(struct plan *plan)
+{
+	struct stat program;
+
+	if (access("/run/systemd/system", F_OK))
+		plan_say(
+			plan, &plan->notes,
+			"systemd is not running here. Have your init run `rdmacost reclaim --boot`.");
+	if (!stat("/proc/self/exe", &program) && program.st_uid)
+		plan_say(
+			plan, &plan->notes,
+			"Root will run this program at each boot, yet does not own it. Install it, "
+			"and run --persist again.");
+}
+
+static int write_files(struct plan *plan, const char *root, const struct parkings *entries,
+		       struct error *error)
+{
+	AUTO_BUFFER struct buffer program = { 0 };
+	AUTO_BUFFER struct buffer unit = { 0 };
+	AUTO_BUFFER struct buffer rules = { 0 };
+	int err = *root ? 0 : find_program(&program, error);
+
+	if (err)
+		return err;
+	/* In an image, systemd looks the name up. */
+	format_unit(*root ? "rdmacost" : program.data, &unit);
+	format_rules(entries, &rules);
+	/* The list comes last: without it the other two do nothing. */
+	err = store_file(root, UNIT_PATH, &unit, error)		  ?:
+		      store_file(root, RULES_PATH, &rules, error) ?:
+		      ledger_save(root, LEDGER_PARKED, entries, error);
+	if (err)
+		return err;
+	plan_say(plan, &plan->files, "%s%s", root, ledger_path(LEDGER_PARKED));
+	plan_say(plan, &plan->files, "%s%s", root, RULES_PATH);
+	plan_say(plan, &plan->files, "%s%s", root, UNIT_PATH);
+	if (!*root && plan->persistent)
+		warn_of_weak_spots(plan);
+	return 0;
+}
+
+static int remove_files(struct plan *plan, struct error *error)
+{
+	const char *const paths[] = { ledger_path(LEDGER_PARKED), RULES_PATH, UNIT_PATH };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		int err;
+
+		if (access(paths[i], F_OK))
+			continue;
+		err = remove_file(paths[i], error);
+		if (err)
+			return err;
+		plan_say(plan, &plan->notes, "Removed %s.", paths[i]);
+	}
+	return 0;
+}
+
+int persist_write(struct plan *plan, const char *root, const struct parkings *entries,
+		  struct error *error)
+{
+	bool changes = entries->count || !access(UNIT_PATH, F_OK);
+	int err = entries->count ? write_files(plan, root, entries, error) :
+		  *root		 ? 0 :
+				   remove_files(plan, error);
+
+	if (!err && !*root && changes) {
+		tell_daemon("/run/systemd/system", "systemctl", "daemon-reload", NULL);
+		tell_daemon("/run/udev/control", "udevadm", "control", "--reload");
+	}
+	return err;
+}
+
+int persist_blacklist(struct plan *plan, const char *root, const char *module, struct error *error)
+{
+	AUTO_FREE char *path = xasprintf("/etc/modprobe.d/rdmacost-%s.conf", module);
+	AUTO_BUFFER struct buffer text = { 0 };
+	int err;
+
+	if (!is_driver_name(module))
+		return error_set(error, -EINVAL, "'%s' is not the name of a module", module);
+	/* The first line stops loading by alias, and the second by name. */
+	buffer_printf(&text,
+		      "# Written by rdmacost reclaim. Rebuild the initramfs after a change.\n"
+		      "blacklist %s\n"
+		      "install %s /bin/false\n",
+		      module, module);
+	err = store_file(root, path, &text, error);
+	if (!err)
+		plan_say(plan, &plan->files, "%s%s", root, path);
+	return err;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "reclaim/park.h"
+#include "reclaim/persist.h"
+#include "reclaim/reclaim.h"
+#include "reclaim/store.h"
+#include "reclaim/sysfs.h"
+
+/* A parked function has lost its names, but the operator may remember them. */
+static bool is_called(const struct parking *entry, const char *device)
+{
+	if (!entry->pci)
+		return false;
+	if (!strcasecmp(entry->pci, device) || is_one_of(device, entry->rdma_names) ||
+	    (starts_with(entry->pci, "0000:") && !strcasecmp(entry->pci + strlen("0000:"), device)))
+		return true;
+	array_for_each(netdev, &entry->netdevs)
+		if (streq(netdev->name, device))
+			return true;
+	return false;
+}
+
+static void add_step(struct plan *plan, struct parking *entry)
+{
+	array_for_each(step, &plan->steps)
+		if (step->before == entry || parking_same(entry, step->before))
+			return;
+	*array_push(&plan->arena, &plan->steps) = (struct step){
+		.name = entry->pci,
+		.pci = entry->pci,
+		.action = entry->action,
+		.before = entry,
+	};
+}
+
+static struct parking *find_entry(const struct session *session, const struct machine *machine,
+				  const char *device)
+{
+	const struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
+	const struct function *function = machine_find(machine, device);
+
+	/* A name that is in use again means its present owner. */
+	array_for_each_pointer(entry, journal)
+		if (function ? streq(entry->pci, function->pci) : is_called(entry, device))
+			return entry;
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+		if (entry->pci && function && parking_covers(entry, function))
+			return entry;
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+		if (is_called(entry, device))
+			return entry;
+	return NULL;
+}
+
+static int plan_devices(struct session *session, char *const *devices, int count,
+			struct error *error)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+	struct plan *plan = session->plan;
+
+	for (int i = 0; i < count; i++) {
+		struct parking *entry = find_entry(session, machine, devices[i]);
+
+		if (entry)
+			add_step(plan, entry);
+		else if (machine_find(machine, devices[i]))
+			plan_say(plan, &plan->notes, "%s is not parked.", devices[i]);
+		else
+			return error_set(error, -ENOENT, "no device, parked or not, is called '%s'",
+					 devices[i]);
+	}
+	return 0;
+}
+
+static void plan_all(struct session *session)
+{
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
+		if (entry->phase != PHASE_RELEASED)
+			add_step(session->plan, entry);
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+		if (entry->pci)
+			add_step(session->plan, entry);
+}
+
+/* Before anything is bound, or the boot unit would park it again. */
+static int unpersist(struct session *session, bool all, struct error *error)
+{
+	struct parkings *entries = &session->ledgers[LEDGER_PARKED];
+	struct parkings *attempts = &session->ledgers[LEDGER_ATTEMPTS];
+	struct plan *plan = session->plan;
+	size_t count = entries->count;
+
+	array_for_each(step, &plan->steps) {
+		struct parkings kept = { 0 };
+
+		array_for_each_pointer(entry, entries)
+			if (!parking_same(entry, step->before))
+				*array_push(&plan->arena, &kept) = entry;
+		*entries = kept;
+		parkings_remove(attempts, parkings_find(attempts, step->before));
+	}
+	if (all)
+		entries->count = attempts->count = 0;
+	array_for_each_pointer(entry, entries)
+		if (!entry->pci)
+			plan_say(plan, &plan->notes,
+				 "The rule for all functions of %s applies again after a reboot. "
+				 "`rdmacost restore --all` removes it.",
+				 entry->driver);
+	if (!all && count == entries->count)
+		return 0;
+	return persist_write(plan, "", entries, error) ?:
+		       ledger_save("", LEDGER_ATTEMPTS, attempts, error);
+}
+
+static void restore_step(struct session *session, struct step *step)
+{
+	struct error error;
+	int err = 0;
+
+	if (step->before->phase == PHASE_NONE || step->before->phase == PHASE_RELEASED) {
+		plan_say(session->plan, &step->notes, "It was not parked just now.");
+	} else {
+		session_progress(session, "restoring %s", step->name);
+		err = unpark(session, step, step->before, &error);
+	}
+	if (err)
+		step_fail(session, step, err, &error);
+	else
+		step->result = RESULT_DONE;
+}
+
+static void restore_steps(struct session *session)
+{
+	struct plan *plan = session->plan;
+	ARRAY(struct step *) queue = { 0 };
+
+	array_for_each(step, &plan->steps)
+		*array_push(&plan->arena, &queue) = step;
+	array_sort(&queue, compare_rdma_names);
+	array_for_each_pointer(step, &queue)
+		if (!plan->needs_person)
+			restore_step(session, step);
+}
+
+static void drop_released(struct session *session)
+{
+	struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
+
+	for (size_t left = journal->count; left; left--)
+		if (journal->items[left - 1]->phase == PHASE_RELEASED)
+			journal_drop(session, journal->items[left - 1], NULL);
+}
+
+static void show_stuck(struct session *session)
+{
+	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
+		if (entry->phase == PHASE_STUCK)
+			add_step(session->plan, entry);
+	array_for_each(step, &session->plan->steps)
+		step->result = RESULT_STUCK;
+}
+
+int restore_run(struct session *session, char *const *devices, int count, struct error *error)
+{
+	struct parkings *ledgers = session->ledgers;
+	struct plan *plan = session->plan;
+	int err;
+
+	if (!session_begin(session)) {
+		show_stuck(session);
+		return 0;
+	}
+	/* --all removes both lists, so it need not be able to read them. */
+	ledger_load(&plan->arena, "", LEDGER_ATTEMPTS, &ledgers[LEDGER_ATTEMPTS], NULL);
+	if (ledger_load(&plan->arena, "", LEDGER_PARKED, &ledgers[LEDGER_PARKED], error) && count) {
+		plan_refuse(plan, GUARD_STATE_DIRECTORY, "Repair the file, or restore --all.", "%s",
+			    error->text);
+		return 0;
+	}
+	err = count ? plan_devices(session, devices, count, error) : 0;
+	if (err)
+		return err;
+	if (!count)
+		plan_all(session);
+	/* On a read-only /etc the functions still come back, and the journal holds the unit off. */
+	if (unpersist(session, !count, error)) {
+		plan->error = arena_strdup(&plan->arena, error->text);
+		ledger_load(&plan->arena, "", LEDGER_PARKED, &ledgers[LEDGER_PARKED], NULL);
+	}
+	restore_steps(session);
+	if (!ledgers[LEDGER_PARKED].count)
+		drop_released(session);
+	return 0;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+int make_folders(const char *path)
+{
+	AUTO_FREE char *prefix = xasprintf("%s/", path);
+
+	for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(prefix, 0755) && errno != EEXIST)
+			return -errno;
+		*slash = '/';
+	}
+	return 0;
+}
+
+int folder_check(const char *path, struct error *error)
+{
+	static const char filler[128 * KIB];
+	AUTO_FREE char *probe = xasprintf("%s/.rdmacost.XXXXXX", path);
+	AUTO_CLOSE int fd = -1;
+	int err = make_folders(path);
+
+	if (!err) {
+		fd = mkostemp(probe, O_CLOEXEC);
+		err = fd < 0 || unlink(probe) ? -errno : write_all(fd, filler, sizeof(filler));
+	}
+	return err ? error_errno(error, err, "cannot write in %s", path) : 0;
+}
+
+int store_file(const char *root, const char *path, const struct buffer *text, struct error *error)
+{
+	AUTO_FREE char *file = xasprintf("%s%s", root, path);
+	AUTO_FREE char *folder = xmemdup(file, strrchr(file, '/') - file);
+	int err = make_folders(folder);
+
+	if (err)
+		return error_errno(error, err, "cannot make %s", folder);
+	return file_replace(file, 0644, text->data, text->size, error);
+}
+
+int remove_file(const char *path, struct error *error)
+{
+	AUTO_FREE char *folder = xmemdup(path, strrchr(path, '/') - path);
+	AUTO_CLOSE int fd = -1;
+
+	/* On a read-only file system, unlink() fails before it looks. */
+	if (access(path, F_OK) && errno == ENOENT)
+		return 0;
+	if (unlink(path))
+		return error_errno(error, -errno, "cannot remove %s", path);
+	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd >= 0 && fsync(fd) && errno != EINVAL)
+		return error_errno(error, -errno, "cannot remove %s", path);
+	return 0;
+}
+
+static int read_if_there(const char *path, struct buffer *text, struct error *error)
+{
+	int err = file_read(path, STORED_LIMIT, text, error);
+
+	return err == -ENOENT ? 0 : err;
+}
+
+int ledger_load(struct arena *arena, const char *root, enum ledger ledger,
+		struct parkings *parkings, struct error *error)
+{
+	AUTO_FREE char *path = xasprintf("%s%s", root, ledger_path(ledger));
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct error cause;
+	int err = read_if_there(path, &text, error);
+
+	if (err)
+		return err;
+	err = parkings_parse(arena, ledger, &text, parkings, &cause);
+	return err ? error_set(error, err, "%s: %s", path, cause.text) : 0;
+}
+
+int ledger_save(const char *root, enum ledger ledger, const struct parkings *parkings,
+		struct error *error)
+{
+	AUTO_FREE char *path = xasprintf("%s%s", root, ledger_path(ledger));
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	if (!parkings->count)
+		return remove_file(path, error);
+	parkings_format(ledger, parkings, &text);
+	return store_file(root, ledger_path(ledger), &text, error);
+}
+
+int measurements_load(struct arena *arena, struct measurements *measurements, struct error *error)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct error cause;
+	int err = read_if_there(MEASUREMENTS_PATH, &text, error);
+
+	if (err)
+		return err;
+	err = measurements_parse(arena, &text, measurements, &cause);
+	return err ? error_set(error, err, "%s: %s", MEASUREMENTS_PATH, cause.text) : 0;
+}
+
+static void merge(struct measurement *slot, const struct measurement *fresh)
+{
+	struct measurement old = *slot;
+
+	*slot = *fresh;
+	if (!streq(old.conditions, fresh->conditions) ||
+	    old.live_bytes.value != fresh->live_bytes.value)
+		return;
+	if (!slot->bytes.known)
+		slot->bytes = old.bytes;
+	if (!slot->rdma_bytes.known)
+		slot->rdma_bytes = old.rdma_bytes;
+}
+
+int measurement_save(const struct measurement *measurement, struct error *error)
+{
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct measurements all = { 0 };
+	struct measurement *slot = NULL;
+	int err = measurements_load(&arena, &all, error);
+
+	if (err)
+		return err;
+	array_for_each(old, &all)
+		if (streq(old->pci, measurement->pci))
+			slot = old;
+	merge(slot ?: array_push(&arena, &all), measurement);
+	measurements_format(&all, &text);
+	return store_file("", MEASUREMENTS_PATH, &text, error);
+}

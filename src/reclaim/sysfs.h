@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Writes that run a driver's probe or remove, which can block for ever and cannot be killed. */
+#pragma once
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Not ETIMEDOUT, which a probe may return itself. */
+#define ERR_STUCK (-EINPROGRESS)
+#define STUCK_ADVICE                                                                             \
+	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
+	"never does, reboot."
+
+/* ERR_STUCK if the write has not returned in time. It is then still under way. */
+int sysfs_write(const char *path, const char *text, int64_t timeout_ms, struct error *error);
+/* Whether such a write, by any run, is still under way. */
+bool sysfs_write_is_pending(void);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The quiet window: a link that flaps looks idle at any one moment. */
+#pragma once
+
+#include "reclaim/session.h"
+
+/* A text that changes when a link of the function comes or goes. */
+const char *link_state(struct session *session, const char *pci);
+/* Notes the links of the planned steps. False if none needs watching. */
+bool window_open(struct session *session);
+void window_watch(struct session *session, int64_t milliseconds);
+/* Refuses the step if its links have moved since window_open(). */
+void window_guard(struct session *session, struct step *step);
+/* All three, for the session's quiet window. */
+void window_run(struct session *session);
