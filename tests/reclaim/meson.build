@@ -1,0 +1,14 @@
+samples = configuration_data()
+samples.set_quoted('RECLAIM_SAMPLES', meson.current_source_dir() / 'samples')
+configure_file(output: 'samples.h', configuration: samples)
+
+unit_tests += {'reclaim': files('stored.c')}
+fuzzers += {'stored': files('fuzz_stored.c')}
+
+# rdmacost's own objects, with a kill point after each call that changes the machine.
+wrapped = []
+foreach name : ['file_replace', 'remove_file', 'sysfs_write', 'link_set_up', 'link_set_mtu']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+executable('rdmacost-killable', 'kill_points.c', dependencies: core, link_args: wrapped,
+  objects: rdmacost.extract_all_objects(recursive: false))

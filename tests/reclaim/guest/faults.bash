@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+. "$SOURCE_DIR/tests/reclaim/guest/common.bash"
+
+killable() {
+	KILL_AFTER=$1 "$RDMACOST_BUILD/tests/reclaim/rdmacost-killable" "${@:2}"
+}
+
+# kill_everywhere NAME PREPARE ARGUMENT...: one run for each kill point, until a run survives.
+kill_everywhere() {
+	local point status=137
+	for ((point = 1; status == 137; point++)); do
+		state >"$1-$point.before"
+		"$2" >/dev/null
+		record "$1-$point" killable $point "${@:3}"
+		record "$1-$point-restore" rdmacost restore --all
+		state >"$1-$point.after"
+		read -r status <"$1-$point.status"
+	done
+}
+
+load_weightnic page_mib=2 slab_mib=0 vmalloc_mib=0 dma_mib=2
+modprobe -a bonding veth
+ip -batch - <<<$'link set lo up\nlink set wn0 up mtu 1400'
+echo weightnic >$PCI/$F0/driver_override
+
+park() { reclaim --persist $F0 2>&1; }
+kill_everywhere kill-function true reclaim --yes --window 0.1 --persist $F0
+kill_everywhere kill-rdma-only true reclaim --yes --rdma-only $F0
+kill_everywhere kill-measure true measure --yes --window 0.1 --rounds 1 $F0
+kill_everywhere kill-restore park restore --all
+KILL_AFTER=1 attempt shipped reclaim --rdma-only $F0
+record shipped-restore rdmacost restore --all
+
+killable 1 reclaim --yes --rdma-only $F0 >/dev/null 2>&1 || true
+attempt unfinished reclaim $F0
+rdmacost restore --all >/dev/null 2>&1
+
+for folder in /run/rdmacost /var/lib/rdmacost /etc/rdmacost; do
+	name=${folder%/*}
+	mount -t tmpfs -o size=16k small $folder
+	head -c 16384 /dev/zero >$folder/.filler
+	attempt "full-${name##*/}" reclaim --persist $F0
+	mount -o remount,ro $folder
+	attempt "read-only-${name##*/}" reclaim --persist $F0
+	umount $folder
+done
+
+# The first run waits inside the driver, with the lock held, and loses its terminal.
+set_weightnic stall_remove=1
+state >first.before
+rdmacost reclaim --json --yes --rdma-only --timeout 300 $F0 >first.json 2>/dev/null &
+first=$!
+wait_for journal_says parking
+kill -HUP $first
+record second reclaim --rdma-only --timeout 0.5 $F1
+attempt third rdmacost restore --json --all --timeout 300 &
+wait_for grep -q waiting third.err
+set_weightnic stall_remove=0
+record first wait $first
+wait
+
+set_weightnic stall_remove=1
+state >interrupted.before
+rdmacost reclaim --json --yes --rdma-only --timeout 300 $F0 >interrupted.json 2>/dev/null &
+wait_for test ! -e $PCI/$F0/weightnic.rdma.88/driver
+kill -TERM $!
+set_weightnic stall_remove=0
+record interrupted wait $!
+state >interrupted.after
+
+# Through a pipe, which the stuck child must not keep open.
+through_pipe() (
+	set -o pipefail
+	"$@" 2>&1 | cat
+)
+set_weightnic stall_remove=1
+state >stuck.before
+record stuck through_pipe rdmacost reclaim --yes --window 0.1 --timeout 2 $F0
+record stuck-journal cat /run/rdmacost/journal
+record stuck-report rdmacost --json
+record stuck-restore rdmacost restore --json --all
+set_weightnic stall_remove=0
+wait_for flock -n /run/rdmacost/writer true
+attempt unstuck rdmacost restore --json --all
+
+state >retried.before
+reclaim $F0 >/dev/null 2>&1
+set_weightnic fail_probes=2 fail_rdma_probes=2
+record retried rdmacost restore --json $F0
+state >retried.after
+reclaim $F0 >/dev/null 2>&1
+set_weightnic fail_probes=3
+record probe-fails rdmacost restore --json $F0
+attempt probe-works rdmacost restore --json $F0
+
+ip -batch - <<-'COMMANDS'
+	netns add peer
+	link add near type veth peer name far netns peer
+	address add 198.51.100.1/24 dev near
+	address add 2001:db8::1/64 dev near nodad
+	link set near up
+	link set wn0 down name renamed
+	link set renamed up
+	route add 203.0.113.0/24 dev renamed
+COMMANDS
+ip -n peer -batch - <<-'COMMANDS'
+	address add 198.51.100.2/24 dev far
+	address add 2001:db8::2/64 dev far nodad
+	link set far up
+COMMANDS
+attempt silent-before reclaim --rdma-only --ping 198.51.100.3 $F0
+attempt answers reclaim --allow route --ping 198.51.100.2 --ping 2001:db8::2 $F0
+attempt different rdmacost restore --json renamed
+
+# This peer's address leaves with the first function, which is parked last.
+ip address add 192.0.2.1/24 dev wn0
+attempt falls-silent reclaim --allow address,route --ping 192.0.2.1 --persist $F0 $F1
+record falls-silent-address ip -brief address show wn0
+ip address flush dev wn0
+
+ip -batch - <<<$'link add lag0 type bond miimon 100\nlink set wn1 master lag0\nlink set lag0 up'
+wait_for file_is /sys/class/net/lag0/carrier 1
+waive_all_but none
+attempt bond-lost reclaim "$OTHERS" --timeout 5 $F1
