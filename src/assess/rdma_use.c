@@ -246,6 +246,9 @@ void assess_rdma_use(struct machine *machine, struct function *function)
 				     VERDICT_UNKNOWN, "open device files are unknown (%s)",
 				     machine->system.holders_unseen);
 	}
+	if (machine->system.folder_unseen)
+		add_evidence(machine, function, EVIDENCE_RDMA_USERS_UNKNOWN, VERDICT_UNKNOWN,
+			     "part of sysfs is unknown (%s)", machine->system.folder_unseen);
 	if (function->use.rdma == VERDICT_IDLE)
 		add_evidence(machine, function, EVIDENCE_RDMA_NO_USERS, VERDICT_IDLE, "%s",
 			     function->rdma_devices.count ?

@@ -52,6 +52,8 @@ struct machine *collect(struct host *host)
 	collect_netdevs(&collector);
 	collect_rdma_users(&collector);
 	collect_storage_clients(&collector);
+	/* The later steps read debugfs and our own state, and give their own reasons. */
+	machine->system.folder_unseen = collector.folder_unseen;
 	collect_driver_details(&collector);
 	if (collect_driver_tables)
 		collect_driver_tables(&collector);

@@ -14,8 +14,9 @@ struct machine *collect(struct host *host);
 struct collector {
 	struct host *host;
 	struct machine *machine;
-	struct arena *arena; /* the machine's */
-	char *rdma_records;  /* asked for once, so that devices and their users agree */
+	struct arena *arena;	   /* the machine's */
+	char *rdma_records;	   /* asked for once, so that devices and their users agree */
+	const char *folder_unseen; /* the first */
 };
 
 void collect_system(struct collector *collector);

@@ -69,6 +69,16 @@ static const char *note_failure(struct collector *collector, const char *source,
 	return reason;
 }
 
+/* What is absent from a folder counts as proof, so one that could not be read must not pass as
+ * empty. */
+static void note_unseen_folder(struct collector *collector, const char *path, int err)
+{
+	const char *reason = note_failure(collector, path, err);
+
+	if (err != -ENOENT && err != -ENOTDIR && err != -EINVAL && !collector->folder_unseen)
+		collector->folder_unseen = arena_printf(collector->arena, "%s: %s", path, reason);
+}
+
 const char *read_text(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
@@ -89,7 +99,7 @@ const char *read_link_name(struct collector *collector, const char *format, ...)
 	int err = host_link(collector->host, &target, "%s", path);
 
 	if (err) {
-		note_failure(collector, path, err);
+		note_unseen_folder(collector, path, err);
 		return NULL;
 	}
 	while (ends_with(target, "/"))
@@ -121,7 +131,7 @@ bool read_listing(struct collector *collector, struct listing *listing, const ch
 	int err = host_list(collector->host, listing, "%s", path);
 
 	if (err)
-		note_failure(collector, path, err);
+		note_unseen_folder(collector, path, err);
 	return !err;
 }
 

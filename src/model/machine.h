@@ -21,6 +21,7 @@ struct system {
 	bool irdma_has_limits_sel; /* as Intel's own build has */
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
+	const char *folder_unseen; /* a folder or link that may exist, yet could not be read */
 };
 
 /* A mount or an NVMe controller over RDMA. Between reconnects it owns nothing on any device. */

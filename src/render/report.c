@@ -19,9 +19,10 @@ static void render_heading(FILE *out, const struct system *system)
 			      system->reconstruction);
 		fputc('\n', out);
 	} else if (!system->live) {
-		print_wrapped(out, "", "From a %s of %s, Linux %s.",
+		print_wrapped(out, "", "From a %s%s%s%s%s.",
 			      system->complete ? "snapshot" : "partial capture",
-			      system->hostname ?: "an unnamed host", system->kernel ?: "unknown");
+			      system->hostname ? " of " : "", system->hostname ?: "",
+			      system->kernel ? ", Linux " : "", system->kernel ?: "");
 		fputc('\n', out);
 	}
 }
@@ -35,7 +36,7 @@ static bool is_worth_showing(const struct use *use, const struct evidence *evide
 		return false;
 	if (evidence->id == EVIDENCE_CARRIER && use_evidence(use, EVIDENCE_PORT_ACTIVE))
 		return false;
-	return evidence->verdict == use->function;
+	return evidence->verdict == use->function && evidence->id != EVIDENCE_RDMA_NO_USERS;
 }
 
 static void explain_use(FILE *out, const struct function *function)
@@ -53,7 +54,7 @@ static void explain_use(FILE *out, const struct function *function)
 		buffer_join(&text, "; ", "%sparked on purpose%s ('rdmacost restore %s' undoes it)",
 			    function->parked == PARKED_RDMA_ONLY ? "its RDMA is " : "",
 			    function->parked_persistently ? ", across boots" : "", function->name);
-	print_wrapped(out, lead, "%s", buffer_text(&text));
+	print_wrapped(out, lead, "%s", text.size ? text.data : "nothing uses it");
 }
 
 static void render_users(FILE *out, const struct machine *machine, const struct report_style *style)

@@ -43,10 +43,9 @@ static void describe_known(struct buffer *text, const struct machine *machine)
 		      plural(totals->known_functions));
 	name_methods(text, machine);
 	if (totals->lower_bound && page_size.known)
-		buffer_printf(text, "; %.0f KiB host pages add slack",
-			      (double)page_size.value / KIB);
+		buffer_printf(text, ", on %.0f KiB pages", (double)page_size.value / KIB);
 	else if (totals->lower_bound)
-		buffer_puts(text, "; host pages over 4 KiB would add slack");
+		buffer_puts(text, ", page size unknown");
 	buffer_puts(text, ").");
 }
 

@@ -1,0 +1,1 @@
+unit_tests += {'verdicts': files('test_verdicts.c')}
