@@ -1,0 +1,71 @@
+rdmacost-report(1)
+
+# NAME
+
+rdmacost-report - show what each RDMA function costs and who uses it
+
+# SYNOPSIS
+
+*rdmacost* [*report*] [_DEVICE_...] [_OPTION_...]
+
+# DESCRIPTION
+
+Lists every PCI function that has an RDMA device or is bound to a driver that
+can offer one, with its memory, the method behind that figure, and two verdicts:
+is RDMA in use, and is the function in use. Findings follow, worst first. The
+last lines say how much is held, how much can come back, and by which command.
+
+It changes nothing. What it cannot see is *unknown*, never zero or *idle*.
+Without root it says what root would add.
+
+A _DEVICE_ is a PCI address, an RDMA device or a netdev. Naming some limits the
+rows, findings and totals to them and their VFs.
+
+The table may change between versions; the JSON only gains keys.
+
+# OPTIONS
+
+*--from* _PATH_
+	Read a snapshot, a tree that holds _sys/_, a tar archive of one, or a
+	sosreport. *-* is standard input.
+
+*--example* *spark*|*edge-box*
+	Read a built-in reconstruction of a public case.
+
+*--fail-on* *info*|*warning*|*critical*
+	Exit with status 4 if a finding is at least that severe.
+
+*-o*, *--output* _LIST_
+	The table's columns, with commas between. A leading *+* adds to the
+	default ones. *--help* lists them.
+
+*-a*, *--all*
+	List every VF and subfunction. By default more than four fold into one
+	line, with their strongest verdicts and the sum of their memory.
+
+*-n*, *--noheadings*
+	Print the table's rows, unfolded, and nothing else.
+
+*-v*, *--verbose*
+	Add all that is known, for a bug report.
+
+*--format* *table*|*json*|*prometheus*, *--json*, *--write* _FILE_
+	See *rdmacost*(1).
+
+# EXAMPLES
+
+Report on this host:
+
+	sudo rdmacost
+
+List the idle functions:
+
+	sudo rdmacost --json | jq -r '.functions[] | select(.use.function == "idle").pci'
+
+Look at a customer's machine:
+
+	rdmacost --from sosreport-node7.tar.xz -v
+
+# SEE ALSO
+
+*rdmacost*(1), *rdmacost-snapshot*(1), *rdmacost-reclaim*(1)
