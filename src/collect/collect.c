@@ -64,3 +64,18 @@ struct machine *collect(struct host *host)
 	free(collector.rdma_records);
 	return machine;
 }
+
+struct machine *collect_figures(struct host *host)
+{
+	struct machine *machine = machine_new();
+	struct collector collector = { host, machine, &machine->arena, .figures_only = true };
+
+	collect_system(&collector);
+	collect_functions(&collector);
+	collect_rdma_devices(&collector);
+	collect_function_details(&collector);
+	arrange_families(machine);
+	collect_driver_details(&collector);
+	collect_driver_tables(&collector);
+	return machine;
+}

@@ -7,6 +7,8 @@
 #include "model/machine.h"
 
 struct machine *collect(struct host *host);
+/* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
+struct machine *collect_figures(struct host *host);
 
 /*
  * The steps of collect(), in its order.
@@ -17,6 +19,7 @@ struct collector {
 	struct arena *arena;	   /* the machine's */
 	char *rdma_records;	   /* asked for once, so that devices and their users agree */
 	const char *folder_unseen; /* the first */
+	bool figures_only;
 };
 
 void collect_system(struct collector *collector);

@@ -232,7 +232,8 @@ void collect_rdma_devices(struct collector *collector)
 	array_for_each_pointer(name, &names)
 		if (*name != '.')
 			add_device(collector, &all, name);
-	read_netlink(collector, &all);
+	if (!collector->figures_only)
+		read_netlink(collector, &all);
 	array_for_each_pointer(function, &collector->machine->functions)
 		read_own_folder(collector, &all, function);
 	array_for_each_pointer(device, &all) {

@@ -18,7 +18,7 @@ static void collect_function(struct collector *collector, struct function *funct
 	bool is_vf = function->kind == FUNCTION_VIRTUAL || function->device_id.value == 0x1002 ||
 		     function->device_id.value == 0x1004;
 
-	if (!is_vf)
+	if (!is_vf && !collector->figures_only)
 		function->mlx4_fair_scan = has_fair_scan(collector);
 	if (fact_positive(function->vf_count))
 		add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,

@@ -219,6 +219,8 @@ static void collect_function(struct collector *collector, struct function *funct
 	if (read_firmware_pages(collector, function))
 		function->mlx5.pages_alloc_failed = read_number(
 			collector, DEBUGFS "%s/pages/fw_pages_alloc_failed", function->name);
+	if (collector->figures_only)
+		return;
 	read_failed_commands(collector, function);
 	if (function->kind != FUNCTION_PHYSICAL)
 		return;
