@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "bench/saved.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "bench/judge.h"
+
+/* Thirty years: no real time comes near it, and no sum of such overflows. */
+#define MAX_MS 1e12
+
+/* NULL unless it is there and of that type. */
+static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
+{
+	struct json_object *value = json_object_object_get(object, key);
+
+	return json_object_is_type(value, type) ? value : NULL;
+}
+
+static const char *text_member(struct json_object *object, const char *key)
+{
+	return json_object_get_string(member(object, key, json_type_string));
+}
+
+static size_t length_of(struct json_object *array)
+{
+	return array ? json_object_array_length(array) : 0;
+}
+
+static bool add_time(struct arena *arena, struct bench_series *series, struct json_object *value)
+{
+	double ms = json_object_get_double(value);
+
+	*array_push(arena, &series->runs_ms) = ms;
+	return (json_object_is_type(value, json_type_double) ||
+		json_object_is_type(value, json_type_int)) &&
+	       ms > 0 && ms < MAX_MS;
+}
+
+/* Returns what is wrong, or NULL. Without `runs_ms`, the mean stands as one run. */
+static const char *read_series(struct arena *arena, struct json_object *object, bool with_host,
+			       struct bench_series *series)
+{
+	struct json_object *runs = member(object, "runs_ms", json_type_array);
+	struct bench_device *device = arena_new(arena, struct bench_device);
+	const char *host = text_member(object, "host");
+
+	series->device = device;
+	device->name = arena_strdup(arena, text_member(object, "name"));
+	if (!device->name)
+		return "has no name";
+	device->label =
+		with_host && host ? arena_printf(arena, "%s:%s", host, device->name) : device->name;
+	if (!length_of(runs) && !add_time(arena, series, json_object_object_get(object, "mean_ms")))
+		return "needs a mean_ms above zero";
+	for (size_t i = 0; i < length_of(runs); i++)
+		if (!add_time(arena, series, json_object_array_get_idx(runs, i)))
+			return "needs times above zero in runs_ms";
+	return NULL;
+}
+
+static int read_phase(struct bench_result *result, struct json_object *object, bool with_host,
+		      struct error *error)
+{
+	struct json_object *devices = member(object, "devices", json_type_array);
+	struct json_object *region = member(object, "region", json_type_object);
+	size_t index = result->phases.count;
+	struct bench_phase *phase = array_push(&result->arena, &result->phases);
+	CLEANUP(map_release) struct map labels = { 0 };
+
+	phase->name = arena_strdup(&result->arena, text_member(object, "name"));
+	if (!phase->name || !length_of(devices))
+		return error_set(error, -EINVAL, "phases[%zu] needs a name and devices", index);
+	phase->failures.count = json_object_get_uint64(member(object, "errors", json_type_int));
+	phase->region = (struct bench_region){
+		json_object_get_uint64(member(region, "bytes", json_type_int)),
+		streq(text_member(region, "pages"), "huge"),
+		json_object_get_boolean(member(region, "touched", json_type_boolean)),
+	};
+	for (size_t i = 0; i < length_of(devices); i++) {
+		struct bench_series *series = array_push(&result->arena, &phase->series);
+		const char *fault = read_series(
+			&result->arena, json_object_array_get_idx(devices, i), with_host, series);
+
+		if (!fault && series->runs_ms.count != phase->series.items->runs_ms.count)
+			fault = "has another number of runs than the first device";
+		if (!fault && map_get(&labels, series->device->label))
+			fault = "has the name of an earlier device";
+		if (fault)
+			return error_set(error, -EINVAL, "phases[%zu].devices[%zu] %s", index, i,
+					 fault);
+		map_put(&labels, series->device->label, phase);
+	}
+	return 0;
+}
+
+/* Each member that holds a plain value, under `prefix` and its key. */
+static void add_conditions(struct saved_result *saved, const char *prefix,
+			   struct json_object *object, const char *skipped)
+{
+	struct arena *arena = &saved->result.arena;
+
+	if (!json_object_is_type(object, json_type_object))
+		return;
+	json_object_object_foreach(object, key, value) {
+		if (value && !streq(key, skipped) &&
+		    !json_object_is_type(value, json_type_object) &&
+		    !json_object_is_type(value, json_type_array))
+			*array_push(arena, &saved->conditions) = (struct saved_condition){
+				arena_printf(arena, "%s%s", prefix, key),
+				arena_strdup(arena, json_object_get_string(value)),
+			};
+	}
+}
+
+static void add_host_conditions(struct saved_result *saved, struct json_object *host,
+				bool with_host)
+{
+	struct json_object *devices = member(host, "devices", json_type_array);
+	const char *name = text_member(host, "name");
+	AUTO_FREE char *prefix = with_host ? xasprintf("%s: ", name ?: "") : xstrdup("");
+
+	add_conditions(saved, prefix, host, NULL);
+	add_conditions(saved, prefix, member(host, "variables", json_type_object), NULL);
+	for (size_t i = 0; i < length_of(devices); i++) {
+		struct json_object *device = json_object_array_get_idx(devices, i);
+		AUTO_FREE char *own = xasprintf("%s%s ", prefix, text_member(device, "name") ?: "");
+
+		add_conditions(saved, own, device, "name");
+	}
+}
+
+int saved_read(struct json_object *document, struct saved_result *saved, struct error *error)
+{
+	struct json_object *phases = member(document, "phases", json_type_array);
+	struct json_object *hosts = member(document, "hosts", json_type_array);
+	/* Two lone hosts are compared device by device, whatever they are called. */
+	bool with_host = length_of(hosts) > 1;
+
+	if (!length_of(phases) || length_of(phases) > BENCH_MAX_REGIONS * BENCH_STEPS)
+		return error_set(error, -EINVAL, "a bench result has from 1 to %d phases",
+				 BENCH_MAX_REGIONS * BENCH_STEPS);
+	for (size_t i = 0; i < length_of(phases); i++)
+		if (read_phase(&saved->result, json_object_array_get_idx(phases, i), with_host,
+			       error))
+			return -EINVAL;
+	saved->is_model = streq(text_member(document, "method"), "model");
+	add_conditions(saved, "", member(document, "settings", json_type_object), NULL);
+	add_conditions(saved, "model ", member(document, "model", json_type_object), NULL);
+	for (size_t i = 0; i < length_of(hosts); i++)
+		add_host_conditions(saved, json_object_array_get_idx(hosts, i), with_host);
+	bench_judge(&saved->result);
+	return 0;
+}
+
+void saved_release(struct saved_result *saved)
+{
+	bench_result_release(&saved->result);
+}

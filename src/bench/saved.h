@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Results that `bench --json` saved, and the comparison of two. */
+#pragma once
+
+#include <json.h>
+
+#include "base/error.h"
+#include "model/bench.h"
+
+struct saved_condition {
+	const char *name, *value;
+};
+
+struct saved_result {
+	struct bench_result result; /* the phases alone, judged afresh */
+	bool is_model;
+	ARRAY(struct saved_condition) conditions;
+};
+
+/* The error names the member that is wrong. */
+int saved_read(struct json_object *document, struct saved_result *saved, struct error *error);
+void saved_release(struct saved_result *saved);
+
+/* The diff points into both results. */
+void saved_compare(const struct saved_result *before, const struct saved_result *after,
+		   struct bench_diff *diff);
