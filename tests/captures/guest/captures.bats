@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# kernels: 6.12
+
+load ../../helpers
+load ../../lab/lab
+load ../captures
+
+setup_file() {
+	boot captures.bash
+}
+
+setup() {
+	cd "$RECORDS" || return
+}
+
+@test "redaction of a running machine hides its secrets and changes no judgement" {
+	secrets=(secret-host secret-job secret-tenant 203.0.113 fd12:3456 525400123456 52:54:00:12
+		505400fffe123456 5054:00ff fe12:3456)
+	recorded plain
+	recorded redacted
+	shows plain.snapshot "${secrets[@]}"
+	hides redacted.snapshot "${secrets[@]}"
+	rdmacost snapshot --from plain.snapshot --redact "$BATS_TEST_TMPDIR/later"
+	redaction_is_whole plain.snapshot "$BATS_TEST_TMPDIR/later"
+}
+
+@test "the commands that sos saves give the facts of the live report" {
+	facts='[.host.name, .host.kernel, .host.arch, (.functions[] |
+		[.pci, .vendor_id, .device_id, .driver, .netdevs,
+			(.rdma_devices[] | del(.objects)),
+			[.use.evidence[] | select(.verdict == "busy" and .id != "namespace" and
+				.id != "rdma-open-file") | .text]])]'
+	diff <(rdmacost --from plain.snapshot --json | jq "$facts") <(rdmacost --from sos --json | jq "$facts")
+	run -0 rdmacost --from sos --json
+	json_is '[.functions[].use | .rdma + " " + .function]' '["busy busy","unknown unknown","unknown busy"]'
+}
+
+@test "ibstat and ibstatus each give the ports on their own" {
+	ports='[.functions[].rdma_devices[] | {name, ports: [.ports[] | del(.netdev)]}] | sort'
+	for command in ibstat ibstatus; do
+		mkdir -p "$BATS_TEST_TMPDIR/$command/sos_commands/infiniband"
+		cp sos/sos_commands/infiniband/$command "$_"
+		run -0 rdmacost --from "$BATS_TEST_TMPDIR/$command" --json
+		json_is "$ports" "$(rdmacost --from plain.snapshot --json | jq -c "$ports")"
+	done
+}
