@@ -1,0 +1,86 @@
+rdmacost-trace(1)
+
+# NAME
+
+rdmacost-trace - trace DMA mappings, or the kernel memory that a command leaves allocated
+
+# SYNOPSIS
+
+*rdmacost trace dma* [_OPTION_...] [*--* _COMMAND_...]++
+*rdmacost trace alloc* [_OPTION_...] [*--* _COMMAND_...]
+
+# DESCRIPTION
+
+*trace dma* counts each device's scatter-list mappings: entries in and out, bytes
+and failures, and the time to map and to unmap. *rdmacost diff* sets two results
+saved with *--json* side by side.
+
+*trace alloc* shows the kernel memory that was taken during the trace and is
+still held, by module and by stack. That covers pages, slab, vmalloc and coherent
+DMA, but not the page cache or the memory of processes. After _COMMAND_ it waits
+until memory has been steady for a second, for 15 seconds at most.
+
+Both watch the whole host, not only _COMMAND_, and count in the kernel with BPF.
+They need root and Linux 5.17 with BTF, and work under integrity lockdown.
+
+A trace ends with _COMMAND_, after *--seconds*, or at SIGINT, SIGTERM or SIGHUP,
+whichever comes first. The result is then printed, and nothing stays attached.
+Signals are passed on to _COMMAND_, which is always waited for. With a _COMMAND_,
+standard output is the command's and results go to standard error or *--write*.
+
+# OPTIONS
+
+*--seconds* _N_
+	Stop tracing after _N_ seconds at the latest.
+
+*--format* table|json, *--json*
+	The table may change between versions. The JSON's keys do not.
+
+*--write* _FILE_
+	Replace _FILE_ atomically with the result.
+
+## trace dma
+
+*--device* _DEVICE_
+	Trace only this PCI address, RDMA device, netdev, disk or platform device. It
+	may be repeated.
+
+*--callers*
+	Also group by the calling function.
+
+*--events*
+	Also print one line for each call, never to the *--write* file. With *--json*
+	these are JSON lines, and a result that follows them is one too.
+
+## trace alloc
+
+*--top* _N_
+	List the _N_ largest stacks. The default is 5. Every owner is always listed.
+
+*--module* _NAME_
+	List only that owner's stacks.
+
+# ENVIRONMENT
+
+*RDMACOST_BPF_DEBUG*
+	If set, libbpf's messages and the verifier's log go to standard error.
+
+# EXIT STATUS
+
+0 if done, 1 if BPF is unavailable, 2 for bad usage. With a _COMMAND_ the status
+is the command's, but 125 if rdmacost failed, 126 if the command cannot be run
+and 127 if it was not found.
+
+# EXAMPLES
+
+Who maps for this NIC, and how long it takes:
+
+	sudo rdmacost trace dma --device mlx4_0 --callers --seconds 10
+
+What loading a driver costs:
+
+	sudo rdmacost trace alloc -- modprobe irdma
+
+# SEE ALSO
+
+*rdmacost*(1), *rdmacost-iommu*(1), *rdmacost-pages*(1), *rdmacost-diff*(1)

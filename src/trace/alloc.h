@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The tracer of page allocations. Only in builds where HAVE_BPF is 1. */
+#pragma once
+
+#include "model/alloc_trace.h"
+#include "trace/session.h"
+
+struct alloc_tracer;
+
+/* The trace must outlive the tracer. */
+int alloc_tracer_attach(struct alloc_trace *trace, struct alloc_tracer **attached,
+			struct error *error);
+/* Drivers go on allocating, and RCU on freeing, after a command returns. This waits for both. */
+void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session);
+/* Detaches, and fills in the trace. */
+void alloc_tracer_finish(struct alloc_tracer *tracer, const struct session *session);
+void alloc_tracer_free(struct alloc_tracer *tracer);
+DEFINE_CLEANUP(struct alloc_tracer *, alloc_tracer_free)
+#define AUTO_ALLOC_TRACER CLEANUP(alloc_tracer_free_pointer)

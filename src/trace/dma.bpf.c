@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Counts and times scatter-list mappings. The hooks are the DMA API's exported entry points, which
+ * no compiler can inline, and whose return address is the calling function.
+ */
+#include "trace/tables.bpf.h"
+
+#include "trace/dma_shared.h"
+
+struct kobject {
+	const char *name;
+} KERNEL_TYPE;
+
+struct device {
+	struct kobject kobj;
+} KERNEL_TYPE;
+
+struct scatterlist {
+	unsigned long page_link;
+	unsigned int length, dma_length;
+} KERNEL_TYPE;
+
+struct sg_table {
+	struct scatterlist *sgl;
+	unsigned int nents, orig_nents;
+} KERNEL_TYPE;
+
+enum {
+	SG_CHAIN = 1,
+	SG_LINK_FLAGS = 3,
+	MAX_CALLS_IN_FLIGHT = 4096,
+	MAX_RACES = 8,
+};
+
+const volatile bool filtered, want_callers, want_events;
+
+struct device_name {
+	char text[DMA_NAME_SIZE];
+};
+
+DEFINE_MAP(wanted, HASH, struct device_name, __u8, DMA_MAX_FILTERS);
+/* By list, not by task: an interrupt may map another list in the middle of a call. */
+DEFINE_MAP(started, HASH, __u64, __u64, MAX_CALLS_IN_FLIGHT);
+DEFINE_MAP(stacks, HASH, __u64, struct dma_frames, DMA_MAX_SITES);
+DEFINE_MAP(times, HASH, struct dma_site, struct dma_site_times, DMA_MAX_SITES);
+DEFINE_MAP(shapes, HASH, struct dma_shape_key, struct dma_shape_sums, DMA_MAX_SHAPES);
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 22);
+} events SEC(".maps");
+
+/* Too large for the stack. */
+static struct dma_site_times no_times;
+
+static __always_inline bool is_wanted(struct device *device)
+{
+	struct device_name name = {};
+
+	bpf_probe_read_kernel_str(name.text, sizeof(name.text), device->kobj.name);
+	return bpf_map_lookup_elem(&wanted, &name);
+}
+
+static __always_inline int begin_call(struct device *device, struct scatterlist *list)
+{
+	__u64 key = (__u64)list, now;
+
+	if (!counting || (filtered && !is_wanted(device)))
+		return 0;
+	now = bpf_ktime_get_ns();
+	return bpf_map_update_elem(&started, &key, &now, BPF_ANY) ? lose_event() : 0;
+}
+
+/* False for a call that was filtered out, or began before the trace. */
+static __always_inline bool end_call(void *ctx, struct device *device, struct scatterlist *list,
+				     struct dma_call *call)
+{
+	__u64 now = bpf_ktime_get_ns(), key = (__u64)list;
+	__u64 *start = bpf_map_lookup_elem(&started, &key);
+	struct dma_site *site = &call->shape.site;
+
+	if (!start)
+		return false;
+	call->end_ns = now;
+	call->duration_ns = now - *start;
+	bpf_map_delete_elem(&started, &key);
+	bpf_probe_read_kernel_str(site->device, sizeof(site->device), device->kobj.name);
+	if (want_callers) {
+		struct dma_frames frames = {};
+
+		bpf_get_stack(ctx, &frames, sizeof(frames), 0);
+		site->stack = hash_frames(frames.addresses, DMA_STACK_DEPTH);
+		find_or_add(&stacks, &site->stack, &frames);
+	}
+	return true;
+}
+
+static __always_inline void add_time(struct dma_times *into, __u64 duration)
+{
+	__u64 bucket = histogram_bucket(duration);
+
+	barrier_var(bucket);
+	if (bucket >= HISTOGRAM_BUCKETS)
+		return;
+	__sync_fetch_and_add(&into->buckets[bucket], 1);
+	__sync_fetch_and_add(&into->sum, duration);
+	for (int i = 0; i < MAX_RACES; i++) {
+		__u64 max = *(volatile __u64 *)&into->max;
+
+		if (duration <= max ||
+		    __sync_val_compare_and_swap(&into->max, max, duration) == max)
+			break;
+	}
+}
+
+static __always_inline int send_event(struct dma_call *call)
+{
+	return want_events && bpf_ringbuf_output(&events, call, sizeof(*call), 0) ? lose_event() :
+										    0;
+}
+
+struct list_walk {
+	struct scatterlist *entry;
+	__u64 bytes;
+};
+
+static long add_entry(__u32 index, struct list_walk *walk)
+{
+	struct scatterlist *entry = walk->entry;
+	unsigned long link = index ? BPF_CORE_READ(entry, page_link) : 0;
+
+	if (link & SG_CHAIN)
+		entry = (void *)(link & ~(unsigned long)SG_LINK_FLAGS);
+	walk->bytes += bpf_core_field_exists(entry->dma_length) ? BPF_CORE_READ(entry, dma_length) :
+								  BPF_CORE_READ(entry, length);
+	walk->entry = (void *)entry + bpf_core_type_size(struct scatterlist);
+	return 0;
+}
+
+static __always_inline int count_map(void *ctx, struct device *device, struct scatterlist *list,
+				     __u32 nents_in, __u32 nents_out)
+{
+	struct dma_call call = { .shape = { .nents_in = nents_in, .nents_out = nents_out } };
+	struct dma_shape_sums no_sums = {}, *sums;
+	struct list_walk walk = { list };
+	struct dma_site_times *site;
+
+	if (!end_call(ctx, device, list, &call))
+		return 0;
+	/* The entries out hold the same bytes as the entries in, and are often far fewer. */
+	bpf_loop(nents_out, add_entry, &walk, 0);
+	call.bytes = walk.bytes;
+
+	site = find_or_add(&times, &call.shape.site, &no_times);
+	sums = site ? find_or_add(&shapes, &call.shape, &no_sums) : NULL;
+	if (!site || !sums)
+		return lose_event();
+	__sync_fetch_and_add(&sums->count, 1);
+	__sync_fetch_and_add(&sums->bytes, call.bytes);
+	add_time(&site->map, call.duration_ns);
+	return send_event(&call);
+}
+
+SEC("fentry/dma_map_sg_attrs")
+int BPF_PROG(map_list_in, struct device *device, struct scatterlist *list)
+{
+	return begin_call(device, list);
+}
+
+SEC("fexit/dma_map_sg_attrs")
+int BPF_PROG(map_list_out, struct device *device, struct scatterlist *list, int nents,
+	     int direction, unsigned long attrs, int mapped)
+{
+	return count_map(ctx, device, list, nents, mapped > 0 ? mapped : 0);
+}
+
+/* User memory regions come this way. */
+SEC("fentry/dma_map_sgtable")
+int BPF_PROG(map_table_in, struct device *device, struct sg_table *table)
+{
+	return begin_call(device, table->sgl);
+}
+
+SEC("fexit/dma_map_sgtable")
+int BPF_PROG(map_table_out, struct device *device, struct sg_table *table, int direction,
+	     unsigned long attrs, int err)
+{
+	return count_map(ctx, device, table->sgl, table->orig_nents, err ? 0 : table->nents);
+}
+
+SEC("fentry/dma_unmap_sg_attrs")
+int BPF_PROG(unmap_in, struct device *device, struct scatterlist *list)
+{
+	return begin_call(device, list);
+}
+
+SEC("fexit/dma_unmap_sg_attrs")
+int BPF_PROG(unmap_out, struct device *device, struct scatterlist *list, int nents)
+{
+	struct dma_call call = { .shape.nents_in = nents, .is_unmap = true };
+	struct dma_site_times *site;
+
+	if (!end_call(ctx, device, list, &call))
+		return 0;
+	site = find_or_add(&times, &call.shape.site, &no_times);
+	if (!site)
+		return lose_event();
+	add_time(&site->unmap, call.duration_ns);
+	return send_event(&call);
+}

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "render/dma_comparison.h"
+#include "trace/saved.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FREE char *text = xmemdup(data, size);
+	AUTO_JSON struct json_object *document = json_tokener_parse(text);
+	AUTO_DMA_COMPARISON struct dma_comparison comparison = { .sources = { "a", "b" } };
+
+	if (!dma_comparison_read(&comparison, SIDE_BEFORE, document, NULL) &&
+	    !dma_comparison_read(&comparison, SIDE_AFTER, document, NULL)) {
+		AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
+
+		render_dma_comparison(out, &comparison);
+		json_object_put(dma_comparison_json(&comparison));
+	}
+	return 0;
+}
