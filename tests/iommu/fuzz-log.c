@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "iommu/log.h"
+#include "render/iommu.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct iommu_state state = { 0 };
+
+	buffer_append(&text, data, size);
+	if (!iommu_parse_log(&text, &arena, &state, NULL)) {
+		AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
+
+		render_iommu(out, &state);
+		json_object_put(iommu_json(&state));
+	}
+	return 0;
+}

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# Registers from the command line and from pasted text.
+
+load ../helpers
+
+SAMPLES=$BATS_TEST_DIRNAME/samples
+BOOT_LINE='DMAR: dmar1: reg_base_addr c7ffc000 ver 1:0 cap d2078c106f0466 ecap f020de'
+REGISTERS='[{"cap":"0xd2078c106f0466","ecap":"0xf020de"}]'
+
+# log FORMAT [ARGUMENT...]: decodes what printf prints.
+log() {
+	# shellcheck disable=SC2059
+	printf "$@" | rdmacost iommu --json --log -
+}
+
+@test "the registers of the NFS/RDMA case" {
+	run -0 rdmacost iommu --json --cap d2078c106f0466 --ecap f020de
+	json_is '.units[0].fields | with_entries(select(.value > 0))' \
+		'{"ND":6,"PLMR":1,"PHMR":1,"SAGAW":4,"MGAW":47,"ZLR":1,"FRO":16,"SLLPS":3,"PSI":1,"NFR":7,"MAMV":18,"DWD":1,"DRD":1,"QI":1,"DT":1,"IR":1,"EIM":1,"PT":1,"SC":1,"IRO":32,"MHMV":15}'
+	json_is '.units[0] | [.vendor, .caching_mode, .coherent_walks, .pages_1g, .domains_supported, .domains_used]' \
+		'["intel",false,false,true,65536,null]'
+	run -0 rdmacost iommu --cap d2078c106f0466 --ecap f020de
+	contains "$output" 'walks not coherent: The CPU must flush its cache'
+	contains "$output" 'MGAW 21:16 47 address bits: 48'
+	contains "$output" 'offset of the IOTLB registers: 0x200'
+}
+
+@test "hexadecimal with or without 0x, in either case" {
+	run -0 rdmacost iommu --json --cap 0XD2078C106F0466 --ecap 0x0000000000f020de
+	json_is '[.units[].registers]' "$REGISTERS"
+}
+
+@test "a register that was not given is unknown" {
+	run -0 rdmacost iommu --json --cap d2078c106f0466
+	json_is '.units[0] | [.coherent_walks, .fields.C, .registers.ecap]' '[null,null,null]'
+}
+
+@test "unknown set bits print by number" {
+	run -0 rdmacost iommu --json --cap 060000400000e000 --ecap 8004000100000020
+	json_is '.units[0].unknown_bits' '{"cap":[13,14,15,38,57,58],"ecap":[5,32,50,63]}'
+	run -0 rdmacost iommu --ecap 8004000100000020
+	contains "$output" 'unknown bits set in ecap: 5, 32, 50, 63'
+}
+
+@test "a value that is no register gets status 2" {
+	for value in '' 0x xyz -1 '12 34' 1ffffffffffffffff; do
+		run -2 rdmacost iommu --cap "$value" --ecap f020de
+		contains "$output" '--cap takes a hexadecimal number'
+	done
+	run -2 log 'first\n%s\n' "${BOOT_LINE/f020de/f02zde}"
+	contains "$output" "line 2: ecap is 'f02zde'"
+	run -2 log '%s' "${BOOT_LINE% f020de}"
+	contains "$output" 'cut off before the value of ecap'
+	run -2 log 'cap : d2078c106f04g6\necap : f020de\n'
+	contains "$output" "line 1: cap is 'd2078c106f04g6'"
+	run -2 log 'AMD-Vi: Extended features (0x246577ef'
+	contains "$output" 'cut off'
+	run -2 log 'smmu: ias 48-bit, oas 48-bit (features 0x001e'
+	contains "$output" 'cut off'
+}
+
+@test "no registers, no file and two inputs get status 2" {
+	run -2 log 'version: 2\naddress: here\ncap: 10\npr_info("reg_base_addr %%llx ver %%d:%%d cap %%llx")\n'
+	contains "$output" 'no IOMMU registers found'
+	run -2 log ''
+	run -2 rdmacost iommu --log /no/such/file
+	contains "$output" /no/such/file
+	run -2 rdmacost iommu --log "$SAMPLES/dmesg.txt" --cap 1
+	contains "$output" 'give one input'
+}
+
+@test "a boot line as dmesg, journalctl and mailers show it" {
+	local form
+	# shellcheck disable=SC2016
+	for form in '%s' '[    0.081240] %s\n' '[Tue Jan 12 09:00:01 2021] %s\r\n' '\xef\xbb\xbf%s\n' \
+		'Jan 12 09:00:01 node1 kernel: %s\n' '> >  <6>[0.08] %s  \r\n' '\0\0\0%s\n' \
+		'{"MESSAGE":"%s","PRIORITY":"6"}\n' 'It says `%s`.\n' '\033[32m[0.08] \033[0m%s\033[0m\n'; do
+		run -0 log "$form" "$BOOT_LINE"
+		json_is '[.units[] | .name, .address, .version]' '["dmar1","0xc7ffc000","1:0"]'
+		json_is '[.units[].registers]' "$REGISTERS"
+	done
+}
+
+@test "a listing of sysfs, by a loop, grep, cat or head" {
+	local folder=/sys/devices/pci0000:00/0000:00:03.0/iommu/intel-iommu
+	run -0 rdmacost iommu --log "$SAMPLES/listing.txt"
+	contains "$output" '62 of 65536'
+	contains "$output" 'at 0xc7ffc000: cap 0xd2078c106f0466, ecap 0xf020de, version 1:0'
+	for form in '%s/cap:%s\n%s/ecap:%s\n' '# cat %s/cap\n%s\n# cat %s/ecap\n%s\n' \
+		'==> %s/cap <==\n%s\n\n==> %s/ecap <==\n%s\n'; do
+		run -0 log "$form" $folder d2078c106f0466 $folder f020de
+		json_is '[.units[].registers]' "$REGISTERS"
+	done
+}
+
+@test "listings of several units stay apart" {
+	run -0 log 'cap : d2078c106f0466\necap : %s\n' f020de f020df
+	json_is .differences '["C"]'
+	run -0 log '/sys/class/iommu/%s\n' dmar{0,1}/intel-iommu/{cap:d2078c106f0466,ecap:f020de}
+	json_is '[.units[].name] + .differences' '["dmar0","dmar1"]'
+}
+
+@test "several units: where they differ" {
+	rdmacost iommu --json --log "$SAMPLES/dmesg.txt" --write "$BATS_TEST_TMPDIR/out.json"
+	json_is '[.differences, .default_domain]' '[["cap bit 57","C"],"DMA"]' "$BATS_TEST_TMPDIR/out.json"
+	valid_json iommu "$BATS_TEST_TMPDIR/out.json"
+	run -0 rdmacost iommu --log "$SAMPLES/dmesg.txt"
+	contains "$output" 'The units differ (*) in cap bit 57, C.'
+	contains "$output" 'C * 0 1 0 0 coherent page walks'
+}
+
+@test "AMD's two words, in the order of 6.1 and of 6.12" {
+	for words in 1d:25bf732fa2295afe 25bf732fa2295afe:1d; do
+		run -0 log 'cap : 1d0b640f\nfeatures : %s\n' $words
+		json_is '.units[] | [.vendor, .registers[], .caching_mode]' \
+			'["amd","0x25bf732fa2295afe","0x1d","0x1d0b640f",true]'
+	done
+}
+
+@test "an SMMU's feature word" {
+	run -0 log 'arm-smmu-v3 arm-smmu-v3.0.auto: ias 44-bit, oas 48-bit (features 0x00808305)\n'
+	json_is '.units[] | [.name, .input_address_bits, .output_address_bits, .coherent_walks, .flags, .unknown_bits[]]' \
+		'["arm-smmu-v3.0.auto",44,48,true,["2_LVL_STRTAB","TT_LE","COHERENCY","TRANS_S1","RANGE_INV"],[23]]'
+}
