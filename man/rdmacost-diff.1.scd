@@ -1,0 +1,72 @@
+rdmacost-diff(1)
+
+# NAME
+
+rdmacost-diff - compare two hosts, boots or runs, or find the odd hosts of a fleet
+
+# SYNOPSIS
+
+*rdmacost diff* [_OPTION_...] _A_ _B_ [_FILE_...]
+
+# DESCRIPTION
+
+Each file is a report saved with *--json*, or anything that *--from* reads: a
+snapshot, a sysfs tree or a sosreport. They may be mixed. One may be *-*, which
+is standard input. JSON and whatever comes through a pipe may be up to 64 MiB.
+An archive must be a file.
+
+With two files, it lists what differs in _B_: the kernel, and each function's
+hardware, driver, firmware, ports, use, memory and findings. Two saved results
+of *rdmacost bench*, or of *rdmacost trace dma*, are compared too.
+
+With more, it groups the hosts that are alike, names the odd ones and totals
+what the fleet could get back. Hosts are alike if their settings are equal and
+no gap wider than the tolerance parts their memory. Host names, PCI slots and
+running jobs do not count. A group is odd if a larger one exists, and it has one
+host or at most a quarter as many as the largest. Each group is held against the
+usual group that is nearest to it.
+
+Among three or more files, one that cannot be read is named and skipped.
+
+# OPTIONS
+
+*--tolerance* _N_
+	Memory within _N_ percent of the smaller figure is alike. The default is 5.
+	With 0, every byte counts.
+
+*-a*, *--all*
+	List every group, host and difference. Odd hosts are always named, and the
+	JSON is never cut short.
+
+*--format* table|json, *--json*
+	The table may change between versions. The JSON's keys do not.
+
+*--write* _FILE_
+	Replace _FILE_ atomically with the result.
+
+# EXIT STATUS
+
+0 if the files were compared, whether or not they differ; 1 if a file was skipped
+or the result could not be written; 2 for bad usage, if one of only two files is
+bad, or if all are.
+
+# EXAMPLES
+
+Before and after a reboot:
+
+	sudo rdmacost snapshot before.snapshot
+
+	sudo rdmacost --json | rdmacost diff before.snapshot -
+
+Two hosts, without saving anything:
+
+	rdmacost diff <(ssh root@a rdmacost --json) <(ssh root@b rdmacost --json)
+
+The files of a fleet's odd hosts:
+
+	rdmacost diff --json reports/\*.json | jq -r '.outliers[].source'
+
+# SEE ALSO
+
+*rdmacost*(1), *rdmacost-report*(1), *rdmacost-snapshot*(1), *rdmacost-bench*(1),
+*rdmacost-trace*(1)
