@@ -133,7 +133,7 @@ static int sample_until_stopped(struct watch *watch)
 		/* A slow sample skips its turn; there is no catching up. */
 		sleep_until(start + ((monotonic_ns() - start) / step + 1) * step);
 		if (!stopping)
-			machine = collect(watch->source.host);
+			machine = collect_figures(watch->source.host);
 		if (stopping)
 			return STATUS_DONE;
 		copy_selection(watch->source.machine, machine);

@@ -28,18 +28,19 @@ static const struct table *table_named(const char *walker)
 	return NULL;
 }
 
-static bool has_more_to_tell(const struct machine *machine, const struct function *function)
+static bool has_more_to_tell(const struct collector *collector, const struct function *function)
 {
 	const struct reading *counter = memory_reading(&function->memory, METHOD_COUNTER);
-	struct fact page_size = machine->system.page_size;
+	struct fact page_size = collector->machine->system.page_size;
 
 	/* A subfunction's pages are its PF's. */
 	if (!function->pci || !function_has_hardware_rdma(function) ||
 	    memory_reading(&function->memory, METHOD_DRIVER_TABLES))
 		return false;
+	if (!counter || !counter->bytes.known)
+		return true;
 	/* Where a host page is one firmware page there is no slack, and the counter is exact. */
-	return !(counter && counter->bytes.known && page_size.known &&
-		 page_size.value <= FIRMWARE_PAGE);
+	return !collector->figures_only && !(page_size.known && page_size.value <= FIRMWARE_PAGE);
 }
 
 static const struct table *table_expected(const struct function *function)
@@ -65,7 +66,7 @@ static bool worth_asking(struct collector *collector)
 	bool unfamiliar = false;
 
 	array_for_each_pointer(function, &collector->machine->functions) {
-		if (!has_more_to_tell(collector->machine, function))
+		if (!has_more_to_tell(collector, function))
 			continue;
 		if (table_expected(function))
 			return true;
@@ -139,7 +140,7 @@ static void take_record(struct collector *collector, const struct record *record
 	struct function *function = device ? device->function : NULL;
 	const struct table *table;
 
-	if (!function || !has_more_to_tell(machine, function))
+	if (!function || !has_more_to_tell(collector, function))
 		return;
 	table = table_named(record_get(record, "walker"));
 	if (table && record_is(record, "tables"))
@@ -164,7 +165,7 @@ static void read_tables(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions) {
 		const struct table *table = table_expected(function);
 
-		if (!obstacle || !table || !has_more_to_tell(collector->machine, function))
+		if (!obstacle || !table || !has_more_to_tell(collector, function))
 			continue;
 		if (err == -ENODATA || err == -ENOENT)
 			add_absence(collector, function, table, obstacle);

@@ -51,8 +51,11 @@ static const char *after_hex(const char *text)
 /* "name+0x1f/0x80", "name+208", or the address of code that has been unloaded. */
 static const char *after_symbol(const char *text)
 {
-	const char *end = text + strcspn(text, "+[ \t");
+	const char *end;
 
+	if (!text)
+		return NULL;
+	end = text + strcspn(text, "+[ \t");
 	if (*end != '+')
 		return starts_with(text, "0x") ? after_hex(text) : NULL;
 	end = end > text ? after_hex(end + 1) : NULL;

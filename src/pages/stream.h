@@ -14,7 +14,7 @@ enum {
 
 struct stream;
 
-int stream_open(int fd, struct stream **stream, struct error *error);
+int stream_open(int fd, struct stream **opened, struct error *error);
 /* Up to `size` bytes, which is at least STREAM_MIN_READ. 0 at the end. */
 ssize_t stream_read(struct stream *stream, char *bytes, size_t size, struct error *error);
 uint64_t stream_file_bytes(const struct stream *stream);

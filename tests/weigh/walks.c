@@ -33,10 +33,10 @@ static struct btf *make_types(void)
 static void test_paths_resolve_or_are_named(void **state)
 {
 	static const struct path paths[] = {
-		{ FIELD_NUMBER, "outer", "in.b" },	{ FIELD_POINTER, "outer", "in.p" },
-		{ FIELD_ARRAY, "outer", "v" },		{ FIELD_NUMBER, "outer", "gone", true },
-		{ FIELD_POINTER, "outer", "pad" },	{ FIELD_NUMBER, "outer", "in.p.x" },
-		{ FIELD_CONSTANT, "outer", "MISSING" },
+		{ "outer", "in.b", FIELD_NUMBER },	{ "outer", "in.p", FIELD_POINTER },
+		{ "outer", "v", FIELD_ARRAY },		{ "outer", "gone", FIELD_NUMBER, true },
+		{ "outer", "pad", FIELD_POINTER },	{ "outer", "in.p.x", FIELD_NUMBER },
+		{ "outer", "MISSING", FIELD_CONSTANT },
 	};
 	struct btf *btf = make_types();
 	struct field fields[4];
@@ -59,7 +59,7 @@ static void test_paths_resolve_or_are_named(void **state)
 /* Change any one link of a list to anything: the walk ends, and never with a wrong length. */
 static void test_a_corrupt_list_is_never_believed(void **state)
 {
-	static const struct path link = { FIELD_POINTER, "list_head", "link" };
+	static const struct path link = { "list_head", "link", FIELD_POINTER };
 	static const struct field fields[] = { { &link, 0, 8 }, { &link, 8, 8 } };
 	uint64_t nodes[32][2], seed = 1;
 	struct flat_memory flat = { { flat_peek }, (uint8_t *)nodes, sizeof(nodes) };

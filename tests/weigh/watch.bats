@@ -112,7 +112,6 @@ grow() {
 @test "an estimate is not watched" {
 	run -0 --separate-stderr rdmacost watch --example edge-box --count 1
 	json_is '[.functions[].bytes] | unique' '[null]'
-	# shellcheck disable=SC2154 # set by run
 	contains "$stderr" 'has no live figure'
 }
 

@@ -28,19 +28,19 @@ enum {
 };
 
 static const struct path device_paths[] = {
-	[TASK_FILES] = { FIELD_POINTER, "task_struct", "files" },
-	[FILES_TABLE] = { FIELD_POINTER, "files_struct", "fdt" },
-	[TABLE_FILES] = { FIELD_POINTER, "fdtable", "fd" },
-	[FILE_INODE] = { FIELD_POINTER, "file", "f_inode" },
-	[INODE_NODE] = { FIELD_POINTER, "inode", "i_private" },
-	[NODE_KOBJECT] = { FIELD_POINTER, "kernfs_node", "priv" },
+	[TASK_FILES] = { "task_struct", "files", FIELD_POINTER },
+	[FILES_TABLE] = { "files_struct", "fdt", FIELD_POINTER },
+	[TABLE_FILES] = { "fdtable", "fd", FIELD_POINTER },
+	[FILE_INODE] = { "file", "f_inode", FIELD_POINTER },
+	[INODE_NODE] = { "inode", "i_private", FIELD_POINTER },
+	[NODE_KOBJECT] = { "kernfs_node", "priv", FIELD_POINTER },
 	/* Each network namespace has its own ib_core_device for the one ib_device. */
-	[CORE_KOBJECT] = { FIELD_STRUCT, "ib_core_device", "dev.kobj" },
-	[CORE_NODE] = { FIELD_POINTER, "ib_core_device", "dev.kobj.sd" },
-	[CORE_OWNER] = { FIELD_POINTER, "ib_core_device", "owner" },
-	[DRIVER_ID] = { FIELD_NUMBER, "ib_device", "ops.driver_id" },
-	[PARENT] = { FIELD_POINTER, "ib_device", "dev.parent" },
-	[DRIVER_DATA] = { FIELD_POINTER, "device", "driver_data" },
+	[CORE_KOBJECT] = { "ib_core_device", "dev.kobj", FIELD_STRUCT },
+	[CORE_NODE] = { "ib_core_device", "dev.kobj.sd", FIELD_POINTER },
+	[CORE_OWNER] = { "ib_core_device", "owner", FIELD_POINTER },
+	[DRIVER_ID] = { "ib_device", "ops.driver_id", FIELD_NUMBER },
+	[PARENT] = { "ib_device", "dev.parent", FIELD_POINTER },
+	[DRIVER_DATA] = { "device", "driver_data", FIELD_POINTER },
 };
 
 struct layout {

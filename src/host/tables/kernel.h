@@ -7,7 +7,7 @@
 
 struct kernel;
 
-int kernel_open(struct kernel **kernel, struct error *error);
+int kernel_open(struct kernel **opened, struct error *error);
 void kernel_close(struct kernel *kernel);
 DEFINE_CLEANUP(struct kernel *, kernel_close)
 #define AUTO_KERNEL CLEANUP(kernel_close_pointer)
@@ -19,5 +19,5 @@ int kernel_layout(struct kernel *kernel, const struct walker *walker, const stru
  * Weighs the RDMA device of that name with the walker for its driver id. `*walker` is set as soon
  * as that is known; -EOPNOTSUPP if there is none.
  */
-int kernel_weigh(struct kernel *kernel, const char *device, uint64_t page_size,
+int kernel_weigh(struct kernel *kernel, const char *name, uint64_t page_size,
 		 const struct walker **walker, struct weight *weight, struct error *error);

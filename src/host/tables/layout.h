@@ -17,10 +17,10 @@ enum field_kind {
 };
 
 struct path {
-	enum field_kind kind;
 	const char *type;
 	const char *members; /* "sd_table.sd_cnt" */
-	bool optional;	     /* only some versions of the driver have it */
+	enum field_kind kind;
+	bool optional; /* only some versions of the driver have it */
 };
 
 struct field {

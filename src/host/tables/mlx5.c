@@ -22,14 +22,14 @@ enum {
 };
 
 static const struct path paths[] = {
-	[DEVICE] = { FIELD_POINTER, "mlx5_core_dev", "device" },
-	[USED_SLOTS] = { FIELD_NUMBER, "mlx5_core_dev", "priv.fw_pages" },
-	[FREE_LIST] = { FIELD_STRUCT, "mlx5_core_dev", "priv.free_list" },
-	[PAGE_LINK] = { FIELD_STRUCT, "fw_page", "list" },
-	[FREE_COUNT] = { FIELD_NUMBER, "fw_page", "free_count" },
-	[FREE_MASK] = { FIELD_NUMBER, "fw_page", "bitmask" },
-	[NEXT] = { FIELD_POINTER, "list_head", "next" },
-	[PREV] = { FIELD_POINTER, "list_head", "prev" },
+	[DEVICE] = { "mlx5_core_dev", "device", FIELD_POINTER },
+	[USED_SLOTS] = { "mlx5_core_dev", "priv.fw_pages", FIELD_NUMBER },
+	[FREE_LIST] = { "mlx5_core_dev", "priv.free_list", FIELD_STRUCT },
+	[PAGE_LINK] = { "fw_page", "list", FIELD_STRUCT },
+	[FREE_COUNT] = { "fw_page", "free_count", FIELD_NUMBER },
+	[FREE_MASK] = { "fw_page", "bitmask", FIELD_NUMBER },
+	[NEXT] = { "list_head", "next", FIELD_POINTER },
+	[PREV] = { "list_head", "prev", FIELD_POINTER },
 };
 
 static void weigh(struct walk *walk, const struct rdma_handle *device, struct weight *weight)

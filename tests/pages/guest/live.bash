@@ -21,7 +21,7 @@ record proc rdmacost pages /proc/self/root$stacks
 record opens cat $counts/opens
 
 record stdin rdmacost pages - <$stacks
-record descriptor rdmacost pages /dev/stdin <$stacks
+record descriptor rdmacost pages /proc/self/fd/0 <$stacks
 record reads cat $counts/opens $counts/reads
 
 record page_owner rdmacost pages --json /sys/kernel/debug/page_owner

@@ -14,6 +14,10 @@ lay_out() {
 	done
 }
 
+as_nobody_with_bpf() {
+	as_nobody --inh-caps=+bpf,+perfmon --ambient-caps=+bpf,+perfmon "$@"
+}
+
 modprobe ib_core
 insmod /modules/tablenic.ko
 record no-driver rdmacost snapshot -
@@ -28,6 +32,7 @@ record report rdmacost --json
 record table rdmacost
 record snapshot rdmacost snapshot /w/live.snapshot
 record nobody as_nobody rdmacost --json
+record capable as_nobody_with_bpf rdmacost --json
 record namespace unshare --net --mount sh -c 'mount -t sysfs sysfs /sys && exec rdmacost --json'
 
 # The first sample, and then the first to show the larger tables.

@@ -55,6 +55,11 @@ bnxt: ${bnxt[$LAB_KERNEL]} of 21"
 	json_is "$FIGURES" "$ALL_KNOWN"
 }
 
+@test "CAP_BPF and CAP_PERFMON are enough" {
+	recorded capable
+	json_is "$FIGURES" "$ALL_KNOWN"
+}
+
 @test "on 64 KiB pages, mlx5 has slack and irdma's small blocks take whole pages" {
 	recorded large-pages
 	# 100 runs of pages with 1 to 15 free slots.
