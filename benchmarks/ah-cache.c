@@ -123,6 +123,8 @@ static struct contender fill(const struct sharer *sharer, uint32_t size)
 	struct contender contender = { sharer, NULL, calloc(size, sizeof(struct ibv_ah *)), size };
 	double before = heap_in_use();
 
+	if (!contender.held)
+		abort();
 	contender.cache = sharer->create(pd);
 	for (uint32_t i = 0; i < size; i++) {
 		struct ibv_ah_attr attr = stub_peer(i);

@@ -46,14 +46,14 @@ struct shard {
 
 struct ah_cache {
 	struct shard by_key[SHARDS], by_pointer[SHARDS];
+	/* What a miss writes comes first, so that it shares no line with what a hit reads. */
+	_Atomic uint64_t creates, failures;
+	struct ah_pool entries;
+	LIST_ENTRY(ah_cache) in_process;
 	struct ah_secret secret;
 	struct ah_provider provider;
 	int64_t max_age;
 	uint32_t forks;
-	_Alignas(CACHE_LINE) _Atomic uint64_t creates;
-	_Atomic uint64_t failures;
-	struct ah_pool entries;
-	LIST_ENTRY(ah_cache) in_process;
 };
 
 static LIST_HEAD(, ah_cache) caches;

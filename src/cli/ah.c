@@ -104,7 +104,7 @@ static int prepare_environment(const struct ah_settings *settings, int *held)
 
 static int run_and_count(struct ah_settings *settings, struct ah_use *use)
 {
-	CLEANUP(ledger_file_release) struct ledger_file file = { 0 };
+	CLEANUP(ledger_file_release) struct ledger_file file = { .fd = -1 };
 	AUTO_CLOSE int preload_object = -1;
 	struct ending ending;
 	struct error error;

@@ -12,7 +12,7 @@
 int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, struct error *error)
 {
 	/* It has no name to clean up, and once sealed no process can cut it short under another. */
-	AUTO_CLOSE int fd = memfd_create("rdmacost-ah", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int fd = file->fd = memfd_create("rdmacost-ah", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	struct ah_ledger *ledger;
 
 	if (fd < 0 || ftruncate(fd, sizeof(*ledger)) ||
@@ -25,17 +25,15 @@ int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, s
 	ledger->token = settings->token = monotonic_ns();
 	settings->pid = getpid();
 	settings->fd = fd;
-	*file = (struct ledger_file){ fd, ledger };
-	fd = -1;
+	file->ledger = ledger;
 	return 0;
 }
 
 void ledger_file_release(struct ledger_file *file)
 {
-	if (!file->ledger)
-		return;
-	munmap(file->ledger, sizeof(*file->ledger));
-	close(file->fd);
+	if (file->ledger)
+		munmap(file->ledger, sizeof(*file->ledger));
+	close_pointer(&file->fd);
 }
 
 static void add_counts(struct ah_counts *counts, const struct ah_ledger_device *row)

@@ -7,9 +7,10 @@
 #include "base/error.h"
 #include "model/ah.h"
 
+/* Starts as { .fd = -1 }, and is released even if it could not be made. */
 struct ledger_file {
 	int fd;
-	struct ah_ledger *ledger; /* NULL until it is made */
+	struct ah_ledger *ledger;
 };
 
 /* Notes in `settings` where the ledger is to be found. */

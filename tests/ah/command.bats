@@ -95,6 +95,6 @@ load ah
 	rdmacost ah --json --write 1 -- scenarios failures
 	rdmacost ah --json --write 2 --share -- sh -c 'scenarios twice 2; scenarios exhaust'
 	rdmacost ah --json --write 3 -- scenarios crash 9 || same $? 137
-	rdmacost ah --json -- private-handle 2>4
-	valid_json ah 1 2 3 4
+	rdmacost ah --json -- private-handle 2>from-stderr
+	valid_json ah 1 2 3 from-stderr
 }

@@ -21,7 +21,7 @@ struct stub *stub(void)
 	return &state;
 }
 
-struct ibv_device **ibv_get_device_list(int *count)
+struct ibv_device **ibv_get_device_list(int *num_devices)
 {
 	static struct ibv_device devices[DEVICES] = { { .name = "stub0" },
 						      { .name = "stub1" },
@@ -37,8 +37,8 @@ struct ibv_device **ibv_get_device_list(int *count)
 			 getenv("STUB_SYSFS") ?: "/nonexistent", name);
 		list[i] = &devices[i];
 	}
-	if (count)
-		*count = DEVICES;
+	if (num_devices)
+		*num_devices = DEVICES;
 	return list;
 }
 
