@@ -8,15 +8,9 @@
 static bool has_harmless_names(const char *path)
 {
 	static const char *const folders[] = {
-		"/sys/bus/auxiliary/",
-		"/sys/bus/pci/",
-		"/sys/class/hfi1",
-		"/sys/class/infiniband",
-		"/sys/class/iommu",
-		"/sys/class/net/",
-		"/sys/kernel/debug/mlx5/",
-		"/sys/kernel/iommu_groups",
-		"/sys/module/",
+		"/sys/bus/auxiliary/",	   "/sys/bus/pci/",    "/sys/class/hfi1",
+		"/sys/class/infiniband",   "/sys/class/iommu", "/sys/class/net/",
+		"/sys/kernel/debug/mlx5/", "/sys/module/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The files that a redacted snapshot may hold, and how much of each. */
+#include <endian.h>
 #include <fnmatch.h>
+#include <linux/pci_regs.h>
 
 #include "base/paste.h"
 #include "base/text.h"
@@ -40,18 +42,6 @@ static void keep_first_word(struct masks *masks, char *line, struct buffer *out)
 	buffer_puts(out, next_word(&line) ?: "");
 }
 
-/* Other arguments name disks, servers and even passwords. */
-static void keep_iommu_arguments(struct masks *masks, char *line, struct buffer *out)
-{
-	for (const char *word; (word = next_word(&line)) && !streq(word, "--");) {
-		AUTO_FREE char *name = xmemdup(word, strcspn(word, "=."));
-
-		if (is_one_of(name, "iommu intel_iommu intel-iommu amd_iommu amd-iommu arm-smmu "
-				    "arm-smmu-v3 arm_smmu arm_smmu_v3 swiotlb intremap"))
-			buffer_join(out, " ", "%s", word);
-	}
-}
-
 /* Only that a mount runs over RDMA matters. Its options hold addresses and user names. */
 static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
 {
@@ -77,7 +67,6 @@ static const struct rule {
 	line_filter *filter; /* NULL keeps the file whole */
 } rules[] = {
 	{ "/proc/", "meminfo" },
-	{ "/proc/", "cmdline", keep_iommu_arguments },
 	{ "/proc/", "mounts", keep_rdma_mount },
 	{ "/proc/[0-9]*/", "comm", mask_process_line },
 	{ "/proc/[0-9]*/", "status limits", keep_memlock },
@@ -98,7 +87,7 @@ static const struct rule {
 	{ "/sys/class/*/", "dev" },
 	{ "/sys/class/*/", "ibdev", mask_name_line },
 	{ "/sys/class/nvme/*/", "transport state" },
-	{ "/sys/*/iommu_group*/", "type reserved_regions" },
+	{ "/sys/*/iommu_group/", "type" },
 	{ "/sys/*/intel-iommu/", "address version cap ecap domains_supported domains_used" },
 	{ "/sys/*/amd-iommu/", "cap features" },
 	{ "/sys/kernel/debug/mlx5/*/pages/", NULL },
@@ -144,6 +133,29 @@ static void keep_nvswitch_mark(const struct answer *vpd, struct buffer *out)
 		buffer_printf(out, "%s\n", mark);
 }
 
+/* One extended capability is the device's serial number. Only their chain and ACS are needed. */
+static void keep_acs(const struct answer *config, struct buffer *out)
+{
+	enum {
+		HEADER_SIZE = 4,
+		ACS_SIZE = 8
+	};
+	AUTO_FREE char *kept = xcalloc(config->size, 1);
+	size_t at = PCI_CFG_SPACE_SIZE;
+
+	for (int steps = PCI_CFG_SPACE_EXP_SIZE / HEADER_SIZE;
+	     steps && at >= PCI_CFG_SPACE_SIZE && at + ACS_SIZE <= config->size; steps--) {
+		uint32_t header;
+
+		memcpy(&header, config->data + at, sizeof(header));
+		header = le32toh(header);
+		memcpy(kept + at, config->data + at,
+		       PCI_EXT_CAP_ID(header) == PCI_EXT_CAP_ID_ACS ? ACS_SIZE : HEADER_SIZE);
+		at = PCI_EXT_CAP_NEXT(header);
+	}
+	buffer_append(out, kept, config->size);
+}
+
 bool redact_file(struct masks *masks, const struct answer *file, struct buffer *out)
 {
 	const struct rule *rule = rule_for(file->key);
@@ -152,8 +164,10 @@ bool redact_file(struct masks *masks, const struct answer *file, struct buffer *
 		filter_lines(masks, rule->filter, file, out);
 	else if (rule)
 		buffer_append(out, file->data, file->size);
-	else if (starts_with(file->key, "/sys/") && ends_with(file->key, "/vpd"))
+	else if (!fnmatch("/sys/*/vpd", file->key, 0))
 		keep_nvswitch_mark(file, out);
+	else if (!fnmatch("/sys/bus/pci/devices/*/config", file->key, FNM_PATHNAME))
+		keep_acs(file, out);
 	else
 		return false;
 	return true;
