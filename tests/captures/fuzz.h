@@ -14,50 +14,49 @@ static inline void require(bool condition)
 		abort();
 }
 
-/* The report in each form, for the caller to free. */
-static inline char *render_all(const struct machine *machine)
-{
-	char *text = NULL;
-	size_t size = 0;
-	FILE *out = must_exist(open_memstream(&text, &size));
-
-	render_report(out, machine, &(struct report_style){ .verbose = true });
-	render_report_json(out, machine);
-	require(!fclose(out) && !memchr(text, '\033', size));
-	return text;
-}
-
-static inline char *report_of(struct host *host)
+/* The JSON report, for the caller to free. `table` gets the other form, unless it is NULL. */
+static inline char *report_of(struct host *host, FILE *table)
 {
 	struct machine *machine = collect(host);
-	char *text;
+	char *json = NULL;
+	size_t size = 0;
+	FILE *out = must_exist(open_memstream(&json, &size));
 
 	assess(machine);
-	text = render_all(machine);
+	render_report_json(out, machine);
+	require(!fclose(out));
+	if (table)
+		render_report(table, machine, &(struct report_style){ .verbose = true });
 	machine_free(machine);
-	return text;
+	return json;
 }
 
-static inline char *report_of_snapshot(struct host *host, bool redact)
+static inline struct host *replay(struct host *host, bool redact)
 {
 	AUTO_BUFFER struct buffer snapshot = { 0 };
-	AUTO_HOST struct host *replay = NULL;
+	struct host *copy = NULL;
 	struct error error;
 
 	host_write_snapshot(host, redact, &snapshot);
-	require(!host_open_snapshot("replay", &snapshot, &replay, &error));
-	return report_of(replay);
+	require(!host_open_snapshot("replay", &snapshot, &copy, &error));
+	return copy;
 }
 
-/* Whatever a capture holds, its snapshot gives the same report. */
+/* Whatever a capture holds, it sends no escape to a terminal, and its snapshot reads the same. */
 static inline void exercise(struct host *host)
 {
+	AUTO_HOST struct host *copy = NULL;
 	AUTO_FREE char *direct = NULL;
 	AUTO_FREE char *replayed = NULL;
+	AUTO_FREE char *table = NULL;
+	size_t size = 0;
+	FILE *out = must_exist(open_memstream(&table, &size));
 
 	host_record(host);
-	direct = report_of(host);
-	replayed = report_of_snapshot(host, false);
+	direct = report_of(host, out);
+	require(!fclose(out) && !memchr(table, '\033', size));
+	copy = replay(host, false);
+	replayed = report_of(copy, NULL);
 	require(!strcmp(direct, replayed));
-	free(report_of_snapshot(host, true));
+	host_close(replay(host, true));
 }

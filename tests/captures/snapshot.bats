@@ -126,3 +126,59 @@ secret-filer:/vol /mnt/secret nfs4 rw,proto=rdma,addr=203.0.113.9 0 0
 		'[["0000:00:08.0","e1000e","busy","busy"],["0000:00:0b.0","weightnic","idle","busy"],["0000:00:0b.1","weightnic","idle","busy"]]'
 	contains "$output" 'wn0 carries inner0 in namespace netns-1'
 }
+
+@test "a parked function stays parked under redaction, and its stored addresses are hidden" {
+	two_ports tree
+	rm tree/sys/devices/pci0000:01/0000:01:00.0/driver
+	entry='function pci=0000:01:00.0 action=function driver=mlx5_core vendor=0x15b3 device=0x1021'
+	entry+=' mac=0c:42:a1:c0:ff:ee guid=0c42:a103:00c0:ffee'
+	put etc/rdmacost/parked "rdmacost-parked version=1
+# secret remark
+$entry"
+	put run/rdmacost/journal "rdmacost-journal version=1
+$entry phase=parked rdma=ibx0c42a10300c0ffee
+netdev name=enx0c42a1c0ffee mac=0c:42:a1:c0:ff:ee mtu=1500 up=1 routes=0 addresses=203.0.113.5/24 static=203.0.113.5/24"
+	tar -czf tree.tgz tree
+	rdmacost snapshot --from tree.tgz plain
+	rdmacost snapshot --from tree.tgz --redact redacted
+	hides redacted secret c0ffee c0:ff 203.0.113
+	redaction_is_whole plain redacted
+	run -0 rdmacost --from redacted --json
+	json_is '[.functions[0].parked, .not_read]' '["function",[]]'
+}
+
+@test "IOMMU registers and ACS survive redaction, and a bridge's serial number does not" {
+	machine tree
+	bridge=sys/devices/pci0000:00/0000:00:01.0
+	unit=sys/devices/virtual/iommu/dmar0
+	pci 0000:01:00.0 mlx5_core
+	pci 0000:02:00.0 nvidia 0x10de
+	put "$DEVICE/class" 0x030200
+	put $bridge/class 0x060400
+	link sys/bus/pci/devices/0000:00:01.0 $bridge
+	for address in 0000:01:00.0 0000:02:00.0; do
+		mv "tree/sys/devices/pci${address%:*}/$address" tree/$bridge
+		link "sys/bus/pci/devices/$address" "$bridge/$address"
+	done
+	link $bridge/0000:01:00.0/driver sys/bus/pci/drivers/mlx5_core
+	link $bridge/0000:01:00.0/iommu $unit
+	link $bridge/0000:01:00.0/iommu_group sys/kernel/iommu_groups/7
+	link sys/kernel/iommu_groups/7/devices/0000:01:00.0 $bridge/0000:01:00.0
+	put sys/kernel/iommu_groups/7/type DMA-FQ
+	link sys/class/iommu/dmar0 $unit
+	put $unit/intel-iommu/cap d2078c106f0466
+	put $unit/intel-iommu/ecap f020de
+	# A serial number at 0x100, then ACS at 0x10c with request redirect on.
+	truncate -s 256 tree/$bridge/config
+	printf '\x03\x00\xc1\x10SERIALNO\x0d\x00\x01\x00\x1f\x00\x04\x00' >>tree/$bridge/config
+	truncate -s 4096 tree/$bridge/config
+
+	rdmacost snapshot --from tree plain
+	rdmacost snapshot --from tree --redact redacted
+	shows plain SERIALNO
+	hides redacted SERIALNO
+	redaction_is_whole plain redacted
+	rdmacost iommu --from redacted --json >iommu.json
+	shows iommu.json redirected d2078c106f0466 DMA-FQ
+	diff iommu.json <(rdmacost iommu --from tree --json)
+}

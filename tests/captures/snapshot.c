@@ -19,8 +19,9 @@ enum {
 static void random_bytes(uint64_t *seed, const char *barred, bool with_nul, struct buffer *out)
 {
 	static const char *const pieces[] = {
-		" ", "\n", "\r", "\t", "|", ">", "#", "\\", "\\x41", "end", "a", "\xc2\xa0", "\n\n",
-		"\xef\xbb\xbf", "rdmacost-snapshot 1",
+		" ", "\n",	 "\r",	 "\t",		 "|",
+		">", "#",	 "\\",	 "\\x41",	 "end",
+		"a", "\xc2\xa0", "\n\n", "\xef\xbb\xbf", "rdmacost-snapshot 1",
 	};
 
 	for (uint64_t count = random_below(seed, 8); count; count--) {
@@ -154,7 +155,7 @@ static void redaction_drops_what_it_does_not_know(void **state)
 		{ REQUEST_FILE, "/etc/machine-id", "secret\n" },
 		{ REQUEST_FILE, "/proc/42/cmdline", "secret\n" },
 		{ REQUEST_FILE, "/proc/42/status", "Name:\tsecret\nVmPin:\t4 kB\n" },
-		{ REQUEST_FILE, "/proc/cmdline", "root=secret iommu=pt -- iommu=secret\n" },
+		{ REQUEST_FILE, "/proc/cmdline", "root=secret\n" },
 		{ REQUEST_FILE, "/sys/class/infiniband/mlx5_0/node_desc", "secret mlx5_0\n" },
 		{ REQUEST_FILE, "/sys/class/net/eth0/ifalias", "secret\n" },
 		{ REQUEST_FILE, "/sys/class/net/eth0/address", "secret\n" },
@@ -179,7 +180,7 @@ static void redaction_drops_what_it_does_not_know(void **state)
 	snapshot_write(redacted, &text);
 	assert_null(strstr(text.data, "secret"));
 	assert_non_null(strstr(text.data, "| device name=mlx5_0\n"));
-	assert_non_null(strstr(text.data, "/proc/cmdline iommu=pt\n"));
+	assert_non_null(strstr(text.data, "/proc/42/status VmPin:"));
 }
 
 static void an_address_has_one_mask_in_every_spelling(void **state)
