@@ -141,16 +141,25 @@ static bool ask(const char *question)
 	return !strcasecmp(trim(answer), "y") || !strcasecmp(trim(answer), "yes");
 }
 
+static bool changes_anything(const struct plan *plan)
+{
+	array_for_each(step, &plan->steps)
+		if (step->result == RESULT_PLANNED && !step->already_parked)
+			return true;
+	return plan->persistent;
+}
+
 bool change_confirm(struct change *change, const char *question)
 {
-	bool asks = !change->yes && isatty(STDIN_FILENO);
+	bool agreed = change->yes || !changes_anything(&change->plan);
+	bool asks = !agreed && isatty(STDIN_FILENO);
 	struct output *output = &change->output;
 	struct plan *plan = &change->plan;
 
 	window_run(&change->session);
 	if (!plan_can_run(plan))
 		return false;
-	if (!change->yes && !asks) {
+	if (!agreed && !asks) {
 		notice("nothing was changed: there is no terminal to ask on, so give --yes");
 		change->unconfirmed = true;
 		return false;

@@ -183,8 +183,8 @@ static void find_losses(struct session *session, const struct fabric *before,
 			plan_say(session->plan, losses, "the answer of %s to a ping", peer->name);
 }
 
-bool fabric_holds(struct session *session, const struct fabric *fabric, int64_t patience_ms,
-		  struct strings *losses)
+static bool fabric_holds(struct session *session, const struct fabric *fabric, int64_t patience_ms,
+			 struct strings *losses)
 {
 	int64_t deadline = monotonic_ms() + patience_ms;
 
@@ -206,4 +206,17 @@ bool fabric_check(struct session *session, const struct fabric *fabric)
 	else
 		plan->fabric = session->peers.count ? FABRIC_PASSED : FABRIC_LINK_STATE_ONLY;
 	return plan->fabric != FABRIC_LOST;
+}
+
+void fabric_await_recovery(struct session *session, const struct fabric *fabric)
+{
+	struct plan *plan = session->plan;
+	struct strings still_lost = { 0 };
+
+	if (plan->fabric != FABRIC_LOST || plan->needs_person ||
+	    fabric_holds(session, fabric, session->timeout_ms, &still_lost))
+		return;
+	plan->needs_person = true;
+	array_for_each_pointer(loss, &still_lost)
+		plan_say(plan, &plan->notes, "The rollback did not bring back %s.", loss);
 }

@@ -16,8 +16,7 @@ struct fabric {
 
 /* Notes links, routes and GIDs, and pings the peers. If one is silent, the plan is refused. */
 bool fabric_note(struct session *session, const struct machine *machine, struct fabric *fabric);
-/* Gives what is missing `patience_ms` to return. Appends to `losses` what does not. */
-bool fabric_holds(struct session *session, const struct fabric *fabric, int64_t patience_ms,
-		  struct strings *losses);
+/* After a rollback: waits for what was lost. If it stays away, the plan needs a person. */
+void fabric_await_recovery(struct session *session, const struct fabric *fabric);
 /* The check after a step. It sets the plan's verdict. */
 bool fabric_check(struct session *session, const struct fabric *fabric);

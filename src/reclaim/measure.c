@@ -161,6 +161,7 @@ void measure_run(struct session *session, unsigned rounds)
 	array_for_each(step, &plan->steps) {
 		measure_step(session, step, rounds, &fabric);
 		if (step->result != RESULT_DONE)
-			return;
+			break;
 	}
+	fabric_await_recovery(session, &fabric);
 }

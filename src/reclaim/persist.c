@@ -113,7 +113,7 @@ void persist_add_steps(struct plan *plan, enum result result, uint64_t link_wait
 			continue;
 		entry = arena_new(&plan->arena, struct parking);
 		*entry = *step->before;
-		entry->allowed = step->allowed ?: entry->allowed;
+		entry->allowed = step->allowed;
 		entry->link_wait_ms = entry->action == PARKED_FUNCTION ? link_wait_ms : 0;
 		persist_add(&plan->arena, entries, entry);
 		if (!entry->mac && !entry->guid)

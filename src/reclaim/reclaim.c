@@ -156,18 +156,10 @@ static void roll_back_step(struct session *session, struct step *step)
 static void roll_back(struct session *session, const struct queue *queue,
 		      const struct fabric *fabric)
 {
-	struct plan *plan = session->plan;
-	struct strings still_lost = { 0 };
-
 	array_for_each_pointer(step, queue)
-		if (!plan_count(plan, RESULT_STUCK))
+		if (!plan_count(session->plan, RESULT_STUCK))
 			roll_back_step(session, step);
-	if (plan->fabric != FABRIC_LOST || plan->needs_person ||
-	    fabric_holds(session, fabric, session->timeout_ms, &still_lost))
-		return;
-	plan->needs_person = true;
-	array_for_each_pointer(loss, &still_lost)
-		plan_say(plan, &plan->notes, "The rollback did not bring back %s.", loss);
+	fabric_await_recovery(session, fabric);
 }
 
 static bool persist(struct session *session)

@@ -23,10 +23,14 @@ static bool is_called(const struct parking *entry, const char *device)
 	return false;
 }
 
+/* An entry of the persistent list adds nothing to one of the journal for the same function. */
 static void add_step(struct plan *plan, struct parking *entry)
 {
 	array_for_each(step, &plan->steps)
-		if (step->before == entry || parking_same(entry, step->before))
+		if (step->before == entry ||
+		    (entry->phase == PHASE_NONE &&
+		     (parking_same(entry, step->before) ||
+		      (!step->before->driver && streq(entry->pci, step->pci)))))
 			return;
 	*array_push(&plan->arena, &plan->steps) = (struct step){
 		.name = entry->pci,
@@ -75,11 +79,37 @@ static int plan_devices(struct session *session, char *const *devices, int count
 	return 0;
 }
 
+/* If the journal is lost, the override still shows what was parked whole. */
+static void adopt_orphans(struct session *session)
+{
+	AUTO_LISTING struct listing functions = { 0 };
+	struct plan *plan = session->plan;
+
+	host_list(session->host, &functions, "/sys/bus/pci/devices");
+	array_for_each_pointer(pci, &functions) {
+		const char *override;
+		struct parking *entry;
+
+		if (parkings_at(&session->ledgers[LEDGER_JOURNAL], pci) ||
+		    bound_driver(session, pci, NULL) ||
+		    read_override(session, pci, &override, NULL) ||
+		    !streq(override, PARKED_OVERRIDE))
+			continue;
+		entry = arena_new(&plan->arena, struct parking);
+		*entry = (struct parking){ PARKED_FUNCTION, PHASE_PARKED,
+					   arena_strdup(&plan->arena, pci) };
+		host_read_hex(session->host, &entry->vendor_id, PCI_DEVICE "/vendor", pci);
+		host_read_hex(session->host, &entry->device_id, PCI_DEVICE "/device", pci);
+		add_step(plan, entry);
+	}
+}
+
 static void plan_all(struct session *session)
 {
 	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
 		if (entry->phase != PHASE_RELEASED)
 			add_step(session->plan, entry);
+	adopt_orphans(session);
 	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
 		if (entry->pci)
 			add_step(session->plan, entry);

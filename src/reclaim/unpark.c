@@ -46,6 +46,8 @@ static int probe_once(struct session *session, const struct parking *entry, cons
 
 	if (aux)
 		err = write_attribute(session, aux, error, "/sys/bus/auxiliary/drivers_probe");
+	else if (!entry->driver)
+		err = write_attribute(session, entry->pci, error, "/sys/bus/pci/drivers_probe");
 	else
 		err = write_attribute(session, entry->pci, error, "/sys/bus/pci/drivers/%s/bind",
 				      entry->driver);
@@ -53,7 +55,7 @@ static int probe_once(struct session *session, const struct parking *entry, cons
 		return err;
 	if (bound_driver(session, entry->pci, aux))
 		return 0;
-	if (err == -ENOENT)
+	if (err == -ENOENT && !aux && entry->driver)
 		return error_set(error, err, "the driver %s is not loaded: load it and try again",
 				 entry->driver);
 	return err   ?:
@@ -251,7 +253,11 @@ int unpark(struct session *session, struct step *step, struct parking *entry, st
 	err = rebind(session, entry, error);
 	if (err)
 		return err;
-	find_differences(session, step, entry);
+	if (entry->driver)
+		find_differences(session, step, entry);
+	else
+		plan_say(session->plan, &step->notes,
+			 "The journal had lost it, and with it its netdevs' settings.");
 	if (boot_unit_wants(session, entry))
 		return journal_mark(session, entry, PHASE_RELEASED, error);
 	return journal_drop(session, entry, error);

@@ -83,6 +83,23 @@ set_weightnic stall_remove=0
 wait_for flock -n /run/rdmacost/writer true
 attempt unstuck rdmacost restore --json --all
 
+# The run is killed, and its child is still in the driver.
+set_weightnic stall_remove=1
+state >abandoned.before
+rdmacost reclaim --yes --rdma-only --timeout 300 $F0 >/dev/null 2>&1 &
+wait_for test ! -e $PCI/$F0/weightnic.rdma.88/driver
+kill -KILL $!
+record abandoned-early rdmacost restore --json --all --timeout 0.5
+set_weightnic stall_remove=0
+record abandoned rdmacost restore --all
+state >abandoned.after
+
+attempt lost-journal reclaim $F1
+echo garbage >/run/rdmacost/journal
+record damaged-journal rdmacost restore --all
+rm /run/rdmacost/journal
+attempt orphan rdmacost restore --all
+
 state >retried.before
 reclaim $F0 >/dev/null 2>&1
 set_weightnic fail_probes=2 fail_rdma_probes=2

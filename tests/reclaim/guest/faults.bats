@@ -87,6 +87,20 @@ recovers() {
 	unchanged stuck unstuck
 }
 
+@test "restore waits for the write of a run that was killed inside the driver" {
+	recorded abandoned-early 5
+	recorded abandoned
+	unchanged abandoned
+}
+
+@test "a damaged journal is named, and without it a parked function is still found" {
+	recorded damaged-journal 3
+	contains "$output" '/run/rdmacost/journal: it does not start with'
+	recorded orphan
+	contains "$output" 'The journal had lost it'
+	unchanged lost-journal orphan
+}
+
 @test "a probe that fails is retried within bounds, and can be tried again later" {
 	recorded retried
 	unchanged retried
