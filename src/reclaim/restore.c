@@ -163,11 +163,17 @@ static void restore_step(struct session *session, struct step *step)
 		step->result = RESULT_DONE;
 }
 
+static int compare_addresses(const void *a, const void *b)
+{
+	return strcmp(((const struct step *)a)->name, ((const struct step *)b)->name);
+}
+
 static void restore_steps(struct session *session)
 {
 	struct plan *plan = session->plan;
 	ARRAY(struct step *) queue = { 0 };
 
+	array_sort(&plan->steps, compare_addresses);
 	array_for_each(step, &plan->steps)
 		*array_push(&plan->arena, &queue) = step;
 	array_sort(&queue, compare_rdma_names);

@@ -85,12 +85,13 @@ static int wait_for_lock(struct session *session, int fd)
 
 static bool take_lock(struct session *session)
 {
-	AUTO_CLOSE int fd = -1;
 	int err = make_folders(RUN_FOLDER);
 
 	if (!err) {
-		fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-		err = fd < 0 ? -errno : wait_for_lock(session, fd);
+		session->lock = open(LOCK_PATH, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+		err = session->lock < 0 ? -errno : wait_for_lock(session, session->lock);
+		if (err && session->lock >= 0)
+			close(session->lock);
 	}
 	if (err == -EAGAIN)
 		plan_refuse(session->plan, GUARD_LOCKED, "Try again when it has ended.",
@@ -98,12 +99,8 @@ static bool take_lock(struct session *session)
 	else if (err)
 		plan_refuse(session->plan, GUARD_STATE_DIRECTORY, MAKE_ROOM, "cannot write %s: %s",
 			    LOCK_PATH, strerror(-err));
-	if (err)
-		return false;
-	session->lock = fd;
-	session->locked = true;
-	fd = -1;
-	return true;
+	session->locked = !err;
+	return session->locked;
 }
 
 static bool load(struct session *session, enum ledger ledger)

@@ -47,7 +47,7 @@ refused_by() {
 
 @test "an idle function is planned by any of its names" {
 	for name in $A 01:00.0 mlx5_0 eth0; do
-		run -0 plan $name
+		run -0 plan "$name"
 		json_is '[.steps[] | [.pci, .result, .predicted_bytes]]' "[[\"$A\",\"planned\",104857600]]"
 	done
 }

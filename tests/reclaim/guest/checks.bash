@@ -22,7 +22,8 @@ near() {
 	local bytes truth=$(($2 * MIB))
 	local slack=$((truth / 100 > MIB ? truth / 100 : MIB))
 	bytes=$(jq -r "$1" <<<"$output")
-	[[ $bytes =~ ^[0-9]+$ ]] && ((bytes >= truth - slack && bytes <= truth + slack)) ||
+	[[ $bytes =~ ^[0-9]+$ ]] || flunk "$1 is $bytes" "$output" || return
+	((bytes >= truth - slack && bytes <= truth + slack)) ||
 		flunk "$1 is $bytes, and the truth $truth" "$output"
 }
 
