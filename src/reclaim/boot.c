@@ -60,7 +60,7 @@ static void add_step(struct session *session, const struct machine *machine,
 	if (entry->pci && !streq(entry->pci, function->pci))
 		plan_say(plan, &plan->notes, "%s was %s when it was persisted.", function->pci,
 			 entry->pci);
-	if (link_wait_ms > session->link_wait_ms)
+	if (entry->action == PARKED_FUNCTION && link_wait_ms > session->link_wait_ms)
 		session->link_wait_ms = link_wait_ms;
 }
 
@@ -111,16 +111,6 @@ static void raise_netdevs(struct session *session, struct step *step)
 		step_fail(session, step, err, &error);
 }
 
-static void guard_and_raise(struct session *session)
-{
-	AUTO_MACHINE struct machine *machine = session_look(session);
-
-	array_for_each(step, &session->plan->steps)
-		if (step->result == RESULT_PLANNED && step->link_state &&
-		    guard_again(session, step, machine))
-			raise_netdevs(session, step);
-}
-
 static void guard_and_lower(struct session *session)
 {
 	AUTO_MACHINE struct machine *machine = session_look(session);
@@ -144,9 +134,9 @@ static void look_for_cables(struct session *session)
 {
 	if (!window_open(session))
 		return;
-	/* udev's renaming and the network manager get the first turn. */
-	window_watch(session, session->window_ms);
-	guard_and_raise(session);
+	array_for_each(step, &session->plan->steps)
+		if (step->result == RESULT_PLANNED && step->link_state)
+			raise_netdevs(session, step);
 	if (plan_can_run(session->plan)) {
 		session_progress(session, "waiting %g s for a link",
 				 (double)session->link_wait_ms / 1000);
@@ -155,7 +145,18 @@ static void look_for_cables(struct session *session)
 	guard_and_lower(session);
 }
 
-/* A step that was refused is tried again only if the function has gained its RDMA device since. */
+/* The driver or udev may not have finished with the function yet. */
+static bool was_unclear(const struct step *step)
+{
+	array_for_each(guard, &step->guards)
+		if (!streq(guard->id, evidence_name(EVIDENCE_FUNCTION_UNKNOWN)) &&
+		    !streq(guard->id, evidence_name(EVIDENCE_NETDEV_HIDDEN)) &&
+		    !streq(guard->id, evidence_name(EVIDENCE_RDMA_USERS_UNKNOWN)) &&
+		    !streq(guard->id, evidence_name(EVIDENCE_RDMA_HIDDEN)))
+			return false;
+	return step->result == RESULT_REFUSED;
+}
+
 static void forget_stale_steps(struct plan *plan, const struct machine *machine)
 {
 	size_t kept = 0;
@@ -163,24 +164,38 @@ static void forget_stale_steps(struct plan *plan, const struct machine *machine)
 	array_for_each(step, &plan->steps) {
 		const struct function *function = machine_find(machine, step->name);
 		bool came_back = function && step->result == RESULT_DONE && !function->parked;
-		bool grew = function && step->result == RESULT_REFUSED &&
-			    !step->before->rdma_names && function_has_hardware_rdma(function);
 
-		if (!came_back && !grew)
+		if (!came_back && !was_unclear(step))
 			plan->steps.items[kept++] = *step;
 	}
 	plan->steps.count = kept;
 }
 
-static bool plan_pass(struct session *session)
+/* Returns how many steps it added, at the end of the plan. */
+static size_t plan_pass(struct session *session)
 {
 	AUTO_MACHINE struct machine *machine = session_look(session);
 	struct plan *plan = session->plan;
+	size_t old_steps;
 
 	forget_stale_steps(plan, machine);
+	old_steps = plan->steps.count;
 	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
 		plan_entry(session, machine, entry);
-	return plan_can_run(plan);
+	return plan->steps.count - old_steps;
+}
+
+static bool plan_when_calm(struct session *session)
+{
+	size_t added = plan_pass(session);
+
+	if (!added)
+		return false;
+	/* udev's renaming and the network manager get the first turn, and then we judge. */
+	session->plan->steps.count -= added;
+	window_watch(session, session->window_ms);
+	plan_pass(session);
+	return true;
 }
 
 void reclaim_at_boot(struct session *session)
@@ -196,7 +211,9 @@ void reclaim_at_boot(struct session *session)
 	if (!session_begin(session) || !session_check_storage(session))
 		return;
 	/* systemd drops a request to start a unit that is running, so look again before leaving. */
-	for (int pass = 0; pass < MOST_PASSES && plan_pass(session); pass++) {
+	for (int pass = 0; pass < MOST_PASSES && plan_when_calm(session); pass++) {
+		if (!plan_can_run(plan))
+			continue;
 		look_for_cables(session);
 		reclaim_run(session);
 		if (plan->needs_person || plan->error || plan->fabric == FABRIC_LOST)

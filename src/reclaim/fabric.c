@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reclaim/fabric.h"
 
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/record.h"
@@ -14,6 +16,7 @@ enum {
 	/* A table has up to 1024 entries, and fills from its start. */
 	EMPTY_GIDS_IN_A_ROW = 16,
 	CHECK_PATIENCE_MS = 2000,
+	LIST_ATTEMPTS = 3, /* on a machine that is very busy, a listing can time out */
 };
 
 struct survey {
@@ -104,12 +107,15 @@ static int survey_network(struct survey *survey)
 static int survey_all(struct survey *survey)
 {
 	AUTO_LISTING struct listing devices = { 0 };
+	int err = -EAGAIN;
 
 	host_list(survey->host, &devices, "/sys/class/infiniband");
 	array_for_each_pointer(device, &devices)
 		if (!is_listed(&survey->fabric->spared_rdma, device))
 			survey_rdma_device(survey, device);
-	return survey_network(survey);
+	for (int attempt = 0; err && attempt < LIST_ATTEMPTS; attempt++)
+		err = survey_network(survey);
+	return err;
 }
 
 static void spare(struct plan *plan, struct fabric *fabric, const struct function *function,
@@ -167,9 +173,13 @@ static void find_losses(struct session *session, const struct fabric *before,
 	struct fabric now = { before->spared_netdevs, before->spared_rdma };
 	CLEANUP(arena_release) struct arena scratch = { 0 };
 	CLEANUP(map_release) struct map by_text = { 0 };
+	int err = survey_all(&(struct survey){ session->host, &scratch, &now });
 
-	/* What cannot be listed shows as lost. */
-	survey_all(&(struct survey){ session->host, &scratch, &now });
+	if (err) {
+		plan_say(session->plan, losses, "sight of the links and routes (%s)",
+			 strerror(-err));
+		return;
+	}
 	array_for_each(item, &now.items)
 		map_put(&by_text, item->text, item);
 	array_for_each(item, &before->items) {

@@ -70,7 +70,7 @@ answer_after() {
 		wait_for grep -qF '[y/N]' asked
 		"${@:2}"
 		echo "$1"
-	} | SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 $F0" asked
+	} | NO_COLOR=1 SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 $F0" asked
 }
 attempt declined answer_after n true
 attempt changed answer_after y ip address add 192.0.2.1/24 dev wn0

@@ -8,7 +8,8 @@ save_disk() {
 }
 
 unit_rests() {
-	udevadm settle && [ -z "$(systemctl list-jobs --no-legend $UNIT)" ]
+	[ ! -L /run/systemd/units/invocation:$UNIT ] && udevadm settle &&
+		[ -z "$(systemctl list-jobs --no-legend $UNIT)" ]
 }
 
 rescan() {
@@ -18,7 +19,7 @@ rescan() {
 
 # look NAME: once the unit has had its say.
 look() {
-	wait_for unit_rests
+	WAIT_SECONDS=300 wait_for unit_rests
 	attempt "$1" rdmacost --json
 	record "$1-log" journalctl -b -o cat -u $UNIT
 }
