@@ -6,6 +6,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -15,6 +16,7 @@ enum {
 	BAR_WIDTH = 40,
 	LEAST_BAR_WIDTH = 10,
 	HISTOGRAM_ROWS = 16,
+	TAIL_SHARE = 200, /* one part in so many, at each end */
 };
 
 /* A column that is one to eight eighths full. */
@@ -80,22 +82,63 @@ void chart_print_bars(FILE *out, const struct chart_row *rows, size_t count)
 	}
 }
 
+/* Empties the buckets at one end that hold a negligible share, and returns what was in them. */
+static uint64_t cut_tail(struct histogram *histogram, bool upper)
+{
+	uint64_t cut = 0;
+
+	for (unsigned int i = 0; i < HISTOGRAM_BUCKETS; i++) {
+		uint64_t *bucket = &histogram->buckets[upper ? HISTOGRAM_BUCKETS - 1 - i : i];
+
+		if (cut + *bucket > histogram->count / TAIL_SHARE)
+			break;
+		cut += *bucket;
+		*bucket = 0;
+	}
+	return cut;
+}
+
+static struct chart_row count_row(struct arena *arena, const char *label, uint64_t count)
+{
+	return (struct chart_row){ label, count, arena_printf(arena, "%" PRIu64, count) };
+}
+
 void chart_print_histogram(FILE *out, const struct histogram *histogram)
 {
+	CLEANUP(arena_release) struct arena arena = { 0 };
 	struct histogram_bin bins[HISTOGRAM_ROWS];
-	struct chart_row rows[HISTOGRAM_ROWS];
-	struct {
-		char label[64], figure[24];
-	} texts[HISTOGRAM_ROWS];
-	size_t count = histogram_bins(histogram, bins, HISTOGRAM_ROWS);
+	struct chart_row rows[HISTOGRAM_ROWS + 2];
+	struct histogram body = *histogram;
+	uint64_t below = 0, above = 0;
+	size_t count, used = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		snprintf(texts[i].label, sizeof(texts[i].label), "%7s - %7s",
-			 format_duration(bins[i].low).text, format_duration(bins[i].high).text);
-		snprintf(texts[i].figure, sizeof(texts[i].figure), "%" PRIu64, bins[i].count);
-		rows[i] = (struct chart_row){ texts[i].label, bins[i].count, texts[i].figure };
+	/* A few outliers would stretch the scale until two modes shared a row. */
+	cut_tail(&body, false);
+	cut_tail(&body, true);
+	count = histogram_bins(&body, bins, HISTOGRAM_ROWS);
+	for (unsigned int i = 0; count && i < HISTOGRAM_BUCKETS; i++) {
+		uint64_t start = histogram_bucket_start(i);
+		uint64_t cut = histogram->buckets[i] - body.buckets[i];
+
+		if (start < bins[0].low)
+			below += cut;
+		else if (start >= bins[count - 1].high)
+			above += cut;
+		else
+			bins[start < bins[0].high ? 0 : count - 1].count += cut;
 	}
-	chart_print_bars(out, rows, count);
+
+	if (below)
+		rows[used++] = count_row(&arena, "           faster", below);
+	for (size_t i = 0; i < count; i++)
+		rows[used++] = count_row(&arena,
+					 arena_printf(&arena, "%7s - %7s",
+						      format_duration(bins[i].low).text,
+						      format_duration(bins[i].high).text),
+					 bins[i].count);
+	if (above)
+		rows[used++] = count_row(&arena, "           slower", above);
+	chart_print_bars(out, rows, used);
 }
 
 static double mean_of_known(const double *values, size_t count)

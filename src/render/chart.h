@@ -17,7 +17,7 @@ struct chart_row {
 NEVER_NULL char *chart_bar(double value, double full, size_t width);
 /* One line a row: label, figure and bar. */
 void chart_print_bars(FILE *out, const struct chart_row *rows, size_t count);
-/* Of nanoseconds, on a logarithmic scale. A bin with anything in it always shows. */
+/* Of nanoseconds, on a logarithmic scale. Up to 0.5% at each end are folded into one row. */
 void chart_print_histogram(FILE *out, const struct histogram *histogram);
 /*
  * From the least value to the greatest in at most `width` columns, for the caller to free. Where

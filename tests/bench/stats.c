@@ -139,20 +139,24 @@ static void charts_follow_the_locale(void **state)
 	setlocale(LC_CTYPE, "C");
 }
 
-static void a_histogram_shows_both_modes(void **state)
+static void a_histogram_shows_both_modes_despite_outliers(void **state)
 {
 	struct histogram histogram = { 0 };
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	for (int i = 0; i < 100; i++)
-		histogram_add(&histogram, i < 80 ? 100 : 104);
+	for (int i = 0; i < 200; i++)
+		histogram_add(&histogram, i < 160 ? 100 : 104);
+	histogram_add(&histogram, 1);
+	histogram_add(&histogram, 1000000);
 	chart_print_histogram(out, &histogram);
 	fclose(out);
-	assert_drawn(text, "   100 ns -  102 ns  80  ########################################\n"
-			   "   102 ns -  104 ns   0\n"
-			   "   104 ns -  106 ns  20  ##########\n");
+	assert_drawn(text, "             faster    1  .\n"
+			   "   100 ns -  102 ns  160  ########################################\n"
+			   "   102 ns -  104 ns    0\n"
+			   "   104 ns -  106 ns   40  ##########\n"
+			   "             slower    1  .\n");
 }
 
 int main(void)
@@ -165,7 +169,7 @@ int main(void)
 		cmocka_unit_test(buckets_tile_the_range),
 		cmocka_unit_test(percentiles_are_within_the_stated_precision),
 		cmocka_unit_test(charts_follow_the_locale),
-		cmocka_unit_test(a_histogram_shows_both_modes),
+		cmocka_unit_test(a_histogram_shows_both_modes_despite_outliers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
