@@ -28,12 +28,17 @@ struct session {
 	size_t memory_size, region_size, stride;
 };
 
-DEFINE_CLEANUP(struct ibv_device **, ibv_free_device_list)
-#define AUTO_DEVICE_LIST CLEANUP(ibv_free_device_list_pointer)
+/* Read once, before any worker is forked: each reading scans every device. */
+static struct ibv_device **device_list(void)
+{
+	static struct ibv_device **list;
+
+	return list = list ?: ibv_get_device_list(NULL);
+}
 
 void verbs_list_devices(struct buffer *out)
 {
-	AUTO_DEVICE_LIST struct ibv_device **list = ibv_get_device_list(NULL);
+	struct ibv_device **list = device_list();
 
 	for (size_t i = 0; list && list[i]; i++) {
 		record_begin(out, "found");
@@ -55,7 +60,7 @@ static int verb_failed(struct error *error, const struct job *job, const char *w
 
 static int open_device(struct session *session, const struct job *job, struct error *error)
 {
-	AUTO_DEVICE_LIST struct ibv_device **list = ibv_get_device_list(NULL);
+	struct ibv_device **list = device_list();
 
 	errno = ENODEV;
 	for (size_t i = 0; list && list[i]; i++)
