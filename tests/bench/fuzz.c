@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* JSON is read as a saved result; anything else as the lines of a benchmark executable. */
+#include "bench/judge.h"
+#include "bench/saved.h"
+#include "bench/wire.h"
+#include "render/bench.h"
+#include "render/json.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void read_saved(FILE *out, struct json_object *document)
+{
+	CLEANUP(saved_release) struct saved_result saved = { 0 };
+	struct bench_diff diff = { .before_source = "a", .after_source = "b" };
+
+	if (saved_read(document, &saved, NULL))
+		return;
+	saved_compare(&saved, &saved, &diff);
+	bench_diff_print_table(out, &diff);
+	bench_diff_print_json(out, &diff);
+	arena_release(&diff.arena);
+}
+
+static void read_wire(FILE *out, char *text)
+{
+	AUTO_BENCH_RESULT struct bench_result result = { 0 };
+
+	if (wire_get_orders(text, &result) || wire_finish_result(&result))
+		return;
+	bench_judge(&result);
+	bench_print_table(out, &result);
+	bench_print_json(out, &result);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FCLOSE FILE *out = fopen("/dev/null", "w");
+	AUTO_FREE char *text = xmemdup(data, size);
+	AUTO_JSON struct json_object *document = json_tokener_parse(text);
+
+	if (document)
+		read_saved(out, document);
+	else
+		read_wire(out, text);
+	return 0;
+}
