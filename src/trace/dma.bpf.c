@@ -142,11 +142,13 @@ static __always_inline int count_map(void *ctx, struct device *device, struct sc
 {
 	struct dma_call call = { .shape = { .nents_in = nents_in, .nents_out = nents_out } };
 	struct dma_shape_sums no_sums = {}, *sums;
-	struct list_walk walk = { list };
+	struct list_walk walk = {};
 	struct dma_site_times *site;
 
 	if (!end_call(ctx, device, list, &call))
 		return 0;
+	/* As a plain number: the verifier would follow a typed pointer round the loop for ever. */
+	bpf_probe_read_kernel(&walk.entry, sizeof(walk.entry), &list);
 	/* The entries out hold the same bytes as the entries in, and are often far fewer. */
 	bpf_loop(nents_out, add_entry, &walk, 0);
 	call.bytes = walk.bytes;
