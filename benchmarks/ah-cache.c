@@ -192,24 +192,36 @@ static void print_race(const struct contender *contenders, size_t count, int thr
 		printf(" %8.2fx", median(times[i]));
 }
 
+static size_t provider_bytes(void)
+{
+	struct ibv_ah_attr attr = stub_peer(0);
+	struct ibv_ah *ah = ibv_create_ah(pd, &attr);
+	size_t bytes = malloc_usable_size(ah) + sizeof(size_t);
+
+	ibv_destroy_ah(ah);
+	return bytes;
+}
+
 static void print_row(uint32_t size)
 {
-	struct contender contenders[3] = { fill(&with_library, size), fill(&with_glib, size) };
-	size_t provider_bytes = malloc_usable_size(contenders[0].held[0]) + sizeof(size_t);
+	struct contender contenders[3];
 	struct ah_cache_probes probes = count_probes(size);
-	size_t count = 2;
+	size_t count = 0;
+	double bytes;
 	long creates;
 
+	contenders[count++] = fill(&with_library, size);
+	contenders[count++] = fill(&with_glib, size);
 	if (size <= LONGEST_LIST)
 		contenders[count++] = fill(&with_list, size);
+	bytes = contenders[0].bytes - provider_bytes();
 	creates = stub()->creates;
 	printf("%8u", size);
 	print_race(contenders, count, 1);
 	if (count < 3)
 		printf(" %9s", "-");
 	print_race(contenders, 2, 2);
-	printf(" %7.2f %7.2f %7.0f\n", probes.by_key, probes.by_pointer,
-	       contenders[0].bytes - provider_bytes);
+	printf(" %7.2f %7.2f %7.0f\n", probes.by_key, probes.by_pointer, bytes);
 	fflush(stdout);
 	while (count)
 		drain(&contenders[--count]);
