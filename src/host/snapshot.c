@@ -263,12 +263,14 @@ int snapshot_parse(struct buffer *text, struct recording *recording, struct erro
 {
 	CLEANUP(release_pending) struct pending pending = { 0 };
 	size_t number = 0;
+	bool has_nul;
 	char *rest;
 	int err;
 
 	if (paste_normalize(text))
 		return error_set(error, -EINVAL, "truncated or broken UTF-16 text");
 	rest = text->data;
+	has_nul = strlen(rest) < text->size;
 	err = skip_to_body(&rest, &number, error);
 	if (err)
 		return err;
@@ -292,5 +294,7 @@ int snapshot_parse(struct buffer *text, struct recording *recording, struct erro
 				"line %zu is not part of a snapshot (wrapped by a mailer?)",
 				number);
 	}
+	if (has_nul)
+		return error_set(error, -EINVAL, "line %zu is damaged: it has a NUL byte", number);
 	return error_set(error, -EINVAL, "the snapshot is truncated: it has no 'end' line");
 }

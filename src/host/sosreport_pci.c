@@ -105,7 +105,7 @@ static void put_udev_entry(struct sosreport *sos, const struct udev_entry *entry
 {
 	const char *folder, *name;
 
-	if (!starts_with(entry->path, "/devices/") ||
+	if (!entry->path || !starts_with(entry->path, "/devices/") ||
 	    !is_one_of(entry->subsystem, "pci auxiliary net infiniband"))
 		return;
 	folder = folder_of(sos, entry->path);

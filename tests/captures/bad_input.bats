@@ -68,12 +68,14 @@ repeat() {
 	done
 }
 
-@test "a snapshot that is truncated, wrapped, doubled or of a later version" {
+@test "a snapshot that is truncated, wrapped, damaged, doubled or of a later version" {
 	rdmacost snapshot --from tree whole
 	head -n 40 whole >part
 	refused part truncated
 	fold -s -w 72 whole >wrapped
 	refused wrapped 'is not part of a snapshot'
+	sed '40s/$/\x00/' whole >damaged
+	refused damaged 'line 40 is damaged'
 	cat whole whole >twice
 	refused twice 'more than one snapshot'
 	sed '1s/ 1$/ 2/' whole >later
@@ -171,7 +173,7 @@ repeat() {
 	find tree -type f -exec sed -i 's/$/\r/' {} +
 	find unended -type f -exec truncate -s -1 {} +
 	for folder in $FUNCTION sys/bus/pci/devices sys/class/net proc; do
-		ln -s ../nowhere tree/$folder/dangling
+		ln -s ../nowhere "tree/$folder/dangling"
 	done
 	for variant in tree unended; do
 		tar -cf $variant.tar $variant

@@ -37,10 +37,17 @@ setup() {
 
 @test "ibstat and ibstatus each give the ports on their own" {
 	ports='[.functions[].rdma_devices[] | {name, ports: [.ports[] | del(.netdev)]}] | sort'
-	for command in ibstat ibstatus; do
-		mkdir -p "$BATS_TEST_TMPDIR/$command/sos_commands/infiniband"
-		cp sos/sos_commands/infiniband/$command "$_"
-		run -0 rdmacost --from "$BATS_TEST_TMPDIR/$command" --json
-		json_is "$ports" "$(rdmacost --from plain.snapshot --json | jq -c "$ports")"
-	done
+	live=$(rdmacost --from plain.snapshot --json | jq -c "$ports")
+	saved=$BATS_TEST_TMPDIR/sos_commands/infiniband
+	mkdir -p "$saved"
+	cp sos/sos_commands/infiniband/ibstatus "$saved"
+	run -0 rdmacost --from "$BATS_TEST_TMPDIR" --json
+	json_is "$ports" "$live"
+
+	# ibstat gives up after rxe, at the first device of the test driver.
+	rm "$saved/ibstatus"
+	cp sos/sos_commands/infiniband/ibstat "$saved"
+	run -0 rdmacost --from "$BATS_TEST_TMPDIR" --json
+	json_is "$ports | first" "$(jq -c first <<<"$live")"
+	json_is '.functions[0].rdma_devices[0].node_guid' 5054:00ff:fe12:3456
 }
