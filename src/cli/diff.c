@@ -7,9 +7,6 @@
 #include "fleet/fleet.h"
 #include "render/fleet.h"
 
-#pragma weak diff_bench
-#pragma weak diff_trace_dma
-
 enum {
 	OPTION_TOLERANCE = OPTION_OWN,
 	DEFAULT_TOLERANCE = 5,
@@ -73,9 +70,9 @@ static int diff_by_kind(const struct diff_input *before, const struct diff_input
 	if (request->tolerance_given)
 		return fail(STATUS_USAGE, "--tolerance is for reports, not for results of '%s'",
 			    kind);
-	if (streq(kind, "bench") && diff_bench)
+	if (streq(kind, "bench"))
 		return diff_bench(before, after, &request->output);
-	if ((streq(kind, "trace dma") || streq(kind, "trace-dma")) && diff_trace_dma)
+	if (streq(kind, "trace dma"))
 		return diff_trace_dma(before, after, &request->output);
 	return fail(STATUS_USAGE, "%s: diff compares reports, bench and trace dma, not '%s'",
 		    before->source, kind);
