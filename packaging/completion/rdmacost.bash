@@ -31,7 +31,7 @@ _rdmacost_value() {
 	--device) _rdmacost_offer < <(_rdmacost_devices device) ;;
 	--driver) _rdmacost_offer < <(_rdmacost_devices driver) ;;
 	*)
-		case $(grep -m1 -E -- "^ +(-., )?$prev[ ,]" <<<"$help") in
+		case $(grep -m1 -E -- "^ +(-., )?${prev}[ ,]" <<<"$help") in
 		*' DIR'*) _filedir -d ;;
 		*' '@(FILE|PATH)*) _filedir ;;
 		esac
