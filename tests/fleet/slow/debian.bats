@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# The Debian packages, built from the source tarball.
+
+load ../../helpers
+load ../mirrors
+load common
+
+setup_file() {
+	needs_git
+	export PACKAGES=$BATS_FILE_TMPDIR
+	cd "$PACKAGES" || return
+	tar xf "$("$SOURCE_DIR/packaging/make-tarball")"
+	cd rdmacost-*/ || return
+	DEB_BUILD_OPTIONS='noopt noautodbgsym' logged dpkg-buildpackage --no-sign -z1
+}
+
+@test "lintian finds no error and no warning" {
+	run -0 --separate-stderr lintian --fail-on error,warning "$PACKAGES"/*.changes
+	same "$output" ''
+}
+
+@test "the package does not force MPI on a host" {
+	lacks "$(dpkg-deb -f "$PACKAGES"/rdmacost_*.deb Depends)" mpi
+	contains "$(dpkg-deb -f "$PACKAGES"/rdmacost_*.deb Suggests)" libopenmpi
+}
+
+@test "in a fresh root it installs with the timer off, runs, and purges without a trace" {
+	local depends
+	[ "$(id -u)" = 0 ] || skip "a fresh root needs root"
+	cd "$PACKAGES"
+	depends=$(dpkg-deb -f rdmacost_*.deb Depends | sed 's/([^)]*)//g; s/ //g')
+	debian_mirrors >sources.list
+	# shellcheck disable=SC2016
+	logged mmdebstrap --variant=essential --include="$depends" \
+		--customize-hook='cd "$1" && mkdir -p etc/udev/rules.d etc/systemd/system/timers.target.wants \
+			var/lib/prometheus/node-exporter' \
+		--customize-hook="$BATS_TEST_DIRNAME/in-fresh-root" '' /dev/null sources.list
+	grep -q 'systemd/system/rdmacost-metrics.timer$' installed
+	run -1 grep '^\./etc/.*rdmacost' installed
+	json_is .kind report report.json
+	grep -qx ./etc/systemd/system/rdmacost-reclaim.service used
+	diff before purged
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# One portable build from a fresh clone, installed under an odd prefix. The clone is then removed.
+
+load ../../helpers
+load common
+
+# All that the portable program may need, besides the dynamic loader.
+PORTABLE_LIBRARIES='libc.so.6 libm.so.6 libmnl.so.0 libsmartcols.so.1'
+
+setup_file() {
+	needs_git
+	export PREFIX="$BATS_FILE_TMPDIR/odd prefix é 100%"
+	cd "$BATS_FILE_TMPDIR" || return
+	logged git clone "file://$SOURCE_DIR" clone
+	logged meson setup clone/build clone --prefix "$PREFIX" --buildtype=plain -Dportable=true \
+		-Dauto_features=enabled -Dtests=disabled
+	logged meson install -C clone/build
+	rm -rf clone
+}
+
+@test "every command finds its parts" {
+	logged "$BATS_TEST_DIRNAME/use-parts" "$PREFIX/bin/rdmacost"
+}
+
+@test "it still does once the tree is moved, and through a link" {
+	cp -a "$PREFIX" "$BATS_TEST_TMPDIR/moved"
+	ln -s moved/bin/rdmacost "$BATS_TEST_TMPDIR/link"
+	logged "$BATS_TEST_DIRNAME/use-parts" "$BATS_TEST_TMPDIR/link"
+	run -0 "$BATS_TEST_TMPDIR/link" ah -- cat /proc/self/maps
+	contains "$output" "$BATS_TEST_TMPDIR/moved/libexec"
+}
+
+@test "the units and the epilog name the installed program" {
+	run -0 systemd-analyze verify --man=no "$PREFIX"/lib/systemd/system/rdmacost-metrics.{service,timer}
+	lacks "$output" rdmacost-metrics
+	eval "$(grep '^rdmacost=' "$PREFIX/share/rdmacost/slurm-epilog")"
+	same "$rdmacost" "$PREFIX/bin/rdmacost"
+	[ -x "$PREFIX/share/rdmacost/slurm-epilog" ]
+}
+
+@test "each command's manual page is installed, and both completions" {
+	local command
+	for command in $("$PREFIX/bin/rdmacost" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'); do
+		[ -s "$PREFIX/share/man/man1/rdmacost-$command.1" ] || flunk "no page for $command"
+	done
+	[ -s "$PREFIX/share/bash-completion/completions/rdmacost" ]
+	[ -s "$PREFIX/share/zsh/site-functions/_rdmacost" ]
+}
+
+@test "the portable program needs the pinned libraries and no other" {
+	same "$(ldd "$PREFIX/bin/rdmacost" | awk '$2 == "=>" { print $1 }' | sort | paste -sd ' ')" \
+		"$PORTABLE_LIBRARIES"
+}
+
+@test "any server with util-linux and iproute2 has those libraries" {
+	local library package
+	for library in $PORTABLE_LIBRARIES; do
+		package=$(dpkg -S "*/$(gcc -print-multiarch)/$library" | sed -n '1s/:.*//p')
+		dpkg-query -W -f '${Pre-Depends} ${Depends}\n' util-linux iproute2 | grep -qw -- "${package:?}"
+	done
+}
+
+@test "the one file works in a root that has nothing but those libraries" {
+	local root=$BATS_TEST_TMPDIR
+	[ "$(id -u)" = 0 ] || skip "chroot needs root"
+	ldd "$PREFIX/bin/rdmacost" | grep -oE '/(usr/)?lib[^ ]*' | xargs cp -L --parents -t "$root"
+	cp "$PREFIX/bin/rdmacost" "$root/"
+	chroot "$root" /rdmacost snapshot --example spark /spark.snapshot
+	run -0 chroot "$root" /rdmacost --from /spark.snapshot
+	contains "$output" '570.5 MiB'
+	run -0 chroot "$root" /rdmacost reclaim --example edge-box --rdma-only --driver irdma --dry-run
+	contains "$output" 0000:b5:00.3
+}
