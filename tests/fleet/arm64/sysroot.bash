@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# An arm64 system and kernel, unpacked from Debian's packages. apt works on lists of its own, so
+# this machine's packages and architectures stay as they are. Each function fills the current folder.
+
+# shellcheck source=../../lab/cache.bash
+. "$SOURCE_DIR/tests/lab/cache.bash"
+# shellcheck source=../mirrors.bash
+. "$SOURCE_DIR/tests/fleet/mirrors.bash"
+
+ARM64=$LAB_CACHE/arm64
+
+fetch_lists() {
+	mkdir -p lists/partial cache/archives/partial empty
+	debian_mirrors >sources.list
+	cat >apt.conf <<-END
+		APT::Architecture "arm64";
+		APT::Architectures { "arm64"; };
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Debug::NoLocking "true";
+		Dir::Cache "$PWD/cache";
+		Dir::Etc::Parts "$PWD/empty";
+		Dir::Etc::SourceList "$PWD/sources.list";
+		Dir::Etc::SourceParts "$PWD/empty";
+		Dir::State::Lists "$PWD/lists";
+		Dir::State::Status "/dev/null";
+		$(apt-config dump | grep -i '^Acquire::https\?::Proxy' || true)
+	END
+	for_arm64 apt-get -qq update
+}
+
+for_arm64() {
+	APT_CONFIG=$ARM64/apt/apt.conf "$@"
+}
+
+unpack_system() {
+	local deb folder link
+	for_arm64 apt-get -qq install --download-only --no-install-recommends bash busybox-static \
+		coreutils iproute2 kmod libc6-dev lib{archive,bpf,ibverbs,json-c,mnl,smartcols,xxhash,zstd}-dev
+	for deb in "$ARM64"/apt/cache/archives/*.deb; do dpkg -x "$deb" .; done
+	for folder in bin sbin lib; do
+		cp -a "$folder/." "usr/$folder/"
+		rm -r "$folder"
+		ln -s "usr/$folder" "$folder"
+	done
+	# The linker would follow an absolute link out of the sysroot.
+	find usr -type l -lname '/*' | while read -r link; do
+		ln -sfnr "$PWD$(readlink "$link")" "$link"
+	done
+}
+
+unpack_16k_kernel() {
+	local image release headers
+	image=$(for_arm64 dependency linux-image-6.12-arm64-16k '^linux-image-6')
+	[ -n "$image" ] || die "apt knows no arm64 kernel with 16 KiB pages"
+	release=${image#linux-image-}
+	headers=linux-headers-$release
+	for_arm64 unpack_packages "$image" "$headers" "$(for_arm64 dependency "$headers" 'common$')"
+	# kbuild's own programs run on this machine.
+	unpack_packages "$(for_arm64 dependency "$headers" kbuild)"
+	sed -i "s|/usr/src|$PWD/usr/src|" "usr/src/$headers/Makefile"
+	rm -rf "lib/modules/$release"/kernel/{sound,drivers/{gpu,media,iio,staging,net/wireless}}
+	/sbin/depmod -b . "$release"
+}
+
+build_weightnic() {
+	cp -rL "$SOURCE_DIR/tests/lab/weightnic/." .
+	make -s -C "$ARM64"/kernel/usr/src/linux-headers-*-16k M="$PWD" ARCH=arm64 \
+		CROSS_COMPILE=aarch64-linux-gnu- KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= modules
+}
+
+# Leaves the test driver's path in WEIGHTNIC.
+prepare_arm64() {
+	WEIGHTNIC=$ARM64/weightnic-$(content_key "$SOURCE_DIR/tests/lab/weightnic")/weightnic.ko
+	cached "$ARM64/apt" fetch_lists
+	cached "$ARM64/sysroot" unpack_system
+	cached "$ARM64/kernel" unpack_16k_kernel
+	cached "${WEIGHTNIC%/*}" build_weightnic
+}
