@@ -42,7 +42,8 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int acce
 	static __typeof__(ibv_reg_mr) *real;
 	static unsigned int calls;
 
-	real = real ?: dlsym(RTLD_NEXT, "ibv_reg_mr");
+	if (!real)
+		real = dlsym(RTLD_NEXT, "ibv_reg_mr");
 	if (!is_set("FAULT_DEVICE", pd->context->device->name))
 		return real(pd, addr, length, access);
 	calls++;

@@ -40,3 +40,8 @@ member() {
 record btf-unloaded member mlx4_core/mlx4_mfunc_master_ctx/next_slave
 modprobe mlx4_core
 record btf member mlx4_core/mlx4_mfunc_master_ctx/{next_slave,next} mlx4_core/absent/next_slave
+
+modprobe e1000e
+add_rxe rxe3 eth0
+record by-address rdmacost bench pd --device 0000:00:08.0 --procs 1 --count 1 --runs 1 --json
+cat /sys/bus/pci/devices/0000:00:08.0/iommu_group/type >domain

@@ -4,7 +4,7 @@ load ../../helpers
 load ../../lab/lab
 
 setup_file() {
-	boot rxe.bash
+	boot -i intel rxe.bash
 }
 
 @test "each kind of object is created and destroyed on every device" {
@@ -22,6 +22,12 @@ setup_file() {
 @test "a netdev names the device on it" {
 	recorded by-netdev
 	json_is '[.phases[0].devices[].name]' '["rxe1"]'
+}
+
+@test "a PCI address names its device, and the IOMMU's mode is recorded" {
+	recorded by-address
+	json_is '.hosts[0].devices[] | "\(.name) \(.pci) \(.iommu_domain)"' \
+		"rxe3 0000:00:08.0 $(<"$RECORDS/domain")"
 }
 
 @test "no device, a wrong name and low limits are named before the start" {
