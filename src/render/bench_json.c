@@ -208,7 +208,7 @@ static void put_side(struct json_object *object, const char *key, const struct b
 {
 	struct json_object *side = json_put(object, key, series ? json_new_object() : NULL);
 
-	if (side) {
+	if (series) {
 		json_put_double(side, "mean_ms", series->mean_ms);
 		put_interval(side, "interval_ms", series->interval_ms);
 	}

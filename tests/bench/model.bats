@@ -15,7 +15,7 @@ table_of() {
 }
 
 @test "the fixed scan is called unfair, in the first line, and labelled a model" {
-	run -0 rdmacost bench mr --model fixed
+	run -0 --separate-stderr rdmacost bench mr --model fixed
 	[[ ${lines[0]} =~ ^'Unfair (model): slowest over fastest is 1.33, vf'[4-7]' over vf'[0-3] ]]
 	contains "$output" "A model in virtual time, not a measurement"
 	contains "$output" "DEVICE WORKERS MEAN CALLS/S P50 P99 P99.9 MAX"
@@ -23,19 +23,19 @@ table_of() {
 }
 
 @test "the rotating scan is cleared" {
-	run -0 rdmacost bench qp --model rotating --procs 500 --count 100 --json
+	run -0 --separate-stderr rdmacost bench qp --model rotating --procs 500 --count 100 --json
 	json_is '[.method, .verdict, .phases[0].name, .phases[0].calls]' '["model","fair","create_qp",50000]'
 }
 
 @test "without a turnaround even the fixed scan is fair" {
-	run -0 rdmacost bench mr --model fixed --turnaround 0 --vfs 70 --count 50 --json
+	run -0 --separate-stderr rdmacost bench mr --model fixed --turnaround 0 --vfs 70 --count 50 --json
 	json_is '[.verdict, (.phases[0].devices | length)]' '["fair",70]'
 }
 
 @test "one run cannot convict, and one device cannot be judged" {
-	run -0 rdmacost bench mr --model fixed --runs 1
+	run -0 --separate-stderr rdmacost bench mr --model fixed --runs 1
 	contains "${lines[0]}" Inconclusive
-	run -0 rdmacost bench mr --model fixed --vfs 1
+	run -0 --separate-stderr rdmacost bench mr --model fixed --vfs 1
 	contains "${lines[0]}" "No verdict"
 }
 
