@@ -36,6 +36,9 @@ static struct bench_change change_of(const struct bench_series *before,
 	ms = stats_change_interval(before->runs_ms.items, before->runs_ms.count,
 				   after->runs_ms.items, after->runs_ms.count, BENCH_CONFIDENCE);
 	change.percent = 100 * (after->mean_ms / before->mean_ms - 1);
+	/* A time cannot fall below zero. */
+	if (ms.low < -before->mean_ms)
+		ms.low = -before->mean_ms;
 	change.interval = (struct interval){ 100 * ms.low / before->mean_ms,
 					     100 * ms.high / before->mean_ms };
 	return change;

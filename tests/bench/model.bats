@@ -105,6 +105,15 @@ table_of() {
 	valid_json diff-bench diff.json
 }
 
+@test "diff's intervals are Welch's, and stop at -100%" {
+	table_of 0 0 | jq '.phases[0].devices[].runs_ms = [9, 10, 11]' >before.json
+	jq '.phases[0].devices |= [.[0] + {runs_ms: [19, 20, 21]}, .[1] + {runs_ms: [1, 2, 27]}]' \
+		before.json >after.json
+	run -0 rdmacost diff before.json after.json
+	contains "$output" "mlx4_1 10.000 2.484 20.000 2.484 +100.0% +77.3% to +122.7%"
+	contains "$output" "+0.0% -100.0% to"
+}
+
 @test "a result of schema 1 still opens" {
 	run -0 rdmacost diff "$BATS_TEST_DIRNAME"/samples/bench-1.json{,} --json
 	json_is '.phases[0] | [.after.verdict, .after.slowest, .devices[1].change_percent]' '["unfair","rxe1",0]'
