@@ -24,9 +24,12 @@ cached() {
 	) 9>"$folder.lock" >&2
 }
 
-# Keeps one of the machine's `nproc` slots until this process and its children end.
+# Keeps one of the machine's `nproc` slots until this process and its children end. Children that
+# boot guests one after another share it.
 take_slot() {
 	local slots=/tmp/rdmacost-lab-slots count queue slot i
+	[ -z "${LAB_HAS_SLOT:-}" ] || return 0
+	export LAB_HAS_SLOT=1
 	count=$(nproc)
 	(umask 0 && for ((i = 0; i < count; i++)); do mkdir -p "$slots/$i"; done)
 	# Only the head of the queue polls, so nobody starves.

@@ -15,11 +15,13 @@ boot_round() {
 	boot persist.bash -- "${@:2}"
 }
 
-setup_file() {
+setup_file() (
+	. "$SOURCE_DIR/tests/lab/cache.bash"
+	take_slot
 	boot_round first -device pci-testdev,addr=c.0
 	boot_round second
 	boot_round third -device pci-testdev,addr=c.0
-}
+)
 
 # parked NAME LIST: what the report says of each function.
 parked() {
