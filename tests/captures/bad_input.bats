@@ -149,9 +149,10 @@ repeat() {
 
 @test "an absolute link stays in the capture, and a loop ends" {
 	ln -sfn /$FUNCTION tree/sys/bus/pci/devices/0000:01:00.0
-	ln -s loop tree/sys/bus/pci/devices/loop
-	ln -s loop tree/sys/bus/pci/devices/0000:02:00.0
 	same_report tree "$CLEAN"
+	ln -sf numa_node tree/$FUNCTION/numa_node
+	run -0 rdmacost --from tree --json
+	json_is '[.functions[].numa_node, .not_read[].reason]' '[null,0,"Too many levels of symbolic links"]'
 }
 
 @test "no .. leads outside, in a name from a record or in an entry of an archive" {
