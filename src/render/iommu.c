@@ -67,6 +67,7 @@ static void render_devices(FILE *out, const struct iommu_state *state)
 		table_column(table, headings[i], 0);
 	array_for_each_pointer(device, &state->devices) {
 		struct libscols_line *row = table_row(table, NULL);
+		const char *no_unit = streq(device->domain, "none") ? "-" : "unknown";
 		AUTO_BUFFER struct buffer names = { 0 };
 
 		if (device->function)
@@ -76,7 +77,7 @@ static void render_devices(FILE *out, const struct iommu_state *state)
 		table_cell(row, 1, "%s", names.size ? names.data : "-");
 		table_cell(row, 2, "%s", device->domain ?: "unknown");
 		table_cell(row, 3, "%s", domain_summary(device->domain));
-		table_cell(row, 4, "%s", device->unit ? device->unit->name : "-");
+		table_cell(row, 4, "%s", device->unit ? device->unit->name : no_unit);
 		group_cell(row, 5, device);
 	}
 	table_print(table);
@@ -282,7 +283,11 @@ void render_iommu(FILE *out, const struct iommu_state *state)
 	render_gpu_paths(out, state);
 	fputc('\n', out);
 	if (!state->units.count) {
-		print_line(out, "No IOMMU unit was found in /sys/class/iommu.");
+		print_line(
+			out,
+			has_domain(state, "none") ?
+				"/sys/class/iommu lists no unit." :
+				"No IOMMU unit is known: /sys/class/iommu is empty or was not captured.");
 		return;
 	}
 	render_units(out, state);
