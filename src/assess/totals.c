@@ -35,6 +35,17 @@ static void count_memory(struct totals *totals, const struct function *function)
 static void count_reclaimable(struct machine *machine, struct reclaimable *reclaimable,
 			      const struct function *function, struct fact bytes)
 {
+	const struct reading *best = &function->memory.best;
+	struct reading *sum = &reclaimable->estimate;
+	bool first = !reclaimable->functions.count;
+
+	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
+	if (!bytes.known && best->method == METHOD_ESTIMATE && (first || sum->method))
+		*sum = (struct reading){ METHOD_ESTIMATE,
+					 .low = add_end(sum->low, best->low, first),
+					 .high = add_end(sum->high, best->high, first) };
+	else
+		*sum = (struct reading){ METHOD_UNKNOWN };
 	*array_push(&machine->arena, &reclaimable->functions) = function;
 	reclaimable->known_bytes = add_saturating(reclaimable->known_bytes, bytes.value);
 	reclaimable->unknown_functions += !bytes.known;

@@ -49,6 +49,7 @@ struct totals {
 		ARRAY(const struct function *) functions;
 		uint64_t known_bytes;
 		size_t unknown_functions;
+		struct reading estimate; /* set if all of them have one, and no known bytes */
 		const char *command;
 	} idle, unused_rdma;
 };

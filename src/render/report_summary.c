@@ -91,8 +91,11 @@ static void render_reclaimable(FILE *out, const char *lead, const struct reclaim
 {
 	size_t count = reclaimable->functions.count;
 	AUTO_BUFFER struct buffer amount = { 0 };
+	struct arena arena = { 0 };
 
-	if (reclaimable->unknown_functions == count)
+	if (reclaimable->estimate.method)
+		buffer_puts(&amount, describe_memory(&arena, &reclaimable->estimate));
+	else if (reclaimable->unknown_functions == count)
 		buffer_puts(&amount, "an unknown amount");
 	else
 		buffer_printf(&amount, "%s%s",
@@ -101,6 +104,7 @@ static void render_reclaimable(FILE *out, const char *lead, const struct reclaim
 	print_wrapped(out, lead, "%s from %s%zu %s function%s:", amount.data, from, count,
 		      *from ? "busy" : "idle", plural(count));
 	print_command(out, MORE "  ", reclaimable->command);
+	arena_release(&arena);
 }
 
 static const char *why_nothing(const struct machine *machine)

@@ -112,6 +112,8 @@ meminfo() {
 		'[4,["i40e","idle","busy",null]]'
 	json_is '.totals | [.known_bytes, .unknown_functions]' '[0,4]'
 	contains "$output" "four are assumed"
+	run -0 rdmacost --example edge-box
+	contains "$output" "Can come back: 4.7 GiB to 11.2 GiB (estimate) from the unused RDMA of 4"
 }
 
 @test "the examples answer every question that the collector asks" {
