@@ -40,7 +40,7 @@ endforeach
 
 core_library = static_library('core', core_sources, include_directories: includes,
   dependencies: core_deps, c_args: core_args)
-core = declare_dependency(link_whole: core_library, include_directories: includes,
+core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: core_deps)
 
 subdir('src/cli')

@@ -6,8 +6,6 @@ foreach name : commands
 endforeach
 
 foreach page : scdoc.found() ? pages : []
-  if fs.exists(page + '.scd')
-    custom_target(page, input: page + '.scd', output: page, command: scdoc, feed: true,
-      capture: true, install: true, install_dir: get_option('mandir') / 'man1')
-  endif
+  custom_target(page, input: page + '.scd', output: page, command: scdoc, feed: true,
+    capture: true, install: true, install_dir: get_option('mandir') / 'man1')
 endforeach

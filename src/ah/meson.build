@@ -1,6 +1,5 @@
 # rdmacost's own part needs no libibverbs.
-core_sources += files('settings.c', '../render/ah.c')
-more_cli_sources += files('../cli/ah_ledger.c', '../cli/wrapped.c')
+core_sources += files('settings.c')
 
 if not verbs.found()
   subdir_done()

@@ -72,8 +72,7 @@ void assess_selection(struct machine *machine)
 	find_driver_faults(machine);
 	find_memlock(machine);
 	find_blocked_reads(machine);
-	if (find_iommu)
-		find_iommu(machine);
+	find_iommu(machine);
 	drop_unselected_findings(machine);
 	array_sort(&machine->findings, compare_findings);
 	assess_totals(machine);

@@ -34,4 +34,4 @@ const char *describe_process(struct machine *machine, const struct process *proc
 void find_unused(struct machine *machine);
 void find_driver_faults(struct machine *machine);
 void find_memlock(struct machine *machine);
-__attribute__((weak)) void find_iommu(struct machine *machine);
+void find_iommu(struct machine *machine);

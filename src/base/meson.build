@@ -5,10 +5,12 @@ core_sources += files(
   'buffer.c',
   'error.c',
   'file.c',
+  'histogram.c',
   'map.c',
   'parse.c',
   'paste.c',
   'record.c',
+  'stats.c',
   'text.c',
   'units.c',
 )

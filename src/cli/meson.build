@@ -1,22 +1,29 @@
 # A command is a name here and a file of that name. --help keeps this order.
-commands = []
-foreach name : ['report', 'snapshot', 'reclaim', 'restore', 'measure', 'watch', 'pages', 'iommu',
-                'trace', 'bench', 'ah', 'diff']
-  if fs.exists(name + '.c')
-    commands += name
-  endif
-endforeach
+commands = ['report', 'snapshot', 'reclaim', 'restore', 'measure', 'watch', 'pages', 'iommu',
+            'trace', 'bench', 'ah', 'diff']
 
-cli_sources = files('command.c', 'commands.c', 'main.c', 'output.c', 'parts.c')
+cli_sources = files(
+  'ah_ledger.c',
+  'bench_child.c',
+  'bench_meter.c',
+  'bench_options.c',
+  'bench_orders.c',
+  'command.c',
+  'source.c',
+  'diff_bench.c',
+  'diff_trace_dma.c',
+  'trace_dma.c',
+  'trace_alloc.c',
+  'commands.c',
+  'main.c',
+  'output.c',
+  'parts.c',
+  'wrapped.c',
+)
 command_list = ''
 foreach name : commands
   cli_sources += files(name + '.c')
   command_list += ' X(@0@)'.format(name)
-endforeach
-foreach name : ['source', 'diff_bench', 'diff_trace_dma', 'diff_report', 'trace_dma', 'trace_alloc']
-  if fs.exists(name + '.c')
-    cli_sources += files(name + '.c')
-  endif
 endforeach
 cli_sources += more_cli_sources
 

@@ -44,8 +44,7 @@ struct machine *collect(struct host *host)
 
 	collect_system(&collector);
 	collect_functions(&collector);
-	if (collect_parked)
-		collect_parked(&collector);
+	collect_parked(&collector);
 	collect_rdma_devices(&collector);
 	collect_function_details(&collector);
 	arrange_families(machine);
@@ -55,12 +54,9 @@ struct machine *collect(struct host *host)
 	/* The later steps read debugfs and our own state, and give their own reasons. */
 	machine->system.folder_unseen = collector.folder_unseen;
 	collect_driver_details(&collector);
-	if (collect_driver_tables)
-		collect_driver_tables(&collector);
-	if (collect_state)
-		collect_state(&collector);
-	if (collect_iommu)
-		collect_iommu(&collector);
+	collect_driver_tables(&collector);
+	collect_state(&collector);
+	collect_iommu(&collector);
 	free(collector.rdma_records);
 	return machine;
 }

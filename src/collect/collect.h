@@ -25,17 +25,17 @@ struct collector {
 void collect_system(struct collector *collector);
 void collect_functions(struct collector *collector);
 /* Marks what is parked, and adds the functions that have no driver to be found by. */
-__attribute__((weak)) void collect_parked(struct collector *collector);
+void collect_parked(struct collector *collector);
 void collect_rdma_devices(struct collector *collector);
 void collect_function_details(struct collector *collector);
 void collect_netdevs(struct collector *collector);
 void collect_rdma_users(struct collector *collector);
 void collect_storage_clients(struct collector *collector);
 void collect_driver_details(struct collector *collector);
-__attribute__((weak)) void collect_driver_tables(struct collector *collector);
+void collect_driver_tables(struct collector *collector);
 /* Adds stored measurements. All else about the functions is known by now. */
-__attribute__((weak)) void collect_state(struct collector *collector);
-__attribute__((weak)) void collect_iommu(struct collector *collector);
+void collect_state(struct collector *collector);
+void collect_iommu(struct collector *collector);
 
 /*
  * Reading single facts. A failure other than a missing file is kept as a gap.

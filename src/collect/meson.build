@@ -9,6 +9,7 @@ core_sources += files(
   'drivers/mlx4.c',
   'drivers/mlx5.c',
   'drivers/qedr.c',
+  'estimate.c',
   'functions.c',
   'netdevs.c',
   'processes.c',
@@ -17,4 +18,5 @@ core_sources += files(
   'read.c',
   'storage.c',
   'system.c',
+  'tables.c',
 )

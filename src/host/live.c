@@ -27,7 +27,7 @@ static int run_query(const char *question, struct buffer *answer)
 
 	strsep(&argument, "/");
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++)
-		if (streq(queries[i].name, name) && queries[i].run)
+		if (streq(queries[i].name, name))
 			return queries[i].run(argument ?: "", answer);
 	return -EOPNOTSUPP;
 }

@@ -15,6 +15,7 @@ configure_file(output: 'examples.h', configuration: examples)
 
 core_sources += files(
   'archive.c',
+  'btf.c',
   'capture.c',
   'deadline.c',
   'examples.c',
@@ -45,3 +46,5 @@ core_sources += files(
   'tree_directory.c',
   'tree_memory.c',
 )
+
+subdir('tables')

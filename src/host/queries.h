@@ -62,7 +62,7 @@ int query_no_cable(const char *argument, struct buffer *out);
  * "btf-member/MODULE/STRUCT/MEMBER"
  *   member  present=0|1
  */
-__attribute__((weak)) int query_btf_member(const char *argument, struct buffer *out);
+int query_btf_member(const char *argument, struct buffer *out);
 
 /* "driver-tables/...": see host/tables/. */
-__attribute__((weak)) int query_driver_tables(const char *argument, struct buffer *out);
+int query_driver_tables(const char *argument, struct buffer *out);

@@ -1,1 +1,9 @@
-core_sources += files('function.c', 'machine.c', 'memory.c', 'use.c')
+core_sources += files(
+  'bench.c',
+  'function.c',
+  'growth.c',
+  'machine.c',
+  'memory.c',
+  'owners.c',
+  'use.c',
+)

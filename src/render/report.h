@@ -26,7 +26,7 @@ void report_list_columns(FILE *out);
 
 void render_report(FILE *out, const struct machine *machine, const struct report_style *style);
 void render_report_json(FILE *out, const struct machine *machine);
-__attribute__((weak)) void render_report_prometheus(FILE *out, const struct machine *machine);
+void render_report_prometheus(FILE *out, const struct machine *machine);
 /* One member of the document's functions[] and findings[]. */
 struct json_object *function_json(const struct function *function);
 struct json_object *finding_json(const struct finding *finding);
