@@ -1,5 +1,5 @@
-# A group without drivers can change its type.
-echo DMA >/sys/bus/pci/devices/0000:00:0b.0/iommu_group/type
+# A group without drivers can change its type; on 6.1, only if it has one device.
+echo DMA-FQ >/sys/bus/pci/devices/0000:00:09.0/iommu_group/type
 echo identity >/sys/bus/pci/devices/0000:00:08.0/iommu_group/type
 load_weightnic page_mib=1 slab_mib=1 vmalloc_mib=1 dma_mib=1
 

@@ -6,7 +6,7 @@ load ../../lab/lab
 load topology
 
 setup_file() {
-	boot -t 240 -i intel intel.bash -- "${GPU_TOPOLOGY[@]}"
+	boot -t 240 -i intel -a iommu.strict=1 intel.bash -- "${GPU_TOPOLOGY[@]}"
 }
 
 @test "strict, pass-through and lazy domains, of any device that is named" {
@@ -27,7 +27,7 @@ setup_file() {
 	json_is "$unit" "$live"
 	run -0 rdmacost iommu --json --log "$RECORDS/dmesg"
 	json_is "$unit" "$live"
-	json_is .default_domain DMA-FQ
+	json_is .default_domain DMA
 }
 
 @test "the path to each GPU" {
@@ -49,7 +49,8 @@ setup_file() {
 
 @test "the report has the findings" {
 	recorded report
-	json_is '[.findings[] | select(.id == "iommu-strict").pci]' '["0000:00:0b.0","0000:00:0b.1"]'
+	json_is '[.findings[] | select(.id == "iommu-strict").pci] | sort' \
+		'["0000:00:0b.0","0000:00:0b.1","0000:01:00.2","0000:04:00.3"]'
 	json_is '[.findings[] | select(.id == "acs-redirect").pci]' '["0000:01:00.2"]'
 	contains "$output" 'pci=disable_acs_redir=0000:00:0c.0.'
 }
