@@ -41,5 +41,5 @@ is_unbound() {
 }
 
 journal_says() {
-	[[ $(</run/rdmacost/journal) == *"phase=$1"* ]]
+	grep -q "phase=$1" /run/rdmacost/journal
 }

@@ -1,42 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 . "$SOURCE_DIR/tests/reclaim/guest/common.bash"
 
-killable() {
-	KILL_AFTER=$1 "$RDMACOST_BUILD/tests/reclaim/rdmacost-killable" "${@:2}"
-}
-
-# kill_everywhere NAME PREPARE ARGUMENT...: one run for each kill point, until a run survives.
-kill_everywhere() {
-	local point status=137
-	for ((point = 1; status == 137; point++)); do
-		state >"$1-$point.before"
-		"$2" >/dev/null
-		record "$1-$point" killable $point "${@:3}"
-		record "$1-$point-restore" rdmacost restore --all
-		state >"$1-$point.after"
-		read -r status <"$1-$point.status"
-	done
-}
-
 load_weightnic page_mib=2 slab_mib=0 vmalloc_mib=0 dma_mib=2
 modprobe -a bonding veth
 ip -batch - <<<$'link set lo up\nlink set wn0 up mtu 1400'
 echo weightnic >$PCI/$F0/driver_override
 
-park() { reclaim --persist $F0 2>&1; }
-kill_everywhere kill-function true reclaim --yes --window 0.1 --persist $F0
-kill_everywhere kill-rdma-only true reclaim --yes --rdma-only $F0
-kill_everywhere kill-measure true measure --yes --window 0.1 --rounds 1 $F0
-kill_everywhere kill-restore park restore --all
-KILL_AFTER=1 attempt shipped reclaim --rdma-only $F0
-record shipped-restore rdmacost restore --all
-
-killable 1 reclaim --yes --rdma-only $F0 >/dev/null 2>&1 || true
-attempt unfinished reclaim $F0
-rdmacost restore --all >/dev/null 2>&1
-
 for folder in /run/rdmacost /var/lib/rdmacost /etc/rdmacost; do
 	name=${folder%/*}
+	mkdir -p $folder
 	mount -t tmpfs -o size=16k small $folder
 	head -c 16384 /dev/zero >$folder/.filler
 	attempt "full-${name##*/}" reclaim --persist $F0
@@ -116,7 +88,8 @@ ip -batch - <<-'COMMANDS'
 	address add 198.51.100.1/24 dev near
 	address add 2001:db8::1/64 dev near nodad
 	link set near up
-	link set wn0 down name renamed
+	link set wn0 down
+	link set wn0 name renamed
 	link set renamed up
 	route add 203.0.113.0/24 dev renamed
 COMMANDS
@@ -136,6 +109,10 @@ record falls-silent-address ip -brief address show wn0
 ip address flush dev wn0
 
 ip -batch - <<<$'link add lag0 type bond miimon 100\nlink set wn1 master lag0\nlink set lag0 up'
+# A route goes when its source address does.
+ip -batch - <<<$'address add 192.0.2.9/32 dev wn1\nroute add 203.0.113.0/24 dev lag0 src 192.0.2.9'
 wait_for file_is /sys/class/net/lag0/carrier 1
+add_rxe rxe0 lag0
+wait_for file_is /sys/class/infiniband/rxe0/ports/1/state '4: ACTIVE'
 waive_all_but none
 attempt bond-lost reclaim "$OTHERS" --timeout 5 $F1

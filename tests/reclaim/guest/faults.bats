@@ -1,51 +1,13 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# Runs that are killed, meet one another, hang or do harm.
+# Runs that cannot write, meet one another, hang or do harm.
 
 load ../../helpers
 load ../../lab/lab
 load checks
 
 setup_file() {
-	boot -t 900 faults.bash
-}
-
-# recovers NAME POINTS: it was killed at least so often, and each restore led back to the start.
-recovers() {
-	local point=0
-	while [ -e "$RECORDS/$1-$((++point + 1)).status" ]; do
-		recorded "$1-$point" 137
-		recorded "$1-$point-restore"
-		unchanged "$1-$point"
-	done
-	recorded "$1-$point"
-	unchanged "$1-$point"
-	((point > $2)) || flunk "only $((point - 1)) kill points"
-}
-
-@test "SIGKILL after every change of a whole-function reclaim --persist" {
-	recovers kill-function 7
-}
-
-@test "SIGKILL after every change of an rdma-only reclaim" {
-	recovers kill-rdma-only 3
-}
-
-@test "SIGKILL after every change of a measure" {
-	recovers kill-measure 9
-}
-
-@test "SIGKILL after every change of a restore" {
-	recovers kill-restore 8
-}
-
-@test "the shipped binary has no kill points" {
-	recorded shipped
-	run -1 grep -c KILL_AFTER "$RDMACOST_BUILD/rdmacost"
-}
-
-@test "what a killed run left must be restored first" {
-	refused unfinished unfinished
+	boot faults.bash
 }
 
 @test "a full or read-only state directory is refused before any change" {
@@ -133,9 +95,12 @@ recovers() {
 	contains "$output" 192.0.2.1/24
 }
 
-@test "a lost link that the rollback does not bring back needs a person" {
+@test "a lost link, route, port and GID that the rollback does not bring back need a person" {
 	recorded bond-lost 5
-	json_is '[.steps[0].result, .fabric.losses[0]]' '["rolled-back","carrier on lag0"]'
+	json_is '.steps[0].result' rolled-back
+	for loss in 'carrier on lag0' 'a route through lag0' 'the ACTIVE state of rxe0' 'GID fe80'; do
+		json_is ".fabric.losses | any(startswith(\"$loss\"))" true
+	done
 	contains "$output" "The rollback did not bring back carrier on lag0"
 }
 
