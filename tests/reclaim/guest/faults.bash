@@ -108,9 +108,16 @@ attempt falls-silent reclaim --allow address,route --ping 192.0.2.1 --persist $F
 record falls-silent-address ip -brief address show wn0
 ip address flush dev wn0
 
-ip -batch - <<<$'link add lag0 type bond miimon 100\nlink set wn1 master lag0\nlink set lag0 up'
-# A route goes when its source address does.
-ip -batch - <<<$'address add 192.0.2.9/32 dev wn1\nroute add 203.0.113.0/24 dev lag0 src 192.0.2.9'
+# Only wn1 has a cable, and a route goes when its source address does.
+ip -batch - <<-'COMMANDS'
+	link add lag0 type bond miimon 100
+	link set wn0 down
+	link set wn0 master lag0
+	link set wn1 master lag0
+	link set lag0 up
+	address add 192.0.2.9/32 dev wn1
+	route add 203.0.113.0/24 dev lag0 src 192.0.2.9
+COMMANDS
 wait_for file_is /sys/class/net/lag0/carrier 1
 add_rxe rxe0 lag0
 wait_for file_is /sys/class/infiniband/rxe0/ports/1/state '4: ACTIVE'
