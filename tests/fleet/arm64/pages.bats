@@ -23,7 +23,7 @@ weighs() {
 
 @test "reclaim gets the function's known weight back" {
 	recorded reclaim
-	json_is '[.steps[] | [.pci, .result]]' '[["0000:00:0b.0","done"]]'
+	json_is '[.steps[] | [.pci, .result]]' '[["0000:00:0b.0","done"],["0000:00:0b.1","refused"]]'
 	weighs '.steps[0].freed_bytes' 144
 	recorded parked
 	json_is '[.functions[].parked]' '["function",null]'

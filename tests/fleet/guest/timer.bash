@@ -11,7 +11,6 @@ if [ -z "${UNDER_SYSTEMD:-}" ]; then
 	cp "$SOURCE_DIR/packaging/systemd/rdmacost-metrics.timer" /etc/systemd/system/
 	sed "s|^ExecStart=\"[^\"]*\"|ExecStart=\"$RDMACOST_BUILD/rdmacost\"|" \
 		"$RDMACOST_BUILD/packaging/rdmacost-metrics.service" >/etc/systemd/system/rdmacost-metrics.service
-	record reclaim reclaim "$F0"
 	start_systemd
 	return
 fi
@@ -20,6 +19,8 @@ is_due_again() {
 	[ "$(systemctl show -P SubState rdmacost-metrics.timer)" = waiting ]
 }
 
+udevadm settle
+record reclaim reclaim "$F0"
 systemctl enable --now rdmacost-metrics.timer
 wait_for test -e $TEXTFILE
 record parked as_nobody cat $TEXTFILE
