@@ -4,8 +4,10 @@
 load ../helpers
 load ../report/tree
 load machines
+load servers
 
 setup_file() {
+	use_prometheus
 	gpu_node "$BATS_FILE_TMPDIR/node"
 }
 

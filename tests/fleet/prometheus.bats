@@ -4,6 +4,7 @@
 load ../helpers
 load ../report/tree
 load machines
+load servers
 
 DASHBOARD=$SOURCE_DIR/packaging/prometheus/dashboard.json
 
@@ -38,6 +39,7 @@ answers() {
 }
 
 setup_file() {
+	use_prometheus
 	cd "$BATS_FILE_TMPDIR" || return
 	gpu_node node
 	put "$DEVICE/infiniband/mlx5_2/fw_ver" 'a"b\c'

@@ -4,8 +4,10 @@
 
 load ../../helpers
 load ../../lab/lab
+load ../servers
 
 setup_file() {
+	use_prometheus
 	boot timer.bash
 }
 
