@@ -4,6 +4,7 @@ core_sources += files(
   'find_memlock.c',
   'find_unused.c',
   'function_use.c',
+  'iommu.c',
   'memory.c',
   'rdma_use.c',
   'totals.c',

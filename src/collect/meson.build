@@ -11,6 +11,8 @@ core_sources += files(
   'drivers/qedr.c',
   'estimate.c',
   'functions.c',
+  'gpu_paths.c',
+  'iommu.c',
   'netdevs.c',
   'processes.c',
   'rdma_devices.c',

@@ -22,6 +22,7 @@ core_sources += files(
   'files.c',
   'host.c',
   'live.c',
+  'locate.c',
   'masks.c',
   'query/cable.c',
   'query/holders.c',

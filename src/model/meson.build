@@ -1,5 +1,6 @@
 core_sources += files(
   'bench.c',
+  'dma_trace.c',
   'function.c',
   'growth.c',
   'machine.c',

@@ -1,9 +1,16 @@
 core_deps += [dependency('json-c', static: portable), dependency('smartcols', static: portable)]
 core_sources += files(
   'ah.c',
+  'alloc_trace.c',
   'bench_json.c',
   'bench_table.c',
   'chart.c',
+  'dma_comparison.c',
+  'dma_trace.c',
+  'dma_trace_json.c',
+  'iommu.c',
+  'iommu_json.c',
+  'iommu_registers.c',
   'json.c',
   'owners.c',
   'pages.c',

@@ -35,7 +35,7 @@ struct json_object *finding_json(const struct finding *finding);
  * The parts of render_report().
  */
 void render_function_table(FILE *out, const struct machine *machine,
-			   const struct report_style *style);
+			   const struct report_style *chosen);
 void render_details(FILE *out, const struct machine *machine);
 void render_findings(FILE *out, const struct machine *machine, bool verbose);
 void render_summary(FILE *out, const struct machine *machine);

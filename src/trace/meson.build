@@ -1,10 +1,4 @@
 core_sources += files(
-  '../host/locate.c',
-  '../model/dma_trace.c',
-  '../render/alloc_trace.c',
-  '../render/dma_comparison.c',
-  '../render/dma_trace.c',
-  '../render/dma_trace_json.c',
   'alloc_frames.c',
   'devices.c',
   'saved.c',

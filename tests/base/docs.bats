@@ -31,6 +31,7 @@ pages() {
 
 @test "every option that the docs give to a command is one of its own" {
 	local page word words command help count=0
+	# shellcheck disable=SC2016 # the backquotes are Markdown
 	for page in $(pages); do
 		while read -ra words; do
 			command=report

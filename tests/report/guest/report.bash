@@ -47,7 +47,7 @@ wait_for qp_count_is rxe0 1
 # The same device under another name, as a container would have it.
 mknod /tmp/renamed c "$(cut -d: -f1 /sys/class/infiniband_mad/umad1/dev)" \
 	"$(cut -d: -f2 /sys/class/infiniband_mad/umad1/dev)"
-sleep 1000 </tmp/renamed &
+sleep 1000 3</tmp/renamed &
 holder=$!
 echo $holder >/w/holder.pid
 wait_for pid_has_open $holder /tmp/renamed
