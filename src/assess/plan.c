@@ -55,6 +55,9 @@ void plan_make(struct plan *plan, const struct machine *machine, const struct re
 		step->allowed = request->allowed;
 		guard_step(plan, step, machine);
 	}
+	if (machine->system.reconstruction)
+		plan_say(plan, &plan->notes, "Reconstruction, not a real capture: %s",
+			 machine->system.reconstruction);
 	if (!machine->system.live)
 		defer_live_guards(plan, request->action);
 	else if (machine->system.root != TRUTH_YES)
