@@ -4,8 +4,10 @@ core_sources += files(
   'find_memlock.c',
   'find_unused.c',
   'function_use.c',
+  'guard.c',
   'iommu.c',
   'memory.c',
+  'plan.c',
   'rdma_use.c',
   'totals.c',
 )

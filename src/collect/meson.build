@@ -18,6 +18,7 @@ core_sources += files(
   'rdma_devices.c',
   'rdma_users.c',
   'read.c',
+  'state.c',
   'storage.c',
   'system.c',
   'tables.c',

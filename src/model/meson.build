@@ -6,5 +6,8 @@ core_sources += files(
   'machine.c',
   'memory.c',
   'owners.c',
+  'parking.c',
+  'plan.c',
+  'stored.c',
   'use.c',
 )

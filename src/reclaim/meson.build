@@ -1,12 +1,4 @@
 core_sources += files(
-  '../assess/guard.c',
-  '../assess/plan.c',
-  '../collect/state.c',
-  '../model/parking.c',
-  '../model/plan.c',
-  '../model/stored.c',
-  '../render/plan.c',
-  '../render/plan_json.c',
   'boot.c',
   'emit.c',
   'fabric.c',
@@ -24,4 +16,3 @@ core_sources += files(
   'unpark.c',
   'window.c',
 )
-more_cli_sources += files('../cli/change.c')

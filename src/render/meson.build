@@ -14,6 +14,8 @@ core_sources += files(
   'json.c',
   'owners.c',
   'pages.c',
+  'plan.c',
+  'plan_json.c',
   'report.c',
   'report_details.c',
   'report_findings.c',
