@@ -82,8 +82,9 @@ static int check_header(struct json_object *document, struct error *error)
 
 	if (!json_object_is_type(schema, json_type_int) || json_object_get_int64(schema) < 1 ||
 	    !document_kind(document))
-		return error_set(error, -EINVAL,
-				 "not from rdmacost: \"schema\" is no version, or \"kind\" is missing");
+		return error_set(
+			error, -EINVAL,
+			"not from rdmacost: \"schema\" is no version, or \"kind\" is missing");
 	if (json_object_get_int64(schema) > NEWEST_SCHEMA)
 		return error_set(error, -ENOTSUP, "schema %s needs a newer rdmacost",
 				 json_object_get_string(schema));
