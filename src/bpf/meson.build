@@ -1,7 +1,8 @@
 wanted = get_option('bpf')
 libbpf = dependency('libbpf', version: '>= 1.0', required: wanted, static: portable)
 bpf_clang = find_program('clang', required: wanted, native: true)
-bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'], required: wanted, native: true)
+bpftool = find_program(run_command('find-bpftool', check: true).stdout().strip(),
+  required: wanted, native: true)
 
 have_bpf = libbpf.found() and bpf_clang.found() and bpftool.found()
 config.set10('HAVE_BPF', have_bpf)
