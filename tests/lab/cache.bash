@@ -44,6 +44,33 @@ take_slot() {
 	exec {queue}<&-
 }
 
+fetch_debian_12_lists() {
+	mmdebstrap --quiet --variant=extract --mode=chrootless --include=debian-archive-keyring \
+		--architectures=amd64 bookworm root || die "mmdebstrap cannot reach Debian 12"
+	mkdir -p lists/partial cache/archives/partial empty
+	cat >apt.conf <<-END
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Debug::NoLocking "true";
+		Dir::Cache "$PWD/cache";
+		Dir::Etc::Parts "$PWD/empty";
+		Dir::Etc::SourceList "$PWD/root/etc/apt/sources.list";
+		Dir::Etc::SourceParts "$PWD/empty";
+		Dir::Etc::TrustedParts "$PWD/root/etc/apt/trusted.gpg.d";
+		Dir::State::Lists "$PWD/lists";
+		Dir::State::Status "/dev/null";
+		$(apt-config dump | grep -i '^Acquire::https\?::Proxy' || true)
+	END
+	APT_CONFIG=$PWD/apt.conf apt-get -qq update
+}
+
+# On any other release, this shell's apt gets Debian 12's lists. The machine's own stay as they are.
+use_debian_12() {
+	! grep -qx VERSION_CODENAME=bookworm /etc/os-release || return 0
+	cached "$LAB_CACHE/debian-12" fetch_debian_12_lists
+	export APT_CONFIG=$LAB_CACHE/debian-12/apt.conf
+}
+
 # dependency PACKAGE PATTERN: the first dependency that matches.
 dependency() {
 	{ apt-cache depends "$1" 2>/dev/null || true; } |
@@ -74,10 +101,11 @@ extract_vmlinux() {
 
 unpack_kernel() {
 	local series=$1 meta=linux-image-$1-amd64 image headers release
+	use_debian_12
 	[ "$series" != 6.1 ] || meta=linux-image-amd64
 	image=$(dependency "$meta" "^linux-image-${series}[.]")
 	[ -n "$image" ] || die "apt knows no $series kernel behind $meta." \
-		"The lab needs Debian 12 on amd64, after apt-get update."
+		"The lab needs amd64, and apt-get update."
 	release=${image#linux-image-}
 	headers=linux-headers-$release
 	unpack_packages "$image" "$headers" "$(dependency "$headers" 'common$')" \
