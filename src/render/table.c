@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "render/table.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 #define RESET "\033[0m"
@@ -93,9 +94,22 @@ struct libscols_table *table_new(FILE *out)
 	return table;
 }
 
+/* libsmartcols can loop for ever on text that the locale cannot decode, such as UTF-8 in "C". */
+static char *decodable(char *taken)
+{
+	AUTO_FREE char *text = taken;
+	struct buffer escaped = { 0 };
+
+	if (mbstowcs(NULL, text, 0) != (size_t)-1)
+		return TAKE(text);
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+		buffer_printf(&escaped, *at < 0x80 ? "%c" : "\\x%02x", *at);
+	return buffer_take(&escaped);
+}
+
 void table_column(struct libscols_table *table, const char *heading, int flags)
 {
-	AUTO_FREE char *safe = text_printable(heading);
+	AUTO_FREE char *safe = decodable(text_printable(heading));
 
 	must_exist(scols_table_new_column(table, safe, 0, flags));
 	if (flags & SCOLS_FL_TREE)
@@ -109,7 +123,7 @@ struct libscols_line *table_row(struct libscols_table *table, struct libscols_li
 
 void table_cell(struct libscols_line *row, size_t column, const char *format, ...)
 {
-	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
+	AUTO_FREE char *text = decodable(printable(FORMAT_ARGUMENTS(format)));
 
 	scols_line_set_data(row, column, text);
 }

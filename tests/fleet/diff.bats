@@ -212,3 +212,12 @@ ROWS='[.outliers[].differences[] | [.function, .field, .expected, .actual]]'
 	[[ $output != *$'\e'* ]]
 	contains "$output" '\x1b[2J%s\x0ax'
 }
+
+@test "UTF-8 in a table is escaped in the C locale, and kept in a UTF-8 one" {
+	spark a.json
+	spark b.json '.host.kernel = "a\u0301\u200b"'
+	run -0 env LC_ALL=C timeout 60 rdmacost diff a.json b.json
+	contains "$output" 'a\xcc\x81\xe2\x80\x8b'
+	run -0 env LC_ALL=C.UTF-8 rdmacost diff a.json b.json
+	contains "$output" $'a\xcc\x81'
+}
