@@ -1,5 +1,5 @@
 core_deps += [
-  dependency('libmnl', static: portable),
+  dependency('libmnl'),
   # For its headers alone: it is loaded when an archive is met.
   dependency('libarchive').partial_dependency(compile_args: true, includes: true),
   cc.find_library('dl', required: false),

@@ -1,4 +1,4 @@
-core_deps += [dependency('json-c', static: portable), dependency('smartcols', static: portable)]
+core_deps += [dependency('json-c', static: portable), dependency('smartcols')]
 core_sources += files(
   'ah.c',
   'alloc_trace.c',
