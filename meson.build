@@ -30,7 +30,6 @@ includes = include_directories('.', 'src')
 # Each folder adds to these. The core is all of rdmacost but its command line.
 core_sources = []
 core_deps = [math]
-more_cli_sources = []
 core_args = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
 foreach folder : ['base', 'bpf', 'host', 'model', 'collect', 'assess', 'render', 'iommu', 'pages',

@@ -12,6 +12,7 @@ cli_sources = files(
   'command.c',
   'commands.c',
   'diff_bench.c',
+  'diff_input.c',
   'diff_trace_dma.c',
   'main.c',
   'output.c',
@@ -26,7 +27,6 @@ foreach name : commands
   cli_sources += files(name + '.c')
   command_list += ' X(@0@)'.format(name)
 endforeach
-cli_sources += more_cli_sources
 
 config.set('FOR_EACH_COMMAND(X)', command_list)
 config.set_quoted('PARTS_FROM_BINDIR', run_command('realpath', '-ms',
