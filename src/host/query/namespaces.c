@@ -23,15 +23,19 @@ static int try_namespace(struct search *search, int folder, const char *path, co
 			 const char *label)
 {
 	AUTO_CLOSE int fd = -1;
+	int err;
 
 	if (!starts_with(id, "net:[") || map_get(&search->seen.by_key, id))
 		return 0;
 	fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return -errno;
+	err = search->walk->visit(fd, label, search->walk->context);
+	if (err)
+		return err;
 	tally_add(&search->seen, id, NULL);
 	search->walk->found++;
-	return search->walk->visit(fd, label, search->walk->context);
+	return 0;
 }
 
 static int try_link(int folder, const char *path, void *context)
@@ -115,7 +119,7 @@ static int try_process(int proc, const char *pid, void *context)
 	struct search *search = context;
 
 	search->pid = pid;
-	if (try_mounts(proc, pid, search) == -EACCES ||
+	if (is_failure(try_mounts(proc, pid, search)) ||
 	    for_each_numbered(proc, threads, try_thread, search) ||
 	    for_each_numbered(proc, descriptors, try_link, search))
 		return -EACCES;

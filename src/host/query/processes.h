@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Whether an error is more than a process having ended. */
+bool is_failure(int err);
+
 /*
  * Calls `visit` for each entry of a folder whose name is a number: the processes of /proc, or a
  * process's threads or descriptors. Returns the number of failures, the folder's own included,
