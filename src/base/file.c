@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -82,9 +83,14 @@ int replacement_open(struct replacement *file, const char *path, mode_t mode, st
 {
 	struct stat old;
 	int err;
+	/* Root writes into other users' folders, such as node_exporter's. Their links do not steer
+	 * it. */
+	bool foreign_link =
+		!lstat(path, &old) && S_ISLNK(old.st_mode) && old.st_uid && old.st_uid != geteuid();
+	char *resolved = foreign_link ? NULL : realpath(path, NULL);
 
-	*file = (struct replacement){ .path = realpath(path, NULL) ?: xstrdup(path) };
-	if (stat(path, &old)) {
+	*file = (struct replacement){ .path = resolved ?: xstrdup(path) };
+	if (foreign_link || stat(path, &old)) {
 		err = open_temporary(file, less_umask(mode));
 	} else if (S_ISREG(old.st_mode)) {
 		err = open_temporary(file, old.st_mode & 0777);

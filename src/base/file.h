@@ -21,7 +21,10 @@ struct replacement {
 	char *temporary; /* NULL for a device or a pipe, which is written in place */
 };
 
-/* A file that exists keeps its mode; a new one gets `mode` less the umask. Links are followed. */
+/*
+ * A file that exists keeps its mode; a new one gets `mode` less the umask. A link is followed if it
+ * is ours or root's, and replaced if not.
+ */
 int replacement_open(struct replacement *file, const char *path, mode_t mode, struct error *error);
 int replacement_commit(struct replacement *file, struct error *error);
 /* Leaves the old file as it was. Does nothing after a commit or on a zeroed struct. */

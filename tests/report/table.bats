@@ -147,3 +147,17 @@ on_terminal() {
 		same "${#lines[@]}" 1
 	done
 }
+
+@test "--write follows our own link, and replaces another user's" {
+	[ "$(id -u)" = 0 ] || skip "only root can give a link away"
+	cd "$BATS_TEST_TMPDIR"
+	echo precious | tee ours >theirs
+	ln -s ours our-link
+	ln -s theirs their-link
+	chown -h nobody their-link
+	rdmacost --example spark --json --write our-link
+	rdmacost --example spark --json --write their-link
+	json_is .kind report ours
+	json_is .kind report their-link
+	same "$(<theirs)" precious
+}
