@@ -176,7 +176,7 @@ static void predict(struct step *step, const struct function *function)
 	step->predicted = (struct reading){ .bytes = { bytes.known, bytes.value } };
 	if (bytes.known || method == METHOD_ESTIMATE)
 		step->predicted.method = method;
-	if (!bytes.known && method == METHOD_ESTIMATE) {
+	if (bytes.known ? step->action == PARKED_FUNCTION : method == METHOD_ESTIMATE) {
 		step->predicted.low = (struct fact){ best->low.known, best->low.value };
 		step->predicted.high = (struct fact){ best->high.known, best->high.value };
 	}

@@ -19,7 +19,8 @@ static void cell_prediction(struct libscols_line *row, size_t column, const stru
 	const struct reading *predicted = &step->predicted;
 
 	if (predicted->bytes.known)
-		table_cell(row, column, "%s", format_bytes(predicted->bytes.value).text);
+		table_cell(row, column, "%s%s", reading_is_lower_bound(predicted) ? ">=" : "",
+			   format_bytes(predicted->bytes.value).text);
 	else if (predicted->low.known && predicted->high.known)
 		table_cell(row, column, "%s to %s", format_bytes(predicted->low.value).text,
 			   format_bytes(predicted->high.value).text);
@@ -188,17 +189,20 @@ static void print_plan_table(FILE *out, const struct plan *plan)
 static void print_predicted_total(FILE *out, const struct plan *plan)
 {
 	size_t known = 0, unknown = 0;
+	bool lower_bound = false;
 	uint64_t bytes = 0;
 
 	array_for_each(step, &plan->steps) {
 		if (step->result != RESULT_PLANNED || step->already_parked)
 			continue;
 		bytes = add_saturating(bytes, step->predicted.bytes.value);
+		lower_bound |= reading_is_lower_bound(&step->predicted);
 		known += step->predicted.bytes.known;
 		unknown += !step->predicted.bytes.known;
 	}
 	if (known && !plan->weighing)
-		print_line(out, "Predicted to come back: %s%s", format_bytes(bytes).text,
+		print_line(out, "Predicted to come back: %s%s%s", lower_bound ? "at least " : "",
+			   format_bytes(bytes).text,
 			   unknown ? ", and more from the functions with no figure." : ".");
 	else if (unknown && !plan->weighing)
 		print_line(out, "The saving is measured when the plan is carried out.");

@@ -35,7 +35,7 @@ refused_by() {
 	valid_json reclaim plan.json
 	run -0 rdmacost reclaim --example spark --dry-run
 	contains "$output" 'Only a real run on the machine itself can check'
-	contains "$output" 'Predicted to come back: 285.2 MiB'
+	contains "$output" 'Predicted to come back: at least 285.2 MiB'
 }
 
 @test "the edge box: nothing is idle, but its RDMA can go" {
