@@ -44,24 +44,30 @@ take_slot() {
 	exec {queue}<&-
 }
 
-fetch_debian_12_lists() {
-	mmdebstrap --quiet --variant=extract --mode=chrootless --include=debian-archive-keyring \
-		--architectures=amd64 bookworm root || die "mmdebstrap cannot reach Debian 12"
+# private_apt_lists [SETTING...]: writes apt.conf for ./sources.list, and fetches its lists here.
+private_apt_lists() {
 	mkdir -p lists/partial cache/archives/partial empty
 	cat >apt.conf <<-END
+		$*
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 		Debug::NoLocking "true";
 		Dir::Cache "$PWD/cache";
 		Dir::Etc::Parts "$PWD/empty";
-		Dir::Etc::SourceList "$PWD/root/etc/apt/sources.list";
+		Dir::Etc::SourceList "$PWD/sources.list";
 		Dir::Etc::SourceParts "$PWD/empty";
-		Dir::Etc::TrustedParts "$PWD/root/etc/apt/trusted.gpg.d";
 		Dir::State::Lists "$PWD/lists";
 		Dir::State::Status "/dev/null";
 		$(apt-config dump | grep -i '^Acquire::https\?::Proxy' || true)
 	END
 	APT_CONFIG=$PWD/apt.conf apt-get -qq update
+}
+
+fetch_debian_12_lists() {
+	mmdebstrap --quiet --variant=extract --mode=chrootless --include=debian-archive-keyring \
+		--architectures=amd64 bookworm root || die "mmdebstrap cannot reach Debian 12"
+	sed 's/\[[^]]*\] //' root/etc/apt/sources.list >sources.list
+	private_apt_lists "Dir::Etc::TrustedParts \"$PWD/root/etc/apt/trusted.gpg.d\";"
 }
 
 # On any other release, this shell's apt gets Debian 12's lists. The machine's own stay as they are.

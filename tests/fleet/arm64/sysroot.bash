@@ -10,23 +10,8 @@
 ARM64=$LAB_CACHE/arm64
 
 fetch_lists() {
-	mkdir -p lists/partial cache/archives/partial empty
 	debian_mirrors >sources.list
-	cat >apt.conf <<-END
-		APT::Architecture "arm64";
-		APT::Architectures { "arm64"; };
-		APT::Sandbox::User "$(id -un)";
-		Acquire::Languages "none";
-		Debug::NoLocking "true";
-		Dir::Cache "$PWD/cache";
-		Dir::Etc::Parts "$PWD/empty";
-		Dir::Etc::SourceList "$PWD/sources.list";
-		Dir::Etc::SourceParts "$PWD/empty";
-		Dir::State::Lists "$PWD/lists";
-		Dir::State::Status "/dev/null";
-		$(apt-config dump | grep -i '^Acquire::https\?::Proxy' || true)
-	END
-	for_arm64 apt-get -qq update
+	private_apt_lists 'APT::Architecture "arm64";' 'APT::Architectures { "arm64"; };'
 }
 
 for_arm64() {
