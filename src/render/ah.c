@@ -224,7 +224,7 @@ static void put_device(struct json_object *object, const struct ah_device_use *d
 	json_put_u64(object, "peak_live", device->peak_live);
 	json_put_u64(object, "peak_distinct", device->peak_distinct);
 	json_put_u64(object, "peak_real", device->peak_real);
-	json_put_u64_or_null(object, "max_ah", device->max_ah.known, device->max_ah.value);
+	json_put_fact(object, "max_ah", device->max_ah);
 	if (device->shared) {
 		json_put(object, "if_shared", NULL);
 		return;

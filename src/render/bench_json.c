@@ -16,11 +16,6 @@ static void put_interval(struct json_object *object, const char *key, struct int
 	}
 }
 
-static void put_fact(struct json_object *object, const char *key, struct fact fact)
-{
-	json_put_u64_or_null(object, key, fact.known, fact.value);
-}
-
 static void put_settings(struct json_object *document, const struct bench_plan *plan)
 {
 	struct json_object *settings = json_put_object(document, "settings"), *model;
@@ -48,10 +43,10 @@ static void put_host(struct json_object *object, const struct bench_result *resu
 	json_put_text(object, "name", host->name);
 	json_put_text(object, "kernel", host->kernel);
 	json_put_u64(object, "workers", host->workers);
-	put_fact(object, "cpus", host->cpus);
+	json_put_fact(object, "cpus", host->cpus);
 	json_put_double(object, "workers_per_cpu", (double)host->workers / host->cpus.value);
-	put_fact(object, "page_size", host->page_size);
-	put_fact(object, "huge_page_size", host->huge_page_size);
+	json_put_fact(object, "page_size", host->page_size);
+	json_put_fact(object, "huge_page_size", host->huge_page_size);
 	json_put_u64_or_null(object, "memlock_bytes", host->memlock.known && !unlimited,
 			     host->memlock.value);
 	json_put_bool(object, "memlock_applies", !unlimited && !host->ignores_memlock);

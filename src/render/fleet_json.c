@@ -11,7 +11,7 @@ static void put_trait(struct json_object *object, const char *key, const struct 
 		return;
 	}
 	memory = json_put_object(object, key);
-	json_put_u64_or_null(memory, "bytes", trait->bytes.known, trait->bytes.value);
+	json_put_fact(memory, "bytes", trait->bytes);
 	json_put_text(memory, "method", trait->text);
 }
 
@@ -80,10 +80,8 @@ static void fill_totals(struct json_object *object, const struct fleet *fleet)
 			json_put_u64(methods, method_name(method), totals->bytes_by_method[method]);
 	json_put_bool(object, "lower_bound", totals->lower_bound);
 	json_put_u64(object, "unknown_functions", totals->unknown_functions);
-	json_put_u64_or_null(object, "estimate_low_bytes", totals->estimate_low.known,
-			     totals->estimate_low.value);
-	json_put_u64_or_null(object, "estimate_high_bytes", totals->estimate_high.known,
-			     totals->estimate_high.value);
+	json_put_fact(object, "estimate_low_bytes", totals->estimate_low);
+	json_put_fact(object, "estimate_high_bytes", totals->estimate_high);
 	fill_reclaimable(json_put_object(object, "idle"), &totals->idle);
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }

@@ -4,14 +4,6 @@
 #include "iommu/decode.h"
 #include "render/iommu.h"
 
-static void put_truth(struct json_object *object, const char *key, enum truth truth)
-{
-	if (truth == TRUTH_UNKNOWN)
-		json_put(object, key, NULL);
-	else
-		json_put_bool(object, key, truth == TRUTH_YES);
-}
-
 static void put_number(struct json_object *object, const char *key, struct fact fact)
 {
 	json_put_u64_or_null(object, key, fact.known, fact.value);
@@ -66,10 +58,10 @@ static void put_unit(struct json_object *object, const struct iommu_unit *unit)
 	json_put_text(object, "vendor", iommu_vendor_name(unit->vendor));
 	put_hex(object, "address", unit->address);
 	json_put_text(object, "version", unit->version);
-	put_truth(object, "caching_mode", traits.caching_mode);
-	put_truth(object, "coherent_walks", traits.coherent_walks);
-	put_truth(object, "pages_2m", traits.pages_2m);
-	put_truth(object, "pages_1g", traits.pages_1g);
+	json_put_truth(object, "caching_mode", traits.caching_mode);
+	json_put_truth(object, "coherent_walks", traits.coherent_walks);
+	json_put_truth(object, "pages_2m", traits.pages_2m);
+	json_put_truth(object, "pages_1g", traits.pages_1g);
 	put_number(object, "domains_supported", traits.domains_supported);
 	put_number(object, "domains_used", unit->domains_used);
 	put_number(object, "input_address_bits", unit->input_bits);
@@ -90,7 +82,7 @@ static void put_device(struct json_object *object, const struct iommu_device *de
 
 	json_put_text(object, "pci", device->pci);
 	json_put_text(object, "domain", device->domain);
-	put_truth(object, "translated", domain_translates(device->domain));
+	json_put_truth(object, "translated", domain_translates(device->domain));
 	json_put_text(object, "flush", domain_flush(device->domain));
 	json_put_text(object, "unit", device->unit ? device->unit->name : NULL);
 	put_number(object, "group", device->group);

@@ -89,6 +89,19 @@ void json_put_u64_or_null(struct json_object *object, const char *key, bool know
 		json_put(object, key, NULL);
 }
 
+void json_put_fact(struct json_object *object, const char *key, struct fact fact)
+{
+	json_put_u64_or_null(object, key, fact.known, fact.value);
+}
+
+void json_put_truth(struct json_object *object, const char *key, enum truth truth)
+{
+	if (truth == TRUTH_UNKNOWN)
+		json_put(object, key, NULL);
+	else
+		json_put_bool(object, key, truth == TRUTH_YES);
+}
+
 struct json_object *json_put_object(struct json_object *object, const char *key)
 {
 	return json_put(object, key, json_new_object());

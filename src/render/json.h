@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "model/fact.h"
 
 DEFINE_CLEANUP(struct json_object *, json_object_put)
 #define AUTO_JSON CLEANUP(json_object_put_pointer)
@@ -29,6 +30,9 @@ void json_put_bool(struct json_object *object, const char *key, bool value);
 /* Six significant digits; null if it is not finite. */
 void json_put_double(struct json_object *object, const char *key, double value);
 void json_put_u64_or_null(struct json_object *object, const char *key, bool known, uint64_t value);
+/* Unknown is null. */
+void json_put_fact(struct json_object *object, const char *key, struct fact fact);
+void json_put_truth(struct json_object *object, const char *key, enum truth truth);
 /* These add an empty member and return it. */
 struct json_object *json_put_object(struct json_object *object, const char *key);
 struct json_object *json_put_array(struct json_object *object, const char *key);

@@ -2,11 +2,6 @@
 #include "render/json.h"
 #include "render/plan.h"
 
-static void put_fact(struct json_object *object, const char *key, struct fact fact)
-{
-	json_put_u64_or_null(object, key, fact.known, fact.value);
-}
-
 static void put_change(struct json_object *object, const char *key, bool known, int64_t bytes)
 {
 	if (known)
@@ -43,10 +38,10 @@ static void put_reclaimed(struct json_object *object, const struct step *step)
 	const struct saving *freed = &step->freed;
 
 	json_put_bool(object, "already_parked", step->already_parked);
-	put_fact(object, "predicted_bytes", step->predicted.bytes);
+	json_put_fact(object, "predicted_bytes", step->predicted.bytes);
 	json_put_text(object, "predicted_method", method_name(step->predicted.method));
-	put_fact(object, "predicted_low_bytes", step->predicted.low);
-	put_fact(object, "predicted_high_bytes", step->predicted.high);
+	json_put_fact(object, "predicted_low_bytes", step->predicted.low);
+	json_put_fact(object, "predicted_high_bytes", step->predicted.high);
 	put_change(object, "freed_bytes", freed->known, freed->bytes);
 	put_change(object, "mem_available_bytes", freed->known, freed->available_bytes);
 }

@@ -4,19 +4,6 @@
 #include "base/buffer.h"
 #include "render/report.h"
 
-static void put_fact(struct json_object *object, const char *key, struct fact fact)
-{
-	json_put_u64_or_null(object, key, fact.known, fact.value);
-}
-
-static void put_truth(struct json_object *object, const char *key, enum truth truth)
-{
-	if (truth == TRUTH_UNKNOWN)
-		json_put(object, key, NULL);
-	else
-		json_put_bool(object, key, truth == TRUTH_YES);
-}
-
 static void put_id(struct json_object *object, const char *key, struct fact id)
 {
 	char text[24];
@@ -44,15 +31,15 @@ static void fill_rdma_device(struct json_object *object, const struct rdma_devic
 	}
 	counts = json_put_object(object, "objects");
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
-		put_fact(counts, rdma_kind_name(kind), device->counts[kind]);
+		json_put_fact(counts, rdma_kind_name(kind), device->counts[kind]);
 }
 
 static void fill_netdev(struct json_object *object, const struct netdev *netdev)
 {
 	json_put_text(object, "name", netdev->name);
-	put_truth(object, "up", netdev->up);
-	put_truth(object, "carrier", netdev->carrier);
-	put_fact(object, "mtu", netdev->mtu);
+	json_put_truth(object, "up", netdev->up);
+	json_put_truth(object, "carrier", netdev->carrier);
+	json_put_fact(object, "mtu", netdev->mtu);
 }
 
 static void fill_use(struct json_object *object, const struct use *use)
@@ -99,13 +86,13 @@ static void fill_memory(struct json_object *object, const struct function *funct
 	const struct reading *best = &function->memory.best;
 	struct json_object *parts;
 
-	put_fact(object, "bytes", best->bytes);
+	json_put_fact(object, "bytes", best->bytes);
 	json_put_text(object, "method", method_name(best->method));
-	put_fact(object, "low_bytes", best->low);
-	put_fact(object, "high_bytes", best->high);
+	json_put_fact(object, "low_bytes", best->low);
+	json_put_fact(object, "high_bytes", best->high);
 	json_put_bool(object, "lower_bound", reading_is_lower_bound(best));
-	put_fact(object, "rdma_bytes", function_rdma_bytes(function));
-	put_fact(object, "noise_bytes", best->noise_bytes);
+	json_put_fact(object, "rdma_bytes", function_rdma_bytes(function));
+	json_put_fact(object, "noise_bytes", best->noise_bytes);
 	json_put_text(object, "source", best->source);
 	json_put_text(object, "reason", best->bytes.known ? NULL : best->bytes.note);
 	parts = json_put_array(object, "parts");
@@ -124,14 +111,14 @@ static void put_identity(struct json_object *object, const struct function *func
 	json_put_text(object, "model", function->model);
 	json_put_text(object, "driver", function->driver);
 	json_put_text(object, "driver_version", function->module_version);
-	put_truth(object, "in_tree", function->in_tree);
+	json_put_truth(object, "in_tree", function->in_tree);
 	json_put_text(object, "firmware", function->firmware);
-	put_fact(object, "numa_node", function->numa_node);
-	put_fact(object, "msix_vectors", function->msix_vectors);
+	json_put_fact(object, "numa_node", function->numa_node);
+	json_put_fact(object, "msix_vectors", function->msix_vectors);
 	json_put_text(object, "iommu_domain", function->iommu_domain);
-	put_fact(object, "vfs", function->vf_count);
-	put_fact(object, "granted_qps", function->granted_qps);
-	put_truth(object, "mlx4_fair_scan", function->mlx4_fair_scan);
+	json_put_fact(object, "vfs", function->vf_count);
+	json_put_fact(object, "granted_qps", function->granted_qps);
+	json_put_truth(object, "mlx4_fair_scan", function->mlx4_fair_scan);
 }
 
 struct json_object *function_json(const struct function *function)
@@ -175,13 +162,13 @@ static void fill_host(struct json_object *object, const struct system *system)
 	json_put_text(object, "name", system->hostname);
 	json_put_text(object, "kernel", system->kernel);
 	json_put_text(object, "arch", system->arch);
-	put_fact(object, "page_size", system->page_size);
+	json_put_fact(object, "page_size", system->page_size);
 	json_put_text(object, "lockdown", system->lockdown);
-	put_truth(object, "root", system->root);
+	json_put_truth(object, "root", system->root);
 	json_put_bool(object, "complete", system->complete);
 	json_put_text(object, "reconstruction", system->reconstruction);
-	put_fact(object, "total_bytes", system->total_bytes);
-	put_fact(object, "mlx5_prof_sel", system->mlx5_prof_sel);
+	json_put_fact(object, "total_bytes", system->total_bytes);
+	json_put_fact(object, "mlx5_prof_sel", system->mlx5_prof_sel);
 }
 
 static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)
@@ -199,9 +186,9 @@ static void fill_totals(struct json_object *object, const struct machine *machin
 	json_put_u64(object, "known_bytes", totals->known_bytes);
 	json_put_u64(object, "unknown_functions", totals->unknown_functions);
 	json_put_bool(object, "lower_bound", totals->lower_bound);
-	put_fact(object, "estimate_low_bytes", totals->estimate_low);
-	put_fact(object, "estimate_high_bytes", totals->estimate_high);
-	put_fact(object, "unexplained_bytes", machine->system.unexplained_bytes);
+	json_put_fact(object, "estimate_low_bytes", totals->estimate_low);
+	json_put_fact(object, "estimate_high_bytes", totals->estimate_high);
+	json_put_fact(object, "unexplained_bytes", machine->system.unexplained_bytes);
 	fill_reclaimable(json_put_object(object, "idle"), &totals->idle);
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }

@@ -116,7 +116,7 @@ static void json_put_figures(struct json_object *object, const struct growth *gr
 	double rate = series_rate(growth, series);
 	int64_t change;
 
-	json_put_u64_or_null(object, "bytes", series->bytes.known, series->bytes.value);
+	json_put_fact(object, "bytes", series->bytes);
 	json_put(object, "growth_bytes",
 		 series_change(series, &change) ? json_object_new_int64(change) : NULL);
 	json_put(object, "bytes_per_second",
