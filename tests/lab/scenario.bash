@@ -8,7 +8,15 @@ trap 'echo "${BASH_SOURCE[0]:-scenario}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
 record() {
 	local record_status=0
 	"${@:2}" >"/w/$1.out" 2>"/w/$1.err" || record_status=$?
+	[ ! -L "/w/$1.err" ] || cp --remove-destination "/tmp/$1.err" "/w/$1.err"
 	echo "$record_status" >"/w/$1.status"
+}
+
+# follow NAME: lets NAME.err be polled while it is recorded, by keeping it in memory until then.
+# 9p caches a file's size, so a reader there can miss what another process appends.
+follow() {
+	: >"/tmp/$1.err"
+	ln -s "/tmp/$1.err" "/w/$1.err"
 }
 
 # wait_for COMMAND...: repeats it until it succeeds, for at most $WAIT_SECONDS (120).

@@ -22,15 +22,16 @@ record sweep env RDMAV_HUGEPAGES_SAFE=1 rdmacost bench mr --device rxe0 --procs 
 record delay with_fault delay rxe1 rdmacost bench mr --procs 3 --count 20 --json
 record die with_fault die rxe2 rdmacost bench mr --procs 6 --count 20
 
-with_fault hang rxe0 setsid rdmacost bench mr --device rxe0 --procs 2 --write /w/never.json 2>hang.err &
+with_fault hang rxe0 setsid rdmacost bench mr --device rxe0 --procs 2 --write /w/never.json 2>/tmp/hang.err &
 wait_for test -s /tmp/fault
 record busy rdmacost bench pd --device rxe0
 record busy-yes rdmacost bench pd --device rxe0 --procs 1 --count 1 --runs 1 --yes
 record beside-busy rdmacost bench pd --device rxe1 --procs 1 --count 1 --runs 1
 record during rdma res
-wait_for grep -q 'so far' hang.err
+wait_for grep -q 'so far' /tmp/hang.err
 kill -INT -- "-$(pgrep -ox rdmacost)"
 record interrupted wait $!
+cp /tmp/hang.err /w
 record processes pgrep rdmacost
 record after rdma res
 

@@ -25,6 +25,7 @@ first=$!
 wait_for journal_says parking
 kill -HUP $first
 record second reclaim --rdma-only --timeout 0.5 $F1
+follow third
 attempt third rdmacost restore --json --all --timeout 300 &
 wait_for grep -q waiting third.err
 set_weightnic stall_remove=0

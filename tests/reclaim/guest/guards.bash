@@ -51,7 +51,7 @@ attempt container unshare --pid --fork --mount-proc rdmacost reclaim --json --ye
 
 # The link is down again by the time that the window ends.
 ip link set wn0 up
-: >flap.err
+follow flap
 (
 	wait_for grep -q watching flap.err
 	echo 1 >/sys/class/net/wn0/carrier
@@ -65,12 +65,12 @@ attempt bare-had-link reclaim
 mkdir /dev/pts
 mount -t devpts pts /dev/pts
 answer_after() {
-	: >asked
+	: >/tmp/asked
 	{
-		wait_for grep -qF '[y/N]' asked
+		wait_for grep -qF '[y/N]' /tmp/asked
 		"${@:2}"
 		echo "$1"
-	} | NO_COLOR=1 SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 $F0" asked
+	} | NO_COLOR=1 SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 $F0" /tmp/asked
 }
 attempt declined answer_after n true
 attempt changed answer_after y ip address add 192.0.2.1/24 dev wn0
