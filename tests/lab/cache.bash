@@ -8,6 +8,12 @@ die() {
 	exit 125
 }
 
+# Ends with the status that makes a test count as skipped.
+unavailable() {
+	echo "lab: $*" >&2
+	exit 77
+}
+
 # cached FOLDER COMMAND...: runs COMMAND inside FOLDER, unless some run has finished it already.
 cached() {
 	local folder=$1
@@ -42,6 +48,12 @@ take_slot() {
 		((i < count - 1)) || sleep 0.3
 	done
 	exec {queue}<&-
+}
+
+# The Debian mirrors that this shell's apt uses, as the lines of a sources.list.
+debian_mirrors() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u
 }
 
 # private_apt_lists [SETTING...]: writes apt.conf for ./sources.list, and fetches its lists here.
@@ -105,6 +117,22 @@ extract_vmlinux() {
 	rm payload
 }
 
+# trim_kernel RELEASE: readies an unpacked kernel for a quick boot.
+trim_kernel() {
+	local release=$1
+	extract_vmlinux "boot/vmlinuz-$release"
+	(
+		cd "lib/modules/$release/kernel" || exit
+		rm -rf sound drivers/{gpu,media,iio,comedi,staging,net/wireless}
+		# The modules that guests load, for the same reason as the kernel.
+		find crypto lib net drivers/{infiniband,nvme,virtio} drivers/net/*.ko* \
+			drivers/net/{bonding,ethernet/{intel,mellanox}} fs/{9p,netfs,configfs} \
+			-name '*.xz' -exec xz -d {} +
+	)
+	/sbin/depmod -b . "$release"
+}
+
+# unpack_kernel SERIES: one of Debian 12's, with its headers.
 unpack_kernel() {
 	local series=$1 meta=linux-image-$1-amd64 image headers release
 	use_debian_12
@@ -117,16 +145,44 @@ unpack_kernel() {
 	unpack_packages "$image" "$headers" "$(dependency "$headers" 'common$')" \
 		"$(dependency "$headers" kbuild)"
 	sed -i "s|/usr/src|$PWD/usr/src|" "usr/src/$headers/Makefile"
-	extract_vmlinux "boot/vmlinuz-$release"
-	(
-		cd "lib/modules/$release/kernel" || exit
-		rm -rf sound drivers/{gpu,media,iio,comedi,staging,net/wireless}
-		# The modules that guests load, for the same reason as the kernel.
-		find crypto lib net drivers/{infiniband,nvme,virtio} drivers/net/*.ko* \
-			drivers/net/{bonding,ethernet/{intel,mellanox}} fs/{9p,netfs,configfs} \
-			-name '*.xz' -exec xz -d {} +
-	)
-	/sbin/depmod -b . "$release"
+	trim_kernel "$release"
+}
+
+fetch_backports_lists() {
+	use_debian_12
+	debian_mirrors | awk '$3 == "bookworm" && !found++ { print $1,
+		"[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]", $2, "trixie-backports main" }' \
+		>sources.list
+	private_apt_lists 'APT::Update::Error-Mode "any";'
+}
+
+# from_backports COMMAND...: with today's lists of trixie-backports, so that `newest` keeps moving.
+from_backports() {
+	local lists
+	lists=$LAB_CACHE/backports/$(date +%F)
+	cached "$lists" fetch_backports_lists
+	APT_CONFIG=$lists/apt.conf "$@"
+}
+
+# backports_release SERIES|newest: nothing if Debian no longer offers that series.
+backports_release() {
+	if [ "$1" = newest ]; then
+		dependency linux-image-amd64 '^linux-image-[0-9]' | grep . || die "no kernel in backports"
+	else
+		apt-cache pkgnames "linux-image-$1." | sed -n '/deb13-amd64$/p' | sort -V | tail -n 1
+	fi | sed 's/^linux-image-//'
+}
+
+# unpack_backport RELEASE: without headers, which need Debian 13's compiler.
+unpack_backport() {
+	local release=$1 image=linux-image-$1 parts part
+	# Since Linux 6.19 the image is split.
+	mapfile -t parts < <(for part in base binary modules; do dependency "$image" "^linux-$part-"; done)
+	unpack_packages "${parts[@]:-$image}"
+	ln -s usr/lib lib
+	mkdir -p boot
+	[ -f "boot/vmlinuz-$release" ] || cp "lib/modules/$release/vmlinuz" "boot/vmlinuz-$release"
+	trim_kernel "$release"
 }
 
 # build_module SOURCE KERNEL WITH_BTF INCLUDE...

@@ -2,13 +2,15 @@
 # For bats files that boot a guest. Load it after the helpers: `load ../../lab/lab`.
 
 export LAB_KERNEL=${LAB_KERNEL:-6.12}
+# shellcheck source=cards.bash
+. "$SOURCE_DIR/tests/lab/cards.bash"
 # The guest's /w. Set LAB_RECORDS to keep it.
 export RECORDS=${LAB_RECORDS:-$BATS_FILE_TMPDIR/records}
 
 # boot [OPTION...] SCENARIO [-- QEMU_ARGUMENT...]: for setup_file. SCENARIO lies beside the bats
 # file. With LAB_REPLAY=1 the records in $LAB_RECORDS are judged again without a boot.
 boot() {
-	local options=() scenario
+	local options=() scenario status=0
 	[ -z "${LAB_REPLAY:-}" ] || return 0
 	while [ $# -gt 1 ] && [ "$2" != -- ]; do
 		options+=("$1")
@@ -16,12 +18,16 @@ boot() {
 	done
 	scenario=$1
 	[[ $scenario == /* ]] || scenario=$BATS_TEST_DIRNAME/$scenario
-	"$SOURCE_DIR/tests/lab/guest" "${options[@]}" "$scenario" "$RECORDS" "${@:3}" 3>&-
+	"$SOURCE_DIR/tests/lab/guest" "${options[@]}" "$scenario" "$RECORDS" "${@:3}" 3>&- || status=$?
+	[ $status = 77 ] || return $status
+	mkdir -p "$RECORDS"
+	: >"$RECORDS/unavailable"
 }
 
 # recorded NAME [STATUS]: sets $output, $stderr and $status as `run --separate-stderr` does, and
 # fails unless the status is STATUS (0). "any" accepts all.
 recorded() {
+	[ ! -f "$RECORDS/unavailable" ] || skip "this kernel, or QEMU 7.2, is not to be had here"
 	[ -f "$RECORDS/$1.status" ] || flunk "the guest recorded nothing as $1" || return
 	output=$(<"$RECORDS/$1.out")
 	stderr=$(<"$RECORDS/$1.err")

@@ -4,8 +4,6 @@
 
 # shellcheck source=../../lab/cache.bash
 . "$SOURCE_DIR/tests/lab/cache.bash"
-# shellcheck source=../mirrors.bash
-. "$SOURCE_DIR/tests/fleet/mirrors.bash"
 
 ARM64=$LAB_CACHE/arm64
 

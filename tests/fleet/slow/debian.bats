@@ -2,7 +2,7 @@
 # The Debian packages, built from the source tarball.
 
 load ../../helpers
-load ../mirrors
+load ../../lab/cache
 load common
 
 setup_file() {
