@@ -42,10 +42,25 @@ raise() {
 	[ $# -gt 1 ] || return 0
 	ip address add "$2" dev "$(netdev_of "$1")"
 	wait_for port_is "$1" ACTIVE
+	wait_for file_is "$PCI/$1/net/$(netdev_of "$1")/operstate" up
+}
+
+# rename FUNCTION RDMA_NAME NETDEV_NAME
+rename() {
+	rdma dev set "$(rdma_of "$1")" name "$2"
+	ip link set "$(netdev_of "$1")" name "$3"
 }
 
 load_mlx5() {
 	modprobe -a mlx5_core mlx5_ib ib_uverbs
+}
+
+# mlx5_ib fills each bucket to twice its limit, some time after the probe.
+wait_for_key_caches() {
+	local bucket
+	for bucket in /sys/kernel/debug/mlx5/*/mr_cache/*/; do
+		[ ! -d "$bucket" ] || wait_for file_is "$bucket/cur" $((2 * $(<"$bucket/limit")))
+	done
 }
 
 # load_irdma FUNCTION...: i40e opens their RDMA devices some time after the bind.

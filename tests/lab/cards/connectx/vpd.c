@@ -18,7 +18,8 @@ static void put_resource(GString *vpd, uint8_t tag, const char *bytes, size_t si
 static void describe(const struct connectx *cx, GString *vpd)
 {
 	static const char name[] = "Emulated ConnectX";
-	const char *vendor = cx->knobs.nvswitch ? "MLX:MN=MLNX:SMDL=SW_MNG" : "MLX:MN=MLNX";
+	/* Both have one length, since the kernel measures the VPD only once. */
+	const char *vendor = cx->knobs.nvswitch ? "MLX:SMDL=SW_MNG" : "MLX:SMDL=NORMAL";
 	g_autofree char *fields = g_strdup_printf("VA%c%s", (int)strlen(vendor), vendor);
 
 	put_resource(vpd, NAME_TAG, name, strlen(name));
