@@ -84,19 +84,26 @@ static void test_a_corrupt_list_is_never_believed(void **state)
 	}
 }
 
-/* One figure a pass; 0 fails its checks. */
-static const uint64_t *script;
+enum {
+	TORN = 100, /* and above: the pass fails its checks, after so many reads */
+};
+
+/* One figure a pass, over and over. It ends with 0. */
+static const uint64_t *script, *next_pass;
 
 static void weigh_by_script(struct walk *walk, const struct rdma_handle *device,
 			    struct weight *weight)
 {
-	weight->bytes = *script++;
-	walk_require(walk, weight->bytes, "torn");
+	if (!*next_pass)
+		next_pass = script;
+	weight->bytes = *next_pass++;
+	walk->reads = weight->bytes;
+	walk_require(walk, weight->bytes < TORN, "a list is corrupt");
 }
 
 static int weigh(const uint64_t *passes, struct weight *weight)
 {
-	script = passes;
+	script = next_pass = passes;
 	return walker_weigh(&(struct walker){ .weigh = weigh_by_script }, &(struct walk){ 0 }, NULL,
 			    weight, NULL);
 }
@@ -105,11 +112,21 @@ static void test_two_passes_in_a_row_must_agree(void **state)
 {
 	struct weight weight = { 0 };
 
-	assert_int_equal(weigh((uint64_t[]){ 1, 2, 1, 2, 1, 2 }, &weight), -EAGAIN);
-	assert_int_equal(weigh((uint64_t[]){ 0, 0, 0, 0, 0, 0 }, &weight), -EUCLEAN);
+	assert_int_equal(weigh((uint64_t[]){ 1, 2, 0 }, &weight), -EAGAIN);
 	assert_int_equal(weight.bytes, 0);
-	assert_int_equal(weigh((uint64_t[]){ 1, 0, 1, 7, 7, 9 }, &weight), 0);
+	assert_int_equal(weigh((uint64_t[]){ 1, TORN, 1, 7, 7, 9, 0 }, &weight), 0);
 	assert_int_equal(weight.bytes, 7);
+}
+
+static void test_a_driver_at_work_is_not_called_corrupt(void **state)
+{
+	struct weight weight = { 0 };
+
+	assert_int_equal(weigh((uint64_t[]){ TORN, 0 }, &weight), -EUCLEAN);
+	assert_int_equal(weigh((uint64_t[]){ TORN, TORN + 1, 0 }, &weight), -EAGAIN);
+	assert_int_equal(weigh((uint64_t[]){ 101, 102, 103, 104, 105, 106, 107, 5, 5, 0 }, &weight),
+			 0);
+	assert_int_equal(weight.bytes, 5);
 }
 
 int main(void)
@@ -118,6 +135,7 @@ int main(void)
 		cmocka_unit_test(test_paths_resolve_or_are_named),
 		cmocka_unit_test(test_a_corrupt_list_is_never_believed),
 		cmocka_unit_test(test_two_passes_in_a_row_must_agree),
+		cmocka_unit_test(test_a_driver_at_work_is_not_called_corrupt),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
