@@ -14,7 +14,11 @@ Takes the functions off the persistent list and binds their drivers again, in
 the order that gives RDMA devices their old names. A probe is tried three times.
 Each netdev gets back its MTU, its admin state and its static addresses. Routes,
 leases and bond membership are the network manager's to bring back. Whatever
-differs in names, MTU, state, addresses or routes is printed.
+differs in names, MAC, MTU, state, addresses, routes, rings, channels or devlink
+parameters is printed.
+
+A function counts as restored only once its RDMA device is there. Nothing is
+changed if the host lacks the memory that the functions held, and 32 MiB more.
 
 A _DEVICE_ is a PCI address, or a name that the function had before it was
 parked. Restore never asks, and can be run again at any time: it also finishes
@@ -25,9 +29,12 @@ what a killed run left.
 *-a*, *--all*
 	Restore everything, and remove the list, the udev rule and the unit.
 
+*--allow no-room*
+	Restore even if memory is short, at the risk of the OOM killer.
+
 *--timeout* _SECONDS_
-	How long to wait for each write to a driver, and for another run to end.
-	The default is 60.
+	How long to wait for each write to a driver, for an RDMA device to appear,
+	and for another run to end. The default is 60.
 
 *-y*, *--yes*
 	Accepted for symmetry with reclaim.
@@ -38,8 +45,8 @@ what a killed run left.
 # EXIT STATUS
 
 *0* done, even with differences. *1* a function did not come back, and stays in
-the journal. *2* bad usage or an unknown device. *3* not root, or another run
-holds the lock. *5* a driver is stuck.
+the journal. *2* bad usage or an unknown device. *3* not root, too little
+memory, or another run holds the lock. *5* a driver is stuck.
 
 # EXAMPLES
 

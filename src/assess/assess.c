@@ -84,8 +84,14 @@ void assess(struct machine *machine)
 		function->use = (struct use){ 0 };
 		array_for_each(tie, &function->ties)
 			add_evidence(machine, function, tie->id, tie->verdict, "%s", tie->text);
-		assess_rdma_use(machine, function);
-		assess_function_use(machine, function);
+		if (function->unbinding)
+			add_evidence(
+				machine, function, EVIDENCE_RDMA_UNBINDING, VERDICT_UNKNOWN,
+				"its driver has not returned from an unbind, and may still hold its memory");
+		else
+			assess_rdma_use(machine, function);
+		if (function->unbinding != PARKED_FUNCTION)
+			assess_function_use(machine, function);
 		assess_memory(machine, function);
 	}
 	assess_selection(machine);

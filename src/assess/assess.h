@@ -30,6 +30,8 @@ struct finding *add_finding(struct machine *machine, const struct function *func
 
 /* "ib_send_bw (pid 4711)" */
 const char *describe_process(struct machine *machine, const struct process *process);
+/* Takes RDMA from all functions of that driver, and leaves them Ethernet. */
+const char *unload_command(struct arena *arena, const struct nic_driver *nic);
 
 void find_unused(struct machine *machine);
 void find_driver_faults(struct machine *machine);

@@ -52,30 +52,59 @@ static void find_pages_left(struct machine *machine, const struct function *func
 					function->pci ? "pci" : "auxiliary", word);
 }
 
+static bool is_locked_down(const struct machine *machine)
+{
+	return is_one_of(machine->system.lockdown, "integrity confidentiality");
+}
+
+#define WHICH_LIMIT \
+	"A job may have hit a device limit. last_failed_syndrome, beside each count under commands/ in mlx5's debugfs, tells the vendor which. "
+
 static void find_refusals(struct machine *machine, const struct function *function)
 {
 	AUTO_BUFFER struct buffer commands = { 0 };
-	struct fact denied = function->mlx5.pages_alloc_failed;
+	AUTO_BUFFER struct buffer resets = { 0 };
+	struct finding *finding;
 
-	array_for_each(command, &function->mlx5.failed_commands)
+	array_for_each(command, &function->mlx5.failed_commands) {
+		AUTO_FREE char *reset =
+			command->reset_path ? text_shell_word(command->reset_path) : NULL;
+
 		buffer_join(&commands, ", ", "%s %" PRIu64 " time%s", command->name, command->count,
 			    plural(command->count));
-	if (commands.size)
+		if (reset && !is_locked_down(machine))
+			buffer_join(&resets, " ", "%s", reset);
+	}
+	if (!commands.size)
+		return;
+	finding =
 		add_finding(machine, function, "firmware-refusing-commands", SEVERITY_WARNING,
-			    "Since probe, firmware has refused %s.", commands.data)
-			->fix =
-			"A job may have hit a device limit. last_failed_syndrome, beside each count under commands/ in mlx5's debugfs, tells the vendor which.";
+			    "Since the driver was bound, firmware has refused %s.", commands.data);
+	if (!resets.size) {
+		finding->fix = WHICH_LIMIT "The counts last until the driver is unbound.";
+		return;
+	}
+	finding->fix = WHICH_LIMIT "Then clear the counts:";
+	finding->command = arena_printf(&machine->arena, "echo 0 | tee %s", resets.data);
+}
+
+static void find_pages_denied(struct machine *machine, const struct function *function)
+{
+	struct fact denied = function->mlx5.pages_alloc_failed;
+
 	if (fact_positive(denied))
 		add_finding(machine, function, "firmware-pages-denied", SEVERITY_WARNING,
-			    "Since probe, the host had no memory for %" PRIu64
+			    "Since the driver was bound, the host had no memory for %" PRIu64
 			    " page%s that firmware asked for.",
 			    denied.value, plural(denied.value))
 			->fix = "Free memory on the function's NUMA node.";
 }
 
-static void find_mkey_cache(struct machine *machine, size_t functions, struct fact bytes)
+#define TRIM "until the next probe, at the price of slower memory registration"
+
+static void find_mkey_cache(struct machine *machine, size_t functions, enum mkey_cache where,
+			    struct fact bytes)
 {
-	const char *lockdown = machine->system.lockdown;
 	struct finding *finding = add_finding(
 		machine, NULL, "mlx5-mkey-cache", SEVERITY_INFO,
 		"mlx5_ib keeps spare memory keys: %s on %zu PF%s (derived; part of the firmware pages, not on top).",
@@ -84,53 +113,59 @@ static void find_mkey_cache(struct machine *machine, size_t functions, struct fa
 			"up to " FULL_MKEY_CACHE " each",
 		functions, plural(functions));
 
-	if (is_one_of(lockdown, "integrity confidentiality")) {
+	if (where == MKEY_CACHE_SYSFS) {
+		finding->fix = "Trim it " TRIM ":";
+		finding->command = "echo 0 | tee /sys/class/infiniband/*/mr_cache/*/limit";
+	} else if (is_locked_down(machine)) {
 		finding->fix = "Lockdown bars trimming the cache through debugfs.";
-		return;
+	} else {
+		finding->fix = machine->system.lockdown ? "Trim it " TRIM ":" :
+							  "Unless lockdown bars it, trim it " TRIM
+							  ":";
+		finding->command = "echo 0 | tee /sys/kernel/debug/mlx5/*/mr_cache/*/limit";
 	}
-	finding->fix =
-		lockdown ?
-			"Trim it until the next probe, at the price of slower memory registration. Lockdown is off and does not bar it:" :
-			"Unless lockdown bars it, trim it until the next probe, at the price of slower memory registration:";
-	finding->command = "echo 0 | tee /sys/kernel/debug/mlx5/*/mr_cache/*/limit";
 }
 
 static void find_mlx5_settings(struct machine *machine)
 {
 	struct fact profile = machine->system.mlx5_prof_sel, cached = fact_known(0, NULL);
 	bool prefills = profile.known && profile.value == PROFILE_WITH_PREFILL;
-	size_t physical = 0, with_rdma = 0;
+	enum mkey_cache where = MKEY_CACHE_UNSEEN;
+	size_t physical = 0, with_cache = 0;
 
 	array_for_each_pointer(function, &machine->functions) {
 		if (!is_family(function, "mlx5") || function->kind != FUNCTION_PHYSICAL ||
 		    !machine_shows(machine, function))
 			continue;
 		physical++;
-		if (!function_has_hardware_rdma(function))
+		if (!function_has_hardware_rdma(function) || !function->mlx5.mkey_cache)
 			continue;
-		with_rdma++;
+		with_cache++;
+		where = function->mlx5.mkey_cache;
 		cached.known &= function->mlx5.mkey_cache_bytes.known;
 		cached.value = add_saturating(cached.value, function->mlx5.mkey_cache_bytes.value);
 	}
-	if (with_rdma && (cached.known ? cached.value >= MIB : prefills))
-		find_mkey_cache(machine, with_rdma, cached);
-	if (with_rdma && prefills)
+	if (with_cache && (cached.known ? cached.value >= MIB : prefills))
+		find_mkey_cache(machine, with_cache, where, cached);
+	if (with_cache && prefills)
 		add_finding(machine, NULL, "mlx5-prof-sel", SEVERITY_INFO,
-			    "prof_sel=2 fills that key cache at every probe.")
+			    "prof_sel=2 fills the cache of memory keys at every probe.")
 			->fix =
-			"Boot with mlx5_core.prof_sel=0, at the price of slower registration and firmware's own QP limit; 1 caps QPs at 4096. Lockdown bars neither.";
+			"Boot with mlx5_core.prof_sel=0, at the price of slower registration and firmware's own QP limit; 1 caps QPs at 4096. Both work under lockdown.";
 	if (physical)
 		add_finding(
 			machine, NULL, "mlx5-tuning-no-help", SEVERITY_INFO,
-			"Smaller rings or fewer channels will not help: mlx5 takes its firmware pages at probe, wired or not.");
+			"mlx5 takes its firmware pages at probe, wired or not, and tuning gives none of them back. The rings of a netdev that is up come on top, and grow with its channels, ring size and MTU.");
 }
 
 static void find_blocked_channels(struct machine *machine, const struct function *function)
 {
 	struct finding *finding;
 
-	/* Of irdma's hosts, only ice makes this check. */
-	if (!streq(function->driver, "ice") || !function_rdma_aux(function) || !function->pci)
+	/* Of irdma's hosts, only Linux's own ice makes this check. Intel's replugs irdma instead.
+	 */
+	if (!streq(function->driver, "ice") || function->driver_in_tree != TRUTH_YES ||
+	    !function_rdma_aux(function) || !function->pci)
 		return;
 	finding = add_finding(machine, function, "irdma-blocks-channels", SEVERITY_INFO,
 			      "While irdma is bound, ice refuses 'ethtool -L' as busy.");
@@ -154,6 +189,7 @@ void find_driver_faults(struct machine *machine)
 	array_for_each_pointer(function, &machine->functions) {
 		find_pages_left(machine, function);
 		find_refusals(machine, function);
+		find_pages_denied(machine, function);
 		find_blocked_channels(machine, function);
 		find_unfair_scan(machine, function);
 		if (is_family(function, "bnxt") && function_has_hardware_rdma(function) &&

@@ -35,10 +35,11 @@ static void find_idle_function(struct machine *machine, const struct function *f
 {
 	const struct reading *best = &function->memory.best;
 	uint64_t bytes = best->bytes.known ? best->bytes.value : best->low.value;
-	struct finding *finding =
-		add_finding(machine, function, "idle-function",
-			    bytes >= WORTH_A_WARNING ? SEVERITY_WARNING : SEVERITY_INFO,
-			    "Idle, yet holds %s.", describe_memory(&machine->arena, best));
+	struct finding *finding = add_finding(
+		machine, function, "idle-function",
+		bytes >= WORTH_A_WARNING ? SEVERITY_WARNING : SEVERITY_INFO, "Idle, yet holds %s.",
+		describe_memory(&machine->arena,
+				best->bytes.known && !bytes ? &(struct reading){ 0 } : best));
 
 	finding->bytes = bytes;
 	if (use_evidence(&function->use, EVIDENCE_ADMIN_DOWN) ||
@@ -48,6 +49,12 @@ static void find_idle_function(struct machine *machine, const struct function *f
 	else
 		finding->fix = "Park it:";
 	finding->command = arena_printf(&machine->arena, "rdmacost reclaim %s", function->pci);
+}
+
+/* `modprobe -r` would go on to unload the Ethernet driver below it. */
+const char *unload_command(struct arena *arena, const struct nic_driver *nic)
+{
+	return arena_printf(arena, "rmmod %s", nic->rdma_module);
 }
 
 static const char *unused_rdma_fix(const struct machine *machine, const struct function *function)
@@ -62,31 +69,29 @@ static const char *unused_rdma_fix(const struct machine *machine, const struct f
 
 static void find_unused_rdma(struct machine *machine, const struct function *function)
 {
-	struct fact bytes = function_rdma_bytes(function);
-	const struct reading *best = &function->memory.best;
-	/* irdma backs its tables in full at probe, so even without a figure the cost is large. */
-	bool is_irdma = function->nic && streq(function->nic->family, "irdma");
-	const char *cost = "";
+	struct reading share = function_rdma_reading(function);
+	/* irdma backs its tables in full at probe. Its third generation keeps them on the card. */
+	bool fills_tables = is_one_of(function->driver, "i40e ice");
+	const char *amount = describe_memory(&machine->arena, &share), *cost = "";
 	struct finding *finding;
 
-	if (bytes.known)
-		cost = arena_printf(&machine->arena, " It costs %s.",
-				    format_bytes(bytes.value).text);
-	else if (is_irdma)
-		cost = arena_printf(&machine->arena, " irdma fills its tables anyway: %s.",
-				    describe_memory(&machine->arena, best));
-	finding = add_finding(machine, function, "rdma-unused",
-			      (bytes.known ? bytes.value >= WORTH_A_WARNING : is_irdma) ?
-				      SEVERITY_WARNING :
-				      SEVERITY_INFO,
-			      "Ethernet is busy, but nothing uses RDMA just now.%s", cost);
-	finding->bytes = bytes.known ? bytes.value : is_irdma ? best->low.value : 0;
+	if (share.bytes.known)
+		cost = arena_printf(&machine->arena, " It costs %s.", amount);
+	else if (fills_tables)
+		cost = arena_printf(&machine->arena, " irdma fills its tables anyway: %s.", amount);
+	finding = add_finding(
+		machine, function, "rdma-unused",
+		(share.bytes.known ? share.bytes.value >= WORTH_A_WARNING : fills_tables) ?
+			SEVERITY_WARNING :
+			SEVERITY_INFO,
+		"Ethernet is busy, but nothing uses RDMA just now.%s", cost);
+	finding->bytes = share.bytes.known ? share.bytes.value : share.low.value;
 	finding->fix = unused_rdma_fix(machine, function);
 	if (function_rdma_aux(function))
 		finding->command = arena_printf(&machine->arena, "rdmacost reclaim --rdma-only %s",
 						function->pci);
-	else if (function->nic && function->nic->drop_rdma_hint)
-		finding->command = function->nic->drop_rdma_hint;
+	else if (function->nic && !function->nic->rdma_only_function)
+		finding->command = unload_command(&machine->arena, function->nic);
 	else
 		finding->fix =
 			"This driver has no RDMA auxiliary device: look for a module to unload or a devlink parameter.";

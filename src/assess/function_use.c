@@ -50,6 +50,26 @@ static void judge_port(struct machine *machine, const struct rdma_device *device
 			     "%s is switched off, which hides any cable", name);
 }
 
+static void judge_past_link(struct machine *machine, struct function *function,
+			    const struct netdev *netdev)
+{
+	uint64_t losses = netdev->link_losses.value, rises = netdev->carrier_up_count.value;
+
+	if (losses)
+		add_evidence(machine, function, EVIDENCE_HAD_LINK, VERDICT_IDLE,
+			     "%s has lost its link %" PRIu64 " time%s, by firmware's count",
+			     netdev->name, losses, plural(losses));
+	else if (netdev->link_losses.known || !rises)
+		return;
+	else if (function->nic && function->nic->link_loss_statistic && !netdev->is_ipoib)
+		add_evidence(machine, function, EVIDENCE_HAD_LINK, VERDICT_IDLE,
+			     "%s may have had link: firmware's count is unknown", netdev->name);
+	else
+		add_evidence(machine, function, EVIDENCE_HAD_LINK, VERDICT_IDLE,
+			     "%s has had link %" PRIu64 " time%s", netdev->name, rises,
+			     plural(rises));
+}
+
 static void judge_link(struct machine *machine, struct function *function,
 		       const struct netdev *netdev)
 {
@@ -58,21 +78,18 @@ static void judge_link(struct machine *machine, struct function *function,
 			     netdev->name);
 		return;
 	}
-	if (netdev->up == TRUTH_NO)
-		add_evidence(machine, function, EVIDENCE_ADMIN_DOWN, VERDICT_IDLE,
-			     "%s is admin-down, which hides any cable", netdev->name);
-	else if (netdev->carrier == TRUTH_UNKNOWN)
+	if (netdev->carrier == TRUTH_UNKNOWN && netdev->up != TRUTH_NO)
 		add_evidence(machine, function, EVIDENCE_FUNCTION_UNKNOWN, VERDICT_UNKNOWN,
 			     "the carrier of %s is unknown", netdev->name);
-	else
+	else if (netdev->up != TRUTH_NO)
 		add_evidence(machine, function, EVIDENCE_NO_LINK, VERDICT_IDLE,
 			     "%s is up with no %s", netdev->name,
 			     netdev->no_cable == TRUTH_YES ? "cable" : "carrier");
-	if (fact_positive(netdev->carrier_up_count))
-		add_evidence(machine, function, EVIDENCE_HAD_LINK, VERDICT_IDLE,
-			     "%s has had link %" PRIu64 " time%s", netdev->name,
-			     netdev->carrier_up_count.value,
-			     plural(netdev->carrier_up_count.value));
+	/* IPoIB does not switch the port, whose own state shows any cable. */
+	else if (!netdev->is_ipoib)
+		add_evidence(machine, function, EVIDENCE_ADMIN_DOWN, VERDICT_IDLE,
+			     "%s is admin-down, which hides any cable", netdev->name);
+	judge_past_link(machine, function, netdev);
 }
 
 static void judge_netdev(struct machine *machine, struct function *function,
@@ -105,11 +122,8 @@ static void judge_netdev(struct machine *machine, struct function *function,
 
 static bool should_have_netdev(const struct function *function)
 {
-	array_for_each_pointer(device, &function->rdma_devices)
-		array_for_each(port, &device->ports)
-			if (streq(port->link_layer, "InfiniBand"))
-				return false;
-	return function->nic && !function->nic->rdma_only_function;
+	return function->nic && !function->nic->rdma_only_function &&
+	       !function_has_infiniband(function);
 }
 
 static void judge_namespaces(struct machine *machine, struct function *function)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The kernel never refuses to unbind a busy device, so these guards are the only safety. */
+#include "assess/assess.h"
 #include "assess/plan.h"
 #include "base/text.h"
 
-#define OWN_WAIVABLE GUARD_LINK_FLAP " " GUARD_VIRTUAL_FUNCTION " " GUARD_NO_IDENTITY
+#define OWN_WAIVABLE \
+	GUARD_LINK_FLAP " " GUARD_VIRTUAL_FUNCTION " " GUARD_NO_IDENTITY " " GUARD_NO_ROOM
 #define NEVER_WAIVED                                                                       \
 	GUARD_ROOT " " GUARD_LOCKED " " GUARD_STATE_DIRECTORY " " GUARD_PEER_SILENT        \
 		   " " GUARD_STUCK " " GUARD_UNFINISHED " " GUARD_PARKED " " GUARD_NOT_PCI \
@@ -106,8 +108,24 @@ static bool is_beyond_capture(const struct system *system, const struct evidence
 		evidence->id == EVIDENCE_FUNCTION_UNKNOWN);
 }
 
+static bool advises_rdma_only(enum evidence_id id)
+{
+	return ways_out[id] && strstr(ways_out[id], "--rdma-only");
+}
+
+static const char *way_out_of(const struct function *function, enum evidence_id id)
+{
+	if (id == EVIDENCE_RDMA_HIDDEN && !function->rdma_hidden)
+		return "It may still be opening the device. If that has failed, dmesg says why.";
+	/* On InfiniBand the link and its netdev are the RDMA device's. */
+	if (advises_rdma_only(id) &&
+	    (!function_rdma_aux(function) || function_has_infiniband(function)))
+		return "Take it out of service first.";
+	return ways_out[id];
+}
+
 static void guard_evidence(struct plan *plan, struct step *step, const struct system *system,
-			   const struct evidence *evidence)
+			   const struct function *function, const struct evidence *evidence)
 {
 	bool doubt = evidence->id == EVIDENCE_ADMIN_DOWN || evidence->id == EVIDENCE_HAD_LINK;
 	const char *id = evidence_name(evidence->id);
@@ -117,9 +135,18 @@ static void guard_evidence(struct plan *plan, struct step *step, const struct sy
 	if (step->named && is_beyond_capture(system, evidence))
 		plan_defer(plan, id, evidence->text);
 	else if (evidence->verdict != VERDICT_IDLE || (doubt && !step->named))
-		step_refuse(plan, step, id, ways_out[evidence->id], "%s", evidence->text);
+		step_refuse(plan, step, id, way_out_of(function, evidence->id), "%s",
+			    evidence->text);
 	else if (doubt || evidence->id == EVIDENCE_RDMA_LISTENER)
 		plan_say(plan, &step->notes, "%s", evidence->text);
+}
+
+static const char *delete_software_device(struct plan *plan, const struct rdma_device *device)
+{
+	AUTO_FREE char *name = text_shell_word(device->name);
+
+	return arena_printf(&plan->arena,
+			    "Remove a software RDMA device with `rdma link delete %s`.", name);
 }
 
 static const char *route_without_aux(struct plan *plan, const struct function *function)
@@ -128,13 +155,13 @@ static const char *route_without_aux(struct plan *plan, const struct function *f
 
 	if (!function_has_hardware_rdma(function))
 		return function->rdma_devices.count ?
-			       "Remove a software RDMA device with `rdma link delete`." :
+			       delete_software_device(plan, function->rdma_devices.items[0]) :
 			       NULL;
-	if (nic && nic->drop_rdma_hint)
-		return arena_printf(&plan->arena, "For all its functions at once: %s",
-				    nic->drop_rdma_hint);
 	if (nic && nic->rdma_only_function)
 		return "It has no Ethernet side to keep: leave out --rdma-only.";
+	if (nic)
+		return arena_printf(&plan->arena, "For all its functions at once: %s",
+				    unload_command(&plan->arena, nic));
 	return arena_printf(&plan->arena,
 			    "Unload its RDMA module, or look for enable_rdma or enable_roce in: "
 			    "devlink dev param show pci/%s",
@@ -148,6 +175,9 @@ static bool guard_target(struct plan *plan, struct step *step, const struct func
 		step_refuse(plan, step, GUARD_NOT_PCI,
 			    "Remove it with the tool that made it: devlink or rdma link.",
 			    "it is not a PCI function of its own");
+	else if (function->unbinding)
+		step_refuse(plan, step, GUARD_STUCK, STUCK_ADVICE,
+			    "its driver has not returned from an earlier run");
 	else if (function->parked)
 		step_refuse(plan, step, GUARD_PARKED,
 			    arena_printf(&plan->arena, "First: rdmacost restore %s", function->pci),
@@ -160,26 +190,18 @@ static bool guard_target(struct plan *plan, struct step *step, const struct func
 	return step->result != RESULT_REFUSED;
 }
 
+/* The plan outlives the machine, so it takes none of its text. */
 static void predict(struct step *step, const struct function *function)
 {
-	const struct reading *best = &function->memory.best;
-	struct fact bytes = best->bytes;
-	enum method method = best->method;
+	struct reading reading = step->action == PARKED_FUNCTION ? function->memory.best :
+								   function_rdma_reading(function);
 
-	if (step->action == PARKED_RDMA_ONLY) {
-		bytes = function_rdma_bytes(function);
-		array_for_each(reading, &function->memory.readings)
-			if (!best->rdma_bytes.known && reading->rdma_bytes.known &&
-			    reading->rdma_bytes.value == bytes.value)
-				method = reading->method;
-	}
-	step->predicted = (struct reading){ .bytes = { bytes.known, bytes.value } };
-	if (bytes.known || method == METHOD_ESTIMATE)
-		step->predicted.method = method;
-	if (bytes.known ? step->action == PARKED_FUNCTION : method == METHOD_ESTIMATE) {
-		step->predicted.low = (struct fact){ best->low.known, best->low.value };
-		step->predicted.high = (struct fact){ best->high.known, best->high.value };
-	}
+	step->predicted = (struct reading){
+		.method = reading.method,
+		.bytes = { reading.bytes.known, reading.bytes.value },
+		.low = { reading.low.known, reading.low.value },
+		.high = { reading.high.known, reading.high.value },
+	};
 }
 
 void guard_step(struct plan *plan, struct step *step, const struct machine *machine)
@@ -198,7 +220,11 @@ void guard_step(struct plan *plan, struct step *step, const struct machine *mach
 
 	predict(step, function);
 	array_for_each(evidence, &function->use.evidence)
-		guard_evidence(plan, step, &machine->system, evidence);
+		guard_evidence(plan, step, &machine->system, function, evidence);
+	array_for_each_pointer(netdev, &function->netdevs)
+		if (step->action == PARKED_RDMA_ONLY && netdev->is_ipoib)
+			plan_say(plan, &step->notes, "%s goes too: IPoIB runs on the RDMA device.",
+				 netdev->name);
 	if (function->kind == FUNCTION_VIRTUAL && !step->named)
 		step_refuse(plan, step, GUARD_VIRTUAL_FUNCTION, NAME_IT,
 			    "an idle VF may be waiting for a guest or a container");

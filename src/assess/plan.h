@@ -8,6 +8,7 @@
 #define GUARD_LINK_FLAP "link-flap"
 #define GUARD_VIRTUAL_FUNCTION "virtual-function"
 #define GUARD_NO_IDENTITY "no-identity"
+#define GUARD_NO_ROOM "no-room"
 /* These cannot be waived. */
 #define GUARD_ROOT "root"
 #define GUARD_LOCKED "locked"
@@ -21,6 +22,10 @@
 #define GUARD_NO_AUX_DEVICE "no-aux-device"
 #define GUARD_AMBIGUOUS "ambiguous"
 #define GUARD_GONE "gone"
+
+#define STUCK_ADVICE                                                                             \
+	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
+	"never does, reboot."
 
 struct request {
 	enum parked action;

@@ -223,7 +223,7 @@ static void judge_absence(struct machine *machine, struct function *function)
 			     "its RDMA device is in another network namespace");
 	else if (aux)
 		add_evidence(machine, function, EVIDENCE_RDMA_HIDDEN, VERDICT_UNKNOWN,
-			     "%s is bound, yet no RDMA device shows", aux->name);
+			     "%s is bound, yet has registered no RDMA device", aux->name);
 	else if (!machine->system.complete && !function->rdma_devices.count)
 		add_evidence(machine, function, EVIDENCE_RDMA_USERS_UNKNOWN, VERDICT_UNKNOWN,
 			     "the capture shows no RDMA device here, but is partial");

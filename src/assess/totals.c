@@ -15,6 +15,7 @@ static void count_memory(struct totals *totals, const struct function *function)
 {
 	const struct reading *best = &function->memory.best;
 
+	totals->tableless_functions += function->holds_no_tables;
 	if (best->bytes.known) {
 		totals->known_bytes = add_saturating(totals->known_bytes, best->bytes.value);
 		totals->known_functions++;
@@ -33,22 +34,21 @@ static void count_memory(struct totals *totals, const struct function *function)
 }
 
 static void count_reclaimable(struct machine *machine, struct reclaimable *reclaimable,
-			      const struct function *function, struct fact bytes)
+			      const struct function *function, struct reading reading)
 {
-	const struct reading *best = &function->memory.best;
 	struct reading *sum = &reclaimable->estimate;
 	bool first = !reclaimable->functions.count;
 
-	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
-	if (!bytes.known && best->method == METHOD_ESTIMATE && (first || sum->method))
+	if (reading.method == METHOD_ESTIMATE && (first || sum->method))
 		*sum = (struct reading){ METHOD_ESTIMATE,
-					 .low = add_end(sum->low, best->low, first),
-					 .high = add_end(sum->high, best->high, first) };
+					 .low = add_end(sum->low, reading.low, first),
+					 .high = add_end(sum->high, reading.high, first) };
 	else
 		*sum = (struct reading){ METHOD_UNKNOWN };
 	*array_push(&machine->arena, &reclaimable->functions) = function;
-	reclaimable->known_bytes = add_saturating(reclaimable->known_bytes, bytes.value);
-	reclaimable->unknown_functions += !bytes.known;
+	reclaimable->known_bytes = add_saturating(reclaimable->known_bytes, reading.bytes.value);
+	reclaimable->unknown_functions += !reading.bytes.known;
+	reclaimable->lower_bound |= !reading.bytes.known || reading_is_lower_bound(&reading);
 }
 
 static const char *command_naming(struct machine *machine, const char *command,
@@ -81,11 +81,10 @@ void assess_totals(struct machine *machine)
 			continue;
 		count_memory(totals, function);
 		if (is_idle_function(function))
-			count_reclaimable(machine, &totals->idle, function,
-					  function->memory.best.bytes);
+			count_reclaimable(machine, &totals->idle, function, function->memory.best);
 		else if (has_unused_rdma(function) && function_rdma_aux(function))
 			count_reclaimable(machine, &totals->unused_rdma, function,
-					  function_rdma_bytes(function));
+					  function_rdma_reading(function));
 	}
 	if (totals->idle.functions.count)
 		totals->idle.command =

@@ -4,7 +4,11 @@
 
 static const struct option options[] = {
 	{ "all", no_argument, NULL, 'a' },
+	/* Short for --all, which --allow would otherwise make ambiguous. */
+	{ "a", no_argument, NULL, 'a' },
+	{ "al", no_argument, NULL, 'a' },
 	{ "yes", no_argument, NULL, 'y' },
+	{ "allow", required_argument, NULL, OPTION_ALLOW },
 	TIMEOUT_OPTION,
 	{ 0 },
 };
@@ -31,7 +35,8 @@ static int run(const struct command *command, int argc, char **argv)
 	status = change_open(&change);
 	if (status)
 		return status;
-	if (restore_run(&change.session, argv + optind, argc - optind, &error))
+	if (restore_run(&change.session, argv + optind, argc - optind, change.request.allowed,
+			&error))
 		return fail(STATUS_USAGE, "%s", error.text);
 	return change_finish(&change, render_restored);
 }
@@ -41,6 +46,7 @@ const struct command command_restore = {
 	.summary = "Undo reclaim, persistence included",
 	.usage = "[OPTION...] DEVICE... | --all",
 	.help = "  -a, --all             restore all that is parked or is to stay parked\n"
-		"  -y, --yes             changes nothing: restore never asks\n" TIMEOUT_HELP,
+		"  -y, --yes             changes nothing: restore never asks\n"
+		"      --allow no-room   restore even if memory is short\n" TIMEOUT_HELP,
 	.run = run,
 };

@@ -9,6 +9,12 @@
 struct machine *collect(struct host *host);
 /* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
 struct machine *collect_figures(struct host *host);
+/* A netdev's channels and ring sizes, as one word to store and compare. NULL if they are unknown.
+ */
+const char *collect_queues(struct host *host, struct arena *arena, const char *netdev);
+/* The same for all that decides how much a function's rings hold. Never NULL. */
+const char *collect_function_queues(struct host *host, struct arena *arena,
+				    const struct function *function);
 
 /*
  * The steps of collect(), in its order.

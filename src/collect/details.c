@@ -39,14 +39,16 @@ static void read_driver(struct collector *collector, struct lookups *lookups,
 {
 	const struct module *module;
 
-	function->driver = read_link_name(collector, "%s/driver", function->path);
+	/* The link goes at the start of an unbind. While that lasts, the journal has named it. */
+	function->driver =
+		read_link_name(collector, "%s/driver", function->path) ?: function->driver;
 	if (!function->driver)
 		return;
 	function->nic = nic_driver_named(function->driver);
 	function->module = read_link_name(collector, "%s/driver/module", function->path);
 	module = read_module(collector, lookups, function->module ?: function->driver);
 	function->module_version = module->version;
-	function->in_tree = module->in_tree;
+	function->in_tree = function->driver_in_tree = module->in_tree;
 	if (!function->nic)
 		return;
 	module = read_module(collector, lookups, function->nic->rdma_module);

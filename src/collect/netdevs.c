@@ -75,8 +75,9 @@ static void read_netdev(struct collector *collector, struct netdev *netdev)
 	netdev->carrier_up_count = read_number(collector, "%s/carrier_up_count", netdev->path);
 	netdev->carrier_changes = read_number(collector, "%s/carrier_changes", netdev->path);
 	assigned = read_number(collector, "%s/addr_assign_type", netdev->path);
-	if (assigned.known && assigned.value == PERMANENT_ADDRESS)
-		netdev->mac = read_text(collector, "%s/address", netdev->path);
+	if (assigned.known)
+		*(assigned.value == PERMANENT_ADDRESS ? &netdev->mac : &netdev->assigned_mac) =
+			read_text(collector, "%s/address", netdev->path);
 	if (listing_has(&entries, "master"))
 		netdev->master = read_link_name(collector, "%s/master", netdev->path) ?: "a master";
 	array_for_each_pointer(name, &entries)
@@ -142,6 +143,7 @@ static void take_own_link(struct collector *collector, struct links *links,
 	if (!netdev || (netdev->index.known && netdev->index.value != number))
 		return;
 	link->netdev = netdev;
+	netdev->is_ipoib = streq(record_get(record, "kind"), "ipoib");
 	netdev->addresses_known = !record_flag(record, "no_addresses");
 	netdev->routes_known = !record_flag(record, "no_routes");
 	netdev->up = netdev->up ?: field_truth(record, "up");
@@ -245,10 +247,58 @@ static void read_network_stack(struct collector *collector)
 		system->namespaces_unseen = "run inside a container";
 }
 
+/* It costs firmware a dozen commands, so only a port that could be taken for unwired is asked. */
+static void read_link_losses(struct collector *collector, const struct function *function)
+{
+	struct netdev *netdev = function->netdevs.count == 1 ? function->netdevs.items[0] : NULL;
+	AUTO_FREE char *records = NULL;
+	struct record record;
+	uint64_t count;
+
+	if (!function->nic || !function->nic->link_loss_statistic ||
+	    function->kind != FUNCTION_PHYSICAL || !netdev || netdev->is_ipoib ||
+	    netdev->carrier != TRUTH_NO)
+		return;
+	records = read_records(collector, NULL, "statistic/%s/%s", netdev->name,
+			       function->nic->link_loss_statistic);
+	if (record_next(&(char *){ records }, &record) &&
+	    record_get_number(&record, "value", &count))
+		netdev->link_losses = fact_known(count, "firmware");
+}
+
+const char *collect_queues(struct host *host, struct arena *arena, const char *netdev)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	AUTO_FREE char *records = NULL;
+	struct record record;
+
+	if (host_query(host, &records, "queues/%s", netdev) ||
+	    !record_next(&(char *){ records }, &record))
+		return NULL;
+	for (size_t i = 0; i < record.count; i++)
+		buffer_join(&text, ",", "%s:%s", record.fields[i].key, record.fields[i].value);
+	return arena_strdup(arena, text.data);
+}
+
+const char *collect_function_queues(struct host *host, struct arena *arena,
+				    const struct function *function)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	/* A netdev that is down has no rings. */
+	array_for_each_pointer(netdev, &function->netdevs)
+		if (netdev->up != TRUTH_NO)
+			buffer_join(&text, ";", "mtu:%" PRIu64 ",%s", netdev->mtu.value,
+				    collect_queues(host, arena, netdev->name) ?: "unknown");
+	return arena_strdup(arena, text.size ? text.data : "none");
+}
+
 void collect_netdevs(struct collector *collector)
 {
 	array_for_each_pointer(function, &collector->machine->functions)
 		find_netdevs(collector, function);
 	if (collector->machine->functions.count)
 		read_network_stack(collector);
+	array_for_each_pointer(function, &collector->machine->functions)
+		read_link_losses(collector, function);
 }

@@ -29,18 +29,44 @@ static struct parkings read_ledger(struct collector *collector, enum ledger ledg
 	return parkings;
 }
 
-static bool is_bound(struct collector *collector, const struct parking *entry)
+enum binding {
+	UNBOUND,
+	UNBINDING,
+	BOUND,
+};
+
+/* The link to the driver goes before its remove() starts, and the name in uevent after it ends. */
+static enum binding read_binding_at(struct collector *collector, const struct parking *entry,
+				    const char *device)
 {
+	AUTO_FREE char *uevent = NULL;
+	int err;
+
+	if (read_link_name(collector, "%s/driver", device))
+		return BOUND;
+	if (entry->phase == PHASE_PARKED)
+		return UNBOUND;
+	err = host_read(collector->host, &uevent, "%s/uevent", device);
+	/* On some kernels that read waits for the lock that the unbind holds. */
+	return (err ? err == -ETIMEDOUT : !!strstr(uevent, "DRIVER=")) ? UNBINDING : UNBOUND;
+}
+
+static enum binding read_binding(struct collector *collector, const struct parking *entry)
+{
+	AUTO_FREE char *function = xasprintf(PCI_DEVICE, entry->pci);
 	AUTO_LISTING struct listing children = { 0 };
+	enum binding binding = UNBOUND;
 
 	if (entry->action == PARKED_FUNCTION)
-		return read_link_name(collector, PCI_DEVICE "/driver", entry->pci);
-	host_list(collector->host, &children, PCI_DEVICE, entry->pci);
-	array_for_each_pointer(child, &children)
-		if (aux_has_stem(child, entry->aux_stem) &&
-		    read_link_name(collector, PCI_DEVICE "/%s/driver", entry->pci, child))
-			return true;
-	return false;
+		return read_binding_at(collector, entry, function);
+	host_list(collector->host, &children, "%s", function);
+	array_for_each_pointer(child, &children) {
+		AUTO_FREE char *aux = xasprintf("%s/%s", function, child);
+
+		if (binding == UNBOUND && aux_has_stem(child, entry->aux_stem))
+			binding = read_binding_at(collector, entry, aux);
+	}
+	return binding;
 }
 
 static bool is_present(struct collector *collector, const struct parking *entry)
@@ -63,11 +89,17 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 			const struct parkings *persisted)
 {
 	struct function *function = collect_pci_function(collector, entry->pci);
+	enum binding binding = read_binding(collector, entry);
 
 	if (entry->phase == PHASE_STUCK)
 		add_gap(collector, entry->pci,
 			"its driver did not answer in time; see rdmacost-reclaim(1)");
-	if (is_bound(collector, entry)) {
+	if (binding == UNBINDING) {
+		function->unbinding = entry->action;
+		function->driver = entry->driver;
+		return;
+	}
+	if (binding == BOUND) {
 		function->parked_came_back = entry->phase == PHASE_PARKED;
 		return;
 	}
@@ -115,6 +147,10 @@ static void add_measurement(struct collector *collector, struct function *functi
 		.source = "free memory across an unbind",
 	};
 
+	if (stored->bytes.known && stored->queues)
+		reading.queues_changed =
+			!streq(stored->queues, collect_function_queues(collector->host,
+								       collector->arena, function));
 	/* The RDMA part alone stands for the function only if no figure covers more than it. */
 	if (!stored->bytes.known && live.known && !function_rdma_bytes(function).known) {
 		reading.bytes = fact_unknown("only the RDMA part was measured");

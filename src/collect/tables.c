@@ -39,7 +39,7 @@ static bool has_more_to_tell(const struct collector *collector, const struct fun
 		return false;
 	if (!counter || !counter->bytes.known)
 		return true;
-	/* Where a host page is one firmware page there is no slack, and the counter is exact. */
+	/* Where a host page is one firmware page there is no slack to add to the counter. */
 	return !collector->figures_only && !(page_size.known && page_size.value <= FIRMWARE_PAGE);
 }
 
@@ -83,6 +83,10 @@ static struct reading *add_reading(struct collector *collector, struct function 
 	reading->method = METHOD_DRIVER_TABLES;
 	reading->source = table->source;
 	reading->bytes = bytes;
+	/* The driver also has queues, rings and structures of its own. */
+	reading->low = bytes;
+	if (table->leaves_with_rdma)
+		reading->rdma_bytes = bytes;
 	return reading;
 }
 
@@ -113,7 +117,6 @@ static void add_part(struct collector *collector, struct function *function, con
 static void add_figure(struct collector *collector, struct function *function,
 		       const struct table *table, const struct record *record)
 {
-	struct reading *reading;
 	uint64_t bytes, slack, qps;
 
 	if (!record_get_number(record, "bytes", &bytes) ||
@@ -121,9 +124,7 @@ static void add_figure(struct collector *collector, struct function *function,
 		add_failure(collector, function, table, "the recorded figure is damaged");
 		return;
 	}
-	reading = add_reading(collector, function, table, fact_known(bytes, table->source));
-	if (table->leaves_with_rdma)
-		reading->rdma_bytes = reading->bytes;
+	add_reading(collector, function, table, fact_known(bytes, table->source));
 	add_part(collector, function, table->part, bytes - slack);
 	if (slack)
 		add_part(collector, function, "slack", slack);
@@ -174,11 +175,28 @@ static void read_tables(struct collector *collector)
 	}
 }
 
+/* Tables that leave with the RDMA device are not there without it, bound or not. */
+static void add_no_tables(struct collector *collector, struct function *function)
+{
+	const struct system *system = &collector->machine->system;
+	const struct table *table = table_expected(function);
+
+	if (!table || !table->leaves_with_rdma || function_has_hardware_rdma(function) ||
+	    function->rdma_hidden || function->unbinding || !system->complete ||
+	    collector->folder_unseen)
+		return;
+	add_reading(collector, function, table, fact_known(0, NULL))->source = arena_printf(
+		collector->arena, "no tables are held: %s has no device here", table->rdma_module);
+	function->holds_no_tables = true;
+}
+
 void collect_driver_tables(struct collector *collector)
 {
 	if (worth_asking(collector))
 		read_tables(collector);
-	array_for_each_pointer(function, &collector->machine->functions)
+	array_for_each_pointer(function, &collector->machine->functions) {
+		add_no_tables(collector, function);
 		if (!memory_live_bytes(&function->memory).known)
 			add_irdma_estimate(collector, function);
+	}
 }

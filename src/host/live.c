@@ -16,6 +16,9 @@ static const struct {
 	{ "net", query_net },
 	{ "holders", query_holders },
 	{ "no-cable", query_no_cable },
+	{ "statistic", query_statistic },
+	{ "queues", query_queues },
+	{ "devlink-params", query_devlink_params },
 	{ "btf-member", query_btf_member },
 	{ "driver-tables", query_driver_tables },
 };

@@ -59,6 +59,24 @@ int query_holders(const char *argument, struct buffer *out);
 int query_no_cable(const char *argument, struct buffer *out);
 
 /*
+ * "statistic/NETDEV/NAME", of those that `ethtool -S` lists. Nothing if there is no such one.
+ *   statistic value=
+ */
+int query_statistic(const char *argument, struct buffer *out);
+
+/*
+ * "queues/NETDEV", from ethtool
+ *   queues  channels= rx= tx= (entries in a ring)
+ */
+int query_queues(const char *argument, struct buffer *out);
+
+/*
+ * "devlink-params/PCI_ADDRESS", but for the permanent ones
+ *   param   name= cmode=runtime|driverinit value=
+ */
+int query_devlink_params(const char *argument, struct buffer *out);
+
+/*
  * "btf-member/MODULE/STRUCT/MEMBER"
  *   member  present=0|1
  */

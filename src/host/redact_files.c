@@ -37,6 +37,12 @@ static void keep_memlock(struct masks *masks, char *line, struct buffer *out)
 		buffer_puts(out, line);
 }
 
+static void keep_driver(struct masks *masks, char *line, struct buffer *out)
+{
+	if (starts_with(line, "DRIVER="))
+		buffer_puts(out, line);
+}
+
 static void keep_first_word(struct masks *masks, char *line, struct buffer *out)
 {
 	buffer_puts(out, next_word(&line) ?: "");
@@ -84,6 +90,8 @@ static const struct rule {
 	{ "/sys/*/infiniband/*/", "node_guid", mask_address_line },
 	{ "/sys/*/infiniband/*/", "parent", mask_name_line },
 	{ "/sys/*/infiniband/*/ndevs/", NULL, mask_name_line },
+	{ "/sys/*/infiniband/*/mr_cache/*/", "cur" },
+	{ "/sys/bus/pci/devices/*/", "uevent", keep_driver },
 	{ "/sys/class/*/", "dev" },
 	{ "/sys/class/*/", "ibdev", mask_name_line },
 	{ "/sys/class/nvme/*/", "transport state" },
@@ -91,7 +99,8 @@ static const struct rule {
 	{ "/sys/*/intel-iommu/", "address version cap ecap domains_supported domains_used" },
 	{ "/sys/*/amd-iommu/", "cap features" },
 	{ "/sys/kernel/debug/mlx5/*/pages/", NULL },
-	{ "/sys/kernel/debug/mlx5/*/", "cur failed state" },
+	{ "/sys/kernel/debug/mlx5/*/",
+	  "cur failed failed_mbox_status last_failed_mbox_status state" },
 	{ "/sys/kernel/debug/mlx5/*/multi-pf/", NULL, keep_first_word },
 };
 

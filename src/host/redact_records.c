@@ -6,8 +6,9 @@
 #include "host/redact.h"
 
 #define LEDGER_TYPES "rdmacost-journal rdmacost-parked function all netdev"
-#define LEDGER_FIELDS \
-	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes"
+#define LEDGER_FIELDS                                                                                  \
+	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes " \
+	"bytes queues"
 
 static const struct rule {
 	const char *source, *types;
@@ -26,12 +27,14 @@ static const struct rule {
 	  "name parent" },
 	{ "holders", "holder scan", "device pid processes unreadable" },
 	{ "no-cable", "cable", "absent" },
+	{ "statistic", "statistic", "value" },
+	{ "queues", "queues", "channels rx tx" },
 	{ "btf-member", "member", "present" },
 	{ "driver-tables", "tables failed", "walker bytes slack qps", "device reason" },
 	{ "/run/rdmacost/journal", LEDGER_TYPES, LEDGER_FIELDS, "name rdma" },
 	{ "/etc/rdmacost/parked", LEDGER_TYPES, LEDGER_FIELDS },
 	{ "/var/lib/rdmacost/measurements", "rdmacost-measurements measurement",
-	  "version pci conditions bytes rdma_bytes noise_bytes live_bytes" },
+	  "version pci conditions queues bytes rdma_bytes noise_bytes live_bytes" },
 };
 
 static const struct rule *rule_for(const char *source)

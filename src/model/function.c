@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "model/function.h"
 
+#include "base/text.h"
+
 const char *function_kind_name(enum function_kind kind)
 {
 	static const char *const names[] = {
@@ -50,16 +52,42 @@ bool function_has_hardware_rdma(const struct function *function)
 	return false;
 }
 
-struct fact function_rdma_bytes(const struct function *function)
+bool function_has_infiniband(const struct function *function)
+{
+	array_for_each_pointer(device, &function->rdma_devices)
+		array_for_each(port, &device->ports)
+			if (streq(port->link_layer, "InfiniBand"))
+				return true;
+	return false;
+}
+
+static struct reading rdma_share(const struct reading *whole)
+{
+	struct reading share = { whole->method, whole->rdma_bytes };
+
+	if (whole->method != METHOD_MEASURED)
+		share.low = share.bytes;
+	return share;
+}
+
+struct reading function_rdma_reading(const struct function *function)
 {
 	const struct memory *memory = &function->memory;
 
 	if (memory->best.rdma_bytes.known)
-		return memory->best.rdma_bytes;
+		return rdma_share(&memory->best);
 	array_for_each(reading, &memory->readings)
 		if (reading->rdma_bytes.known && !memory_reading_lapsed(memory, reading))
-			return reading->rdma_bytes;
-	return fact_unknown("no method tells the RDMA share apart");
+			return rdma_share(reading);
+	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
+	if (memory->best.method == METHOD_ESTIMATE)
+		return memory->best;
+	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };
+}
+
+struct fact function_rdma_bytes(const struct function *function)
+{
+	return function_rdma_reading(function).bytes;
 }
 
 bool function_is_parked_whole(const struct function *function)

@@ -25,10 +25,13 @@ struct holders {
 
 struct netdev {
 	const char *name;
-	const char *path; /* in sysfs */
-	const char *mac;  /* NULL unless it is the permanent one */
+	const char *path;	  /* in sysfs */
+	const char *mac;	  /* NULL unless it is the permanent one */
+	const char *assigned_mac; /* NULL if it is */
 	enum truth up, carrier, no_cable;
 	struct fact index, mtu, carrier_up_count, carrier_changes;
+	struct fact link_losses; /* by firmware's count, which outlasts the driver */
+	bool is_ipoib;
 	bool addresses_known, routes_known;
 	struct strings addresses; /* but for IPv6 link-local ones */
 	uint64_t route_count;
@@ -97,8 +100,8 @@ struct nic_driver {
 	bool rdma_only_function;    /* the PCI function has no Ethernet side to keep */
 	const char *bypass_class;   /* in sysfs: of the files through which programs bypass verbs */
 	const char *unknown_memory; /* why there is no counter */
-	const char
-		*drop_rdma_hint; /* the module or devlink route, for want of an auxiliary device */
+	/* ethtool's name for firmware's count of lost links, where the carrier counts mislead. */
+	const char *link_loss_statistic;
 };
 
 /* Something that shares the function's fate, as its driver sees it. */
@@ -111,9 +114,17 @@ struct tie {
 struct failed_command {
 	const char *name;
 	uint64_t count;
+	const char *reset_path; /* NULL on a kernel that cannot clear the count */
+};
+
+enum mkey_cache {
+	MKEY_CACHE_UNSEEN, /* newer kernels have none */
+	MKEY_CACHE_DEBUGFS,
+	MKEY_CACHE_SYSFS, /* NVIDIA's own driver */
 };
 
 struct mlx5_facts {
+	enum mkey_cache mkey_cache;
 	struct fact mkey_cache_bytes; /* derived from the number of idle keys */
 	struct fact pages_alloc_failed;
 	ARRAY(struct failed_command) failed_commands;
@@ -147,6 +158,7 @@ struct function {
 	const char *driver;	  /* NULL if it is unbound or unknown */
 	const char *module, *module_version;
 	enum truth in_tree;	      /* no if either its PCI or its RDMA module is not */
+	enum truth driver_in_tree;    /* its PCI module alone */
 	const struct nic_driver *nic; /* NULL for a driver that nobody listed */
 
 	ARRAY(struct aux_device) aux_devices;
@@ -161,8 +173,11 @@ struct function {
 	struct mlx5_facts mlx5;
 	enum truth mlx4_fair_scan;
 	struct fact granted_qps;
+	bool holds_no_tables; /* its RDMA driver would keep some, and for certain does not */
 
 	enum parked parked;
+	enum parked
+		unbinding; /* the driver has not returned from that action, and still holds all */
 	bool parked_persistently;
 	bool parked_came_back; /* it is meant to be parked, yet is bound again */
 
@@ -179,7 +194,9 @@ const char *rdma_kind_name(enum rdma_kind kind);
 const struct aux_device *function_rdma_aux(const struct function *function);
 /* Whether the function's own driver has registered an RDMA device: rxe and siw do not count. */
 bool function_has_hardware_rdma(const struct function *function);
-/* The share of its memory that leaves with the RDMA device alone. */
+bool function_has_infiniband(const struct function *function);
+/* The share of its memory that leaves with the RDMA device alone, and the same as a reading. */
 struct fact function_rdma_bytes(const struct function *function);
+struct reading function_rdma_reading(const struct function *function);
 /* Whether it has no driver because it was parked. */
 bool function_is_parked_whole(const struct function *function);

@@ -41,6 +41,7 @@ struct totals {
 	uint64_t known_bytes;
 	size_t known_functions, unknown_functions;
 	bool lower_bound;
+	size_t tableless_functions; /* whose RDMA driver is known to hold nothing */
 	/* Of the functions with an estimate, which also count as unknown. */
 	size_t estimated_functions;
 	struct fact estimate_low, estimate_high;
@@ -49,6 +50,7 @@ struct totals {
 		ARRAY(const struct function *) functions;
 		uint64_t known_bytes;
 		size_t unknown_functions;
+		bool lower_bound;
 		struct reading estimate; /* set if all of them have one, and no known bytes */
 		const char *command;
 	} idle, unused_rdma;

@@ -36,7 +36,7 @@ bool memory_reading_lapsed(const struct memory *memory, const struct reading *re
 {
 	struct fact now = memory_live_bytes(memory), then = reading->live_bytes;
 
-	return then.known && now.known && now.value != then.value;
+	return reading->queues_changed || (then.known && now.known && now.value != then.value);
 }
 
 bool reading_is_lower_bound(const struct reading *reading)

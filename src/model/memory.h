@@ -24,7 +24,8 @@ struct reading {
 	struct fact noise_bytes;
 	/* Of a measurement: the driver's live figure at the time. It lapses once that moves. */
 	struct fact live_bytes;
-	const char *source; /* for people: "mlx5 firmware pages" */
+	bool queues_changed; /* since a measurement, which lapses with that too */
+	const char *source;  /* for people: "mlx5 firmware pages" */
 };
 
 /* A share of one reading. The parts of one method add up to its bytes. */
@@ -48,7 +49,7 @@ const struct reading *memory_reading(const struct memory *memory, enum method me
 struct fact memory_live_bytes(const struct memory *memory);
 /* Whether the true figure may be any amount higher. */
 bool reading_is_lower_bound(const struct reading *reading);
-/* Whether the driver's figure has moved since a measurement was taken. */
+/* Whether the driver's figure or the netdevs' queues have changed since a measurement was taken. */
 bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading);
 /* The figure with its method, for a sentence: "at least 142.6 MiB (counter)". */
 const char *describe_memory(struct arena *arena, const struct reading *reading);

@@ -52,6 +52,8 @@ struct parking *parking_describe(struct arena *arena, const struct function *fun
 		*array_push(arena, &parking->netdevs) = (struct saved_netdev){
 			.name = arena_strdup(arena, netdev->name),
 			.mac = arena_strdup(arena, netdev->mac),
+			.assigned_mac = arena_strdup(arena, netdev->assigned_mac),
+			.is_ipoib = netdev->is_ipoib,
 			.mtu = netdev->mtu.value,
 			.routes = netdev->route_count,
 			.up = netdev->up == TRUTH_YES,

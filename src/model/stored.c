@@ -173,6 +173,8 @@ static void read_function(struct reader *reader)
 	entry->aux_stem = get_name(reader, "aux");
 	require(reader, "aux", entry->aux_stem || entry->action == PARKED_FUNCTION);
 	entry->rdma_names = get_list(reader, "rdma");
+	entry->params = get_list(reader, "params");
+	entry->bytes = get_number(reader, "bytes").value;
 }
 
 static void read_netdev(struct reader *reader, struct parking *entry)
@@ -182,6 +184,8 @@ static void read_netdev(struct reader *reader, struct parking *entry)
 	netdev->name = get_text(reader, "name");
 	require(reader, "name", netdev->name);
 	netdev->mac = get_address(reader, "mac");
+	netdev->assigned_mac = get_address(reader, "assigned_mac");
+	netdev->queues = get_text(reader, "queues");
 	netdev->mtu = get_number(reader, "mtu").value;
 	netdev->up = get_number(reader, "up").value;
 	netdev->routes = get_number(reader, "routes").value;
@@ -215,6 +219,7 @@ static bool read_measurement(struct reader *reader)
 	measurement->pci = get_pci(reader);
 	measurement->conditions = get_text(reader, "conditions");
 	require(reader, "conditions", measurement->conditions);
+	measurement->queues = get_text(reader, "queues");
 	measurement->bytes = get_number(reader, "bytes");
 	measurement->rdma_bytes = get_number(reader, "rdma_bytes");
 	measurement->noise_bytes = get_number(reader, "noise_bytes");
@@ -293,11 +298,16 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 	record_text(text, "override", entry->override);
 	record_text(text, "aux", entry->aux_stem);
 	put_list(text, "rdma", entry->rdma_names);
+	put_list(text, "params", entry->params);
+	if (entry->bytes)
+		record_number(text, "bytes", entry->bytes);
 	array_for_each(netdev, &entry->netdevs) {
 		record_end(text);
 		record_begin(text, "netdev");
 		record_text(text, "name", netdev->name);
 		record_text(text, "mac", netdev->mac);
+		record_text(text, "assigned_mac", netdev->assigned_mac);
+		record_text(text, "queues", netdev->queues);
 		record_number(text, "mtu", netdev->mtu);
 		record_number(text, "up", netdev->up);
 		record_number(text, "routes", netdev->routes);
@@ -342,6 +352,7 @@ void measurements_format(const struct measurements *measurements, struct buffer 
 		record_begin(text, "measurement");
 		record_text(text, "pci", measurement->pci);
 		record_text(text, "conditions", measurement->conditions);
+		record_text(text, "queues", measurement->queues);
 		put_fact(text, "bytes", measurement->bytes);
 		put_fact(text, "rdma_bytes", measurement->rdma_bytes);
 		put_fact(text, "noise_bytes", measurement->noise_bytes);

@@ -24,9 +24,11 @@ enum phase {
 };
 
 struct saved_netdev {
-	const char *name, *mac;
+	const char *name, *mac, *assigned_mac;
+	const char *queues; /* from collect_queues() */
 	uint64_t mtu, routes;
 	bool up;
+	bool is_ipoib;				  /* not stored */
 	const char *addresses, *static_addresses; /* with spaces between, or NULL */
 };
 
@@ -45,6 +47,8 @@ struct parking {
 	const char *override;	/* the driver_override that it had */
 	const char *aux_stem;	/* "mlx5_core.rdma": the number after it follows probe order */
 	const char *rdma_names; /* with spaces between */
+	const char *params;	/* devlink's NAME:CMODE:VALUE, with spaces between */
+	uint64_t bytes;		/* what it held, and so will take again; 0 if that is unknown */
 	ARRAY(struct saved_netdev) netdevs;
 };
 
@@ -63,6 +67,7 @@ enum ledger {
 struct measurement {
 	const char *pci;
 	const char *conditions; /* hardware, firmware, driver and kernel, as one text */
+	const char *queues;	/* of its netdevs, when `bytes` was taken; may be NULL */
 	struct fact bytes, rdma_bytes, noise_bytes, live_bytes;
 };
 

@@ -33,6 +33,7 @@ const char *evidence_name(enum evidence_id id)
 		[EVIDENCE_RDMA_SHARED] = "rdma-shared",
 		[EVIDENCE_RDMA_HIDDEN] = "rdma-hidden",
 		[EVIDENCE_RDMA_USERS_UNKNOWN] = "rdma-users-unknown",
+		[EVIDENCE_RDMA_UNBINDING] = "rdma-unbinding",
 		[EVIDENCE_RDMA_LISTENER] = "rdma-listener",
 		[EVIDENCE_RDMA_NO_USERS] = "rdma-no-users",
 		[EVIDENCE_PORT_ACTIVE] = "port-active",

@@ -120,7 +120,7 @@ static void finish(struct session *session, struct step *step, const struct weig
 	/* The driver's own figure still grows for a moment after its probe. */
 	settle(session->host);
 	machine = session_look(session);
-	measurement_begin(session->plan, step, machine);
+	measurement_begin(session, step, machine);
 	if (step->measurement.conditions)
 		measurement_keep(session->plan, step);
 }

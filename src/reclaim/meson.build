@@ -10,6 +10,8 @@ core_sources += files(
   'reclaim.c',
   'restore.c',
   'session.c',
+  'room.c',
+  'settings.c',
   'settle.c',
   'store.c',
   'sysfs.c',

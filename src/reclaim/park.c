@@ -2,7 +2,7 @@
 #include "reclaim/park.h"
 
 #include "base/text.h"
-#include "reclaim/link.h"
+#include "reclaim/settings.h"
 #include "reclaim/store.h"
 #include "reclaim/sysfs.h"
 
@@ -32,41 +32,19 @@ int read_override(struct session *session, const char *pci, const char **overrid
 	return 0;
 }
 
-static int save_settings(struct session *session, struct parking *entry, struct error *error)
-{
-	int err = read_override(session, entry->pci, &entry->override, error);
-
-	if (err)
-		return err;
-	if (streq(entry->override, PARKED_OVERRIDE))
-		entry->override = NULL;
-	array_for_each(netdev, &entry->netdevs) {
-		AUTO_BUFFER struct buffer addresses = { 0 };
-
-		err = netdev->addresses ? link_static_addresses(netdev->name, &addresses) : 0;
-		if (err)
-			return error_errno(error, err, "cannot list the addresses of %s",
-					   netdev->name);
-		netdev->static_addresses = arena_strdup(&session->plan->arena, addresses.data);
-	}
-	return 0;
-}
-
 int journal_enter(struct session *session, struct step *step, enum phase phase, struct error *error)
 {
 	struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
 	struct parking *entry = step->before;
-	int err = 0;
+	int err;
 
 	if (!is_driver_name(entry->driver) || (entry->aux_stem && !is_driver_name(entry->aux_stem)))
 		return error_set(error, -EINVAL, "the journal cannot hold its driver's name");
-	if (entry->action == PARKED_FUNCTION)
-		err = save_settings(session, entry, error);
-	else
-		entry->netdevs.count = 0;
+	err = settings_save(session, entry, error);
 	if (err)
 		return err;
 	entry->allowed = step->allowed;
+	entry->bytes = step->predicted.bytes.value;
 	entry->link_wait_ms = session->unattended ? session->link_wait_ms : 0;
 	parkings_remove(journal, parkings_at(journal, entry->pci));
 	*array_push(&session->plan->arena, journal) = entry;

@@ -2,6 +2,7 @@
 #include "reclaim/reclaim.h"
 
 #include "base/text.h"
+#include "collect/collect.h"
 #include "reclaim/fabric.h"
 #include "reclaim/park.h"
 #include "reclaim/persist.h"
@@ -39,15 +40,17 @@ bool guard_again(struct session *session, struct step *step, const struct machin
 	return step->result == RESULT_PLANNED;
 }
 
-void measurement_begin(struct plan *plan, struct step *step, const struct machine *machine)
+void measurement_begin(struct session *session, struct step *step, const struct machine *machine)
 {
 	const struct function *function = machine_find(machine, step->name);
+	struct arena *arena = &session->plan->arena;
 
 	if (!function)
 		return;
 	step->measurement.pci = step->pci;
-	step->measurement.conditions =
-		measurement_conditions(&plan->arena, &machine->system, function);
+	step->measurement.conditions = measurement_conditions(arena, &machine->system, function);
+	if (step->action == PARKED_FUNCTION)
+		step->measurement.queues = collect_function_queues(session->host, arena, function);
 	step->measurement.live_bytes = memory_live_bytes(&function->memory);
 	step->measurement.live_bytes.note = NULL;
 }
@@ -104,6 +107,11 @@ static int park(struct session *session, struct step *step, const struct level *
 	after = settle(session->host);
 	step->freed = saving_between(before, &after);
 	step->result = RESULT_DONE;
+	/* If this fails, a restore only knows the prediction. */
+	if (unless_noise(&step->freed).value > step->before->bytes) {
+		step->before->bytes = step->freed.bytes;
+		journal_mark(session, step->before, PHASE_PARKED, NULL);
+	}
 	return 0;
 }
 
@@ -126,7 +134,7 @@ static bool take_step(struct session *session, struct step *step, const struct f
 		step->result = RESULT_DONE;
 		return true;
 	}
-	measurement_begin(plan, step, machine);
+	measurement_begin(session, step, machine);
 	session_progress(session, "parking %s", step->name);
 	err = park(session, step, &before, &error);
 	if (err)

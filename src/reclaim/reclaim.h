@@ -9,7 +9,8 @@ void reclaim_run(struct session *session);
 /* Parks what the persistent list names, if its guards still agree. */
 void reclaim_at_boot(struct session *session);
 /* No devices means all. -ENOENT, before any change, if one is not known as parked. */
-int restore_run(struct session *session, char *const *devices, int count, struct error *error);
+int restore_run(struct session *session, char *const *devices, int count, const char *allowed,
+		struct error *error);
 void measure_run(struct session *session, unsigned rounds);
 
 /*
@@ -18,7 +19,9 @@ void measure_run(struct session *session, unsigned rounds);
 /* All guards once more, on the machine as it is under the lock. Returns whether they pass. */
 bool guard_again(struct session *session, struct step *step, const struct machine *machine);
 /* Notes the conditions that a measurement of the step's function holds under. */
-void measurement_begin(struct plan *plan, struct step *step, const struct machine *machine);
+void measurement_begin(struct session *session, struct step *step, const struct machine *machine);
 void measurement_keep(struct plan *plan, struct step *step);
+/* Refuses to bind what the host has no memory for. Returns whether the run may go on. */
+bool guard_room(struct session *session);
 /* For qsort() over steps: a driver gives the lowest free name to whatever it probes next. */
 int compare_rdma_names(const void *a, const void *b);

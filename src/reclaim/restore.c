@@ -200,7 +200,8 @@ static void show_stuck(struct session *session)
 		step->result = RESULT_STUCK;
 }
 
-int restore_run(struct session *session, char *const *devices, int count, struct error *error)
+int restore_run(struct session *session, char *const *devices, int count, const char *allowed,
+		struct error *error)
 {
 	struct parkings *ledgers = session->ledgers;
 	struct plan *plan = session->plan;
@@ -222,6 +223,10 @@ int restore_run(struct session *session, char *const *devices, int count, struct
 		return err;
 	if (!count)
 		plan_all(session);
+	array_for_each(step, &plan->steps)
+		step->allowed = allowed;
+	if (!guard_room(session))
+		return 0;
 	/* On a read-only /etc the functions still come back, and the journal holds the unit off. */
 	if (unpersist(session, !count, error)) {
 		plan->error = arena_strdup(&plan->arena, error->text);

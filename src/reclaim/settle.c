@@ -65,6 +65,24 @@ static int read_available(struct host *host, int64_t *bytes)
 	return -EINVAL;
 }
 
+int read_room(struct host *host, uint64_t *bytes)
+{
+	AUTO_FREE char *text = NULL;
+	int64_t available = 0;
+	int err = read_available(host, &available) ?: host_read(host, &text, "/proc/zoneinfo");
+
+	if (err)
+		return err;
+	*bytes = available;
+	for_each_line(line, text) {
+		uint64_t pages;
+
+		if (streq(next_word(&line), "count:") && !parse_u64(next_word(&line), &pages))
+			*bytes += pages * sysconf(_SC_PAGESIZE);
+	}
+	return 0;
+}
+
 static double range_of(const double *samples)
 {
 	double low = samples[0], high = samples[0];

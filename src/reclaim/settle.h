@@ -16,6 +16,8 @@ struct level {
  * list, in the page cache or in a process. Parses in place; -EINVAL if it names no free pages.
  */
 int zoneinfo_spare_pages(char *text, uint64_t *pages);
+/* What the kernel could hand out: MemAvailable, and the per-CPU lists that it leaves out. */
+int read_room(struct host *host, uint64_t *bytes);
 /* Takes from about one second, on a quiet machine, to ten. */
 struct level settle(struct host *host);
 struct saving saving_between(const struct level *before, const struct level *after);

@@ -115,8 +115,10 @@ static void merge(struct measurement *slot, const struct measurement *fresh)
 	if (!streq(old.conditions, fresh->conditions) ||
 	    old.live_bytes.value != fresh->live_bytes.value)
 		return;
-	if (!slot->bytes.known)
+	if (!slot->bytes.known) {
 		slot->bytes = old.bytes;
+		slot->queues = old.queues;
+	}
 	if (!slot->rdma_bytes.known)
 		slot->rdma_bytes = old.rdma_bytes;
 }

@@ -10,9 +10,6 @@
 
 /* Not ETIMEDOUT, which a probe may return itself. */
 #define ERR_STUCK (-EINPROGRESS)
-#define STUCK_ADVICE                                                                             \
-	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
-	"never does, reboot."
 
 /* ERR_STUCK if the write has not returned in time. It is then still under way. */
 int sysfs_write(const char *path, const char *text, int64_t timeout_ms, struct error *error);

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Restoring is not an inverse: a probe can fail, and what it makes is new. */
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "reclaim/link.h"
 #include "reclaim/park.h"
+#include "reclaim/settings.h"
 #include "reclaim/sysfs.h"
 
 enum {
 	PROBE_ATTEMPTS = 3,
 	PROBE_PAUSE_MS = 500,
-	/* i40e opens its RDMA device after the bind has returned. */
 	APPEAR_MS = 20000,
 	/* udev cannot rename a netdev that is up, so give it time first. */
 	RENAME_MS = 3000,
@@ -103,84 +101,6 @@ static void await_devices(struct session *session, const struct parking *entry, 
 		sleep_ms(100);
 }
 
-static void configure_netdev(const char *name, const struct saved_netdev *saved)
-{
-	AUTO_FREE char *addresses = xstrdup(saved->static_addresses ?: "");
-	char *cursor = addresses;
-	const char *address;
-
-	/* What fails here shows afterwards as a difference. */
-	link_set_mtu(name, saved->mtu);
-	if (saved->up)
-		link_set_up(name, true);
-	while ((address = next_word(&cursor)))
-		link_add_address(name, address);
-}
-
-static void configure_netdevs(struct session *session, const struct parking *entry)
-{
-	AUTO_LISTING struct listing names = { 0 };
-
-	host_list(session->host, &names, PCI_DEVICE "/net", entry->pci);
-	array_for_each(saved, &entry->netdevs) {
-		if (listing_has(&names, saved->name))
-			configure_netdev(saved->name, saved);
-		else if (names.count == 1 && entry->netdevs.count == 1)
-			configure_netdev(names.items[0], saved);
-	}
-}
-
-static void compare_text(struct plan *plan, struct step *step, const char *owner, const char *what,
-			 const char *before, const char *after)
-{
-	if (!streq(before ?: "none", after ?: "none"))
-		plan_say(plan, &step->differences, "%s%s%s: was %s, is %s", owner ?: "",
-			 owner ? " " : "", what, before ?: "none", after ?: "none");
-}
-
-static void compare_number(struct plan *plan, struct step *step, const char *owner,
-			   const char *what, uint64_t before, uint64_t after)
-{
-	if (before != after)
-		plan_say(plan, &step->differences, "%s %s: was %" PRIu64 ", is %" PRIu64, owner,
-			 what, before, after);
-}
-
-static void compare_netdev(struct plan *plan, struct step *step, const struct saved_netdev *before,
-			   const struct saved_netdev *after)
-{
-	compare_text(plan, step, NULL, "netdev", before->name, after ? after->name : NULL);
-	if (!after)
-		return;
-	compare_text(plan, step, after->name, "state", before->up ? "up" : "down",
-		     after->up ? "up" : "down");
-	compare_text(plan, step, after->name, "permanent MAC", before->mac, after->mac);
-	compare_number(plan, step, after->name, "MTU", before->mtu, after->mtu);
-	compare_text(plan, step, after->name, "addresses", before->addresses, after->addresses);
-	compare_number(plan, step, after->name, "routes", before->routes, after->routes);
-}
-
-static void find_differences(struct session *session, struct step *step,
-			     const struct parking *before)
-{
-	AUTO_MACHINE struct machine *machine = session_look(session);
-	const struct function *function = machine_find(machine, before->pci);
-	struct plan *plan = session->plan;
-	const struct parking *after;
-
-	step->differences.count = 0;
-	if (!function) {
-		plan_say(plan, &step->differences, "it is no longer an RDMA function");
-		return;
-	}
-	after = parking_describe(&plan->arena, function, before->action);
-	compare_text(plan, step, NULL, "driver", before->driver, after->driver);
-	compare_text(plan, step, NULL, "RDMA device", before->rdma_names, after->rdma_names);
-	for (size_t i = 0; i < before->netdevs.count; i++)
-		compare_netdev(plan, step, &before->netdevs.items[i],
-			       i < after->netdevs.count ? &after->netdevs.items[i] : NULL);
-}
-
 void lower_netdevs(const struct machine *machine, const struct parking *entry)
 {
 	const struct function *function = machine_find(machine, entry->pci);
@@ -198,24 +118,63 @@ void lower_netdevs(const struct machine *machine, const struct parking *entry)
 	}
 }
 
+static bool has_rdma_device(struct session *session, const struct parking *entry)
+{
+	AUTO_LISTING struct listing names = { 0 };
+
+	/* The folder is there, if empty, for a device in another namespace too. */
+	return !host_list(session->host, &names, PCI_DEVICE "/infiniband", entry->pci);
+}
+
+/* i40e opens irdma after the bind has returned, and if that fails only a new bind tries again. */
+static int bind_rdma(struct session *session, const struct parking *entry, const char *aux,
+		     struct error *error)
+{
+	int err = probe(session, entry, aux, error);
+	int64_t deadline = monotonic_ms() + session->timeout_ms;
+
+	if (err || !entry->rdma_names)
+		return err;
+	while (!has_rdma_device(session, entry)) {
+		if (monotonic_ms() >= deadline)
+			return unbind(session, entry, PARKED_RDMA_ONLY, error) ?:
+										 error_set(
+											 error, -ENODEV,
+											 "%s was bound, but opened no RDMA device in %g s: see dmesg, and try again",
+											 aux, (double)session->timeout_ms / 1000);
+		sleep_ms(100);
+	}
+	return 0;
+}
+
+/* Whether the netdevs are yet to be made. Those that came back by themselves may be in use. */
+static bool makes_netdevs(struct session *session, const struct parking *entry)
+{
+	const char *aux;
+
+	if (entry->phase == PHASE_RESTORING)
+		return true;
+	if (entry->action == PARKED_FUNCTION)
+		return !bound_driver(session, entry->pci, NULL);
+	aux = find_aux(session, entry);
+	return entry->netdevs.count && aux && !bound_driver(session, entry->pci, aux);
+}
+
 static int rebind(struct session *session, struct parking *entry, struct error *error)
 {
-	bool whole = entry->action == PARKED_FUNCTION;
-	/* One that came back by itself may have been configured since. */
-	bool is_new = whole &&
-		      (entry->phase == PHASE_RESTORING || !bound_driver(session, entry->pci, NULL));
+	bool is_new = makes_netdevs(session, entry);
 	const char *aux;
 	int err = 0;
 
 	/* A full disk must not keep a NIC away: the entry that is there leads back here anyway. */
 	if (is_new)
 		journal_mark(session, entry, PHASE_RESTORING, NULL);
-	if (whole)
+	if (entry->action == PARKED_FUNCTION)
 		err = restore_override(session, entry, error) ?: probe(session, entry, NULL, error);
 	if (err || !streq(bound_driver(session, entry->pci, NULL), entry->driver))
 		return err;
 	aux = find_aux(session, entry);
-	err = aux ? probe(session, entry, aux, error) : 0;
+	err = aux ? bind_rdma(session, entry, aux, error) : 0;
 	if (err == ERR_STUCK)
 		return err;
 	if (!err) {
@@ -223,7 +182,7 @@ static int rebind(struct session *session, struct parking *entry, struct error *
 		await_devices(session, entry, true, RENAME_MS);
 	}
 	if (is_new)
-		configure_netdevs(session, entry);
+		settings_apply(session, entry);
 	return err;
 }
 
@@ -254,7 +213,7 @@ int unpark(struct session *session, struct step *step, struct parking *entry, st
 	if (err)
 		return err;
 	if (entry->driver)
-		find_differences(session, step, entry);
+		settings_compare(session, step, entry);
 	else
 		plan_say(session->plan, &step->notes,
 			 "The journal had lost it, and with it its netdevs' settings.");

@@ -111,7 +111,9 @@ static void render_reading(FILE *out, const struct memory *memory, const struct 
 	if (reading->source)
 		buffer_printf(&text, "; source: %s", reading->source);
 	if (memory_reading_lapsed(memory, reading))
-		buffer_puts(&text, "; lapsed, as the driver's figure has moved since");
+		buffer_printf(&text, "; lapsed, as %s since",
+			      reading->queues_changed ? "the rings have changed" :
+							"the driver's figure has moved");
 	field(out, "memory", "%s", text.data);
 	arena_release(&arena);
 }

@@ -53,7 +53,8 @@ static void print_texts(FILE *out, const struct group *group, size_t most)
 	array_for_each_pointer(finding, group)
 		alike &= streq(finding->text, group->items[0]->text);
 	if (alike) {
-		print_wrapped(out, INDENT, "%s", group->items[0]->text);
+		print_wrapped(out, INDENT, "%s%s", group->count > 1 ? "Each: " : "",
+			      group->items[0]->text);
 		return;
 	}
 	for (size_t i = 0; i < group->count && i < most; i++) {

@@ -42,9 +42,10 @@ static void describe_known(struct buffer *text, const struct machine *machine)
 		      format_bytes(totals->known_bytes).text, totals->known_functions,
 		      plural(totals->known_functions));
 	name_methods(text, machine);
-	if (totals->lower_bound && page_size.known)
+	/* Beyond 4 KiB, a host page may hold more than the driver counts. */
+	if (totals->lower_bound && page_size.value > 4 * KIB)
 		buffer_printf(text, ", on %.0f KiB pages", (double)page_size.value / KIB);
-	else if (totals->lower_bound)
+	else if (totals->lower_bound && !page_size.known)
 		buffer_puts(text, ", page size unknown");
 	buffer_puts(text, ").");
 }
@@ -70,6 +71,7 @@ static void describe_unknown(struct buffer *text, const struct machine *machine)
 
 static void render_held(FILE *out, const struct machine *machine)
 {
+	size_t tableless = machine->totals.tableless_functions;
 	struct fact unexplained = machine->system.unexplained_bytes;
 	AUTO_BUFFER struct buffer text = { 0 };
 
@@ -77,6 +79,9 @@ static void render_held(FILE *out, const struct machine *machine)
 		describe_known(&text, machine);
 	describe_unknown(&text, machine);
 	print_wrapped(out, HELD, "%s", text.size ? text.data : "nothing: all is parked.");
+	if (tableless)
+		print_wrapped(out, MORE, "No RDMA tables are held for %zu function%s.", tableless,
+			      plural(tableless));
 	if (unexplained.known)
 		print_wrapped(out, MORE, "/proc/meminfo cannot explain %s of this host's %s.",
 			      format_bytes(unexplained.value).text,
@@ -87,7 +92,7 @@ static void render_held(FILE *out, const struct machine *machine)
 }
 
 static void render_reclaimable(FILE *out, const char *lead, const struct reclaimable *reclaimable,
-			       bool lower_bound, const char *from)
+			       const char *from)
 {
 	size_t count = reclaimable->functions.count;
 	AUTO_BUFFER struct buffer amount = { 0 };
@@ -95,11 +100,10 @@ static void render_reclaimable(FILE *out, const char *lead, const struct reclaim
 
 	if (reclaimable->estimate.method)
 		buffer_puts(&amount, describe_memory(&arena, &reclaimable->estimate));
-	else if (reclaimable->unknown_functions == count)
+	else if (!reclaimable->known_bytes)
 		buffer_puts(&amount, "an unknown amount");
 	else
-		buffer_printf(&amount, "%s%s",
-			      lower_bound || reclaimable->unknown_functions ? "at least " : "",
+		buffer_printf(&amount, "%s%s", reclaimable->lower_bound ? "at least " : "",
 			      format_bytes(reclaimable->known_bytes).text);
 	print_wrapped(out, lead, "%s from %s%zu %s function%s:", amount.data, from, count,
 		      *from ? "busy" : "idle", plural(count));
@@ -124,12 +128,12 @@ void render_summary(FILE *out, const struct machine *machine)
 	fputc('\n', out);
 	render_held(out, machine);
 	if (totals->idle.command)
-		render_reclaimable(out, BACK, &totals->idle, totals->lower_bound, "");
+		render_reclaimable(out, BACK, &totals->idle, "");
 	/* Beside a sure saving, one of unknown size is left to the findings. */
 	if (totals->unused_rdma.command &&
 	    (!totals->idle.command || totals->unused_rdma.known_bytes))
 		render_reclaimable(out, totals->idle.command ? MORE : BACK, &totals->unused_rdma,
-				   false, "the unused RDMA of ");
+				   "the unused RDMA of ");
 	if (!totals->idle.command && !totals->unused_rdma.command)
 		print_wrapped(out, BACK, "%s", why_nothing(machine));
 }

@@ -116,7 +116,7 @@ refused_by() {
 	refused_by port-cabled
 	run -3 plan --rdma-only $A
 	json_is '.steps[0].guards[0].id' no-aux-device
-	contains "$output" 'modprobe -r mlx4_ib'
+	contains "$output" 'rmmod mlx4_ib'
 }
 
 @test "an ACTIVE port does not bar --rdma-only, and a user does" {

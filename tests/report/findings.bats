@@ -30,7 +30,7 @@ nic() {
 	mlx5 $B 1 carrier
 	report
 	same "$(findings_of idle-function)" $A
-	contains "$(finding idle-function)" "warning Idle, yet holds 100.0 MiB (counter). Park it: rdmacost reclaim $A"
+	contains "$(finding idle-function)" "warning Idle, yet holds at least 100.0 MiB (counter). Park it: rdmacost reclaim $A"
 	json_is '.totals.idle | [.known_bytes, .command]' '[104857600,"rdmacost reclaim"]'
 }
 
@@ -53,7 +53,7 @@ nic() {
 	json_is '.functions[0].in_tree' false
 	nic $B qede qedr0
 	report $B
-	contains "$(finding rdma-unused)" "modprobe -r qedr"
+	contains "$(finding rdma-unused)" "rmmod qedr"
 }
 
 @test "RDMA in use, and an InfiniBand port between jobs, are not called unused" {
@@ -86,23 +86,53 @@ nic() {
 	report
 	contains "$(finding mlx5-mkey-cache)" "Lockdown bars trimming"
 	lacks "$(finding mlx5-mkey-cache)" "limit"
-	contains "$(finding mlx5-prof-sel)" "caps QPs at 4096. Lockdown bars neither"
+	contains "$(finding mlx5-prof-sel)" "caps QPs at 4096. Both work under lockdown"
 }
 
-@test "without the prefill there is nothing to trim, yet tuning still will not help" {
+@test "NVIDIA's driver has the cache in sysfs, where lockdown does not bar trimming it" {
 	mlx5 $A 0 carrier
-	put sys/module/mlx5_core/parameters/prof_sel 0
+	put "$DEVICE/infiniband/mlx5_0/mr_cache/13/cur" 512
+	put "$DEVICE/infiniband/mlx5_0/mr_cache/rel_timeout" 300
+	put sys/kernel/security/lockdown 'none [integrity] confidentiality'
+	report
+	contains "$(finding mlx5-mkey-cache)" "about 32.0 MiB"
+	contains "$(finding mlx5-mkey-cache)" "tee /sys/class/infiniband/*/mr_cache/*/limit"
+}
+
+@test "with no cache in sight prof_sel proves none, and rings are said to cost on top" {
+	mlx5 $A 0 carrier
+	put sys/module/mlx5_core/parameters/prof_sel 2
 	report
 	json_is '[.findings[].id | select(startswith("mlx5"))]' '["mlx5-tuning-no-help"]'
+	contains "$(finding mlx5-tuning-no-help)" "rings of a netdev that is up come on top"
 }
 
-@test "irdma blocks ethtool -L on ice, while it is bound" {
+@test "irdma blocks ethtool -L on Linux's own ice, while it is bound" {
 	nic $A ice irdma0 ice.roce.1 irdma
 	nic $B i40e irdma1 i40e.iwarp.0 irdma.gen_1
 	pci 0000:02:00.0 ice
 	aux 0000:02:00.0 ice.roce.2
 	report
 	same "$(findings_of irdma-blocks-channels)" $A
+	put sys/module/irdma/taint OE
+	report
+	same "$(findings_of irdma-blocks-channels)" $A
+	put sys/module/ice/taint OE
+	report
+	same "$(findings_of irdma-blocks-channels)" ""
+}
+
+@test "irdma's third generation is not said to fill tables in host memory" {
+	nic $A idpf irdma0 idpf.8086.rdma.0 irdma.core
+	report
+	same "$(finding rdma-unused | head -n 2)" $'info\nEthernet is busy, but nothing uses RDMA just now.'
+}
+
+@test "a finding that is told once for several functions says that it holds for each" {
+	run -0 rdmacost --example edge-box
+	contains "$output" "Each: Ethernet is busy"
+	run -0 rdmacost --example edge-box irdma0
+	lacks "$output" "Each:"
 }
 
 @test "removing bnxt_re is said not to help" {
@@ -126,10 +156,14 @@ nic() {
 	json_is '[.findings[].severity] | .[:3]' '["critical","warning","info"]'
 }
 
-@test "refused allocations are a finding, and routine failures of queries are not" {
+@test "refused allocations are a finding, and routine failures and timeouts are not" {
 	mlx5 $A 0 carrier
 	put $DEBUG/$A/commands/ACCESS_REG/failed 12
 	put $DEBUG/$A/commands/CREATE_CQ/failed 0
+	put $DEBUG/$A/commands/MANAGE_PAGES/failed 2
+	put $DEBUG/$A/commands/ALLOC_MEMIC/failed 2
+	put $DEBUG/$A/commands/CREATE_MKEY/failed 1
+	put $DEBUG/$A/commands/CREATE_MKEY/last_failed_mbox_status 0
 	report
 	same "$(findings_of firmware-refusing-commands)" ""
 	put $DEBUG/$A/commands/CREATE_QP/failed 7

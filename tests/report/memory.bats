@@ -29,11 +29,11 @@ meminfo() {
 	pages 0000:01:00.2 5
 	report
 	json_is "$(at $A) | .memory | [.bytes, .method, .lower_bound, (.parts[] | .name, .bytes)]" \
-		'[4096000,"counter",false,"own",2048000,"vfs",1228800,"sfs",819200]'
+		'[4096000,"counter",true,"own",2048000,"vfs",1228800,"sfs",819200]'
 	json_is '.totals | [.known_bytes, .unknown_functions]' "[$((1005 * 4096)),0]"
 }
 
-@test "the counter's unit is 4 KiB on any host, and a lower bound on larger or unknown pages" {
+@test "the counter's unit is 4 KiB on any host, also where the page size is unknown" {
 	mlx5 $A 0 carrier
 	sed -i s/page_size=4096/page_size=16384/ "$TREE/queries/system"
 	report

@@ -28,11 +28,11 @@ on_terminal() {
 @test "a few VFs sit under their PF, and many fold into one line" {
 	with_vfs 2
 	run -0 rdmacost --from "$TREE" -o function,memory
-	contains "$output" "$A 100.0 MiB |-0000:02:00.1 1.0 MiB \`-0000:02:00.2 1.0 MiB"
+	contains "$output" "$A >=100.0 MiB |-0000:02:00.1 >=1.0 MiB \`-0000:02:00.2 >=1.0 MiB"
 	machine "$BATS_TEST_TMPDIR/many"
 	with_vfs 6
 	run -0 rdmacost --from "$TREE"
-	contains "$output" '`-6 VFs mlx5_core - - idle idle 6.0 MiB counter'
+	contains "$output" '`-6 VFs mlx5_core - - idle idle >=6.0 MiB counter'
 	lacks "$output" 0000:02:00.1
 	run -0 rdmacost --from "$TREE" --all
 	contains "$output" 0000:02:00.6
@@ -113,9 +113,9 @@ on_terminal() {
 	run -0 rdmacost --example spark -v
 	contains "$output" "kernel 6.17.13 on aarch64, 64.0 KiB pages, lockdown integrity"
 	contains "$output" "0000:01:00.0: MT2910 Family [ConnectX-7] pci 15b3:1021"
-	contains "$output" "objects: pd 2, cq 3, qp 1"
+	contains "$output" "objects: pd 3, cq 3, qp 1"
 	contains "$output" "149528576 bytes"
-	contains "$output" "[no-link] enp1s0f0np0 is up with no carrier"
+	contains "$output" "[no-link] enp1s0f0np0 is up with no cable"
 }
 
 @test "--write replaces a file whole, and leaves it alone on failure" {

@@ -129,7 +129,7 @@ objects() {
 }
 
 IDLE_PORT=('pd 1 module=ib_core' 'cq 1 module=ib_core' 'qp 1 module=ib_core type=GSI')
-IDLE_MLX5=("${IDLE_PORT[@]}" 'pd 1 module=mlx5_ib' 'cq 2 module=mlx5_ib' 'srq 2 module=mlx5_ib')
+IDLE_MLX5=("${IDLE_PORT[@]}" 'pd 2 module=mlx5_ib' 'cq 2 module=mlx5_ib' 'srq 2 module=mlx5_ib')
 
 # pages FUNCTION TOTAL [TYPE=COUNT...]: mlx5's firmware-page counters.
 pages() {

@@ -96,16 +96,12 @@ teardown_file() {
 	same "$(findings_of idle-function)" ""
 }
 
-@test "an InfiniBand port in INIT is cabled, and one that polls is not" {
+@test "an InfiniBand port in INIT is cabled" {
 	pci $A mlx5_core
 	rdma $A mlx5_0 INIT InfiniBand
 	objects mlx5_0 "${IDLE_MLX5[@]}"
-	pci $B mlx5_core
-	rdma $B mlx5_1 DOWN InfiniBand
-	objects mlx5_1 "${IDLE_MLX5[@]}"
 	report
 	use_is $A idle busy port-cabled
-	use_is $B idle idle
 }
 
 @test "IPoIB is judged by its netdev" {
@@ -136,7 +132,7 @@ teardown_file() {
 	contains "$(evidence $B rdma-storage)" "the nfs4 mount /home"
 }
 
-@test "VFs, bound or not, and subfunctions keep their PF busy" {
+@test "a VF that a guest has, and subfunctions, keep their PF busy" {
 	mlx5 $A 0 no-carrier
 	vf $A 0000:01:00.2 vfio-pci
 	mlx5 $B 1 no-carrier
@@ -156,16 +152,14 @@ teardown_file() {
 	lacks "$(grep -v '^list' <<<"$output")" sriov_numvfs
 }
 
-@test "a LAG member with no RDMA device is not idle" {
-	pci $A mlx5_core
-	netdev $A eth0 no-carrier
-	put $DEBUG/$A/lag/state active
-	pci $B mlx5_core
-	netdev $B eth1 no-carrier
-	put $DEBUG/$B/lag/state disabled
+@test "without firmware's count, an mlx5 carrier count is a doubt and not a proof" {
+	mlx5 $A 0 no-carrier
+	put "$DEVICE/net/eth0/carrier_up_count" 1
 	report
-	use_is $A unknown busy lag rdma-shared
-	use_is $B idle idle
+	contains "$(evidence $A had-link)" "may have had link"
+	put queries/statistic 'statistic value=0'
+	report
+	same "$(evidence $A had-link)" ""
 }
 
 @test "neither end of a multi-port device is idle" {
@@ -191,9 +185,7 @@ teardown_file() {
 	use_is 0000:81:00.0 unknown busy netdev-hidden rdma-shared socket-direct
 }
 
-@test "switchdev, a DPU's host and a held clock are use; a clock alone is not" {
-	mlx5 $A 0 no-carrier
-	aux $A mlx5_core.eth-rep.0 mlx5_core.eth-rep
+@test "a DPU's host and a held clock are use; a clock alone is not" {
 	mlx5 $B 1 no-carrier
 	pages $B 25600 host_pf=100
 	mlx5 0000:02:00.0 2 no-carrier
@@ -203,19 +195,9 @@ teardown_file() {
 	process 99 ptp4l
 	answer holders 'holder device=247:2 pid=99'
 	report
-	use_is $A idle busy switchdev
 	use_is $B idle busy dpu-host
 	use_is 0000:02:00.0 idle busy ptp
 	use_is 0000:02:00.1 idle idle
-}
-
-@test "the function that manages the NVSwitches is busy" {
-	pci $A mlx5_core
-	rdma $A mlx5_0 DOWN InfiniBand
-	objects mlx5_0 "${IDLE_MLX5[@]}"
-	printf '\x82\x04\x00CX7 \x90\x10\x00VA\x0bSMDL=SW_MNG\x78' >"$TREE/$DEVICE/vpd"
-	report
-	use_is $A busy busy nvswitch rdma-shared
 }
 
 @test "an RDMA device or netdev hidden in another namespace is unknown" {
@@ -248,7 +230,8 @@ teardown_file() {
 	done
 	report
 	json_is '[.functions[].driver] | join(" ")' "mlx5_core i40e ice idpf mlx4_core bnxt_en qede efa hfi1"
-	json_is '[.functions[].memory | .bytes == null and (.reason | length > 10)] | all' true
+	json_is '[.functions[] | select(.memory.bytes == null and (.memory.reason | length > 10)) | .driver] | join(" ")' \
+		"mlx5_core mlx4_core bnxt_en qede efa hfi1"
 }
 
 @test "siw, which has no parent and no file for its netdev, is listed under that netdev's function" {

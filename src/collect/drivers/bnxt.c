@@ -9,6 +9,5 @@ const struct driver_support bnxt_support = {
 		.idle_owner = "bnxt_re",
 		.idle_qp_types = "GSI UD",
 		.unknown_memory = "bnxt_en has no counter for its context memory",
-		.drop_rdma_hint = "modprobe -r bnxt_re",
 	},
 };

@@ -15,7 +15,6 @@ const struct driver_support irdma_support = {
 		.pci_drivers = "i40e ice idpf",
 		.rdma_module = "irdma",
 		.unknown_memory = "irdma has no counter for its context tables",
-		.drop_rdma_hint = "modprobe -r irdma",
 	},
 	.collect_module = collect_module,
 };

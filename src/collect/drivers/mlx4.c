@@ -33,7 +33,6 @@ const struct driver_support mlx4_support = {
 		.idle_owner = "mlx4_ib",
 		.idle_qp_types = "SMI GSI UD DRIVER",
 		.unknown_memory = "mlx4 has no counter for its ICM",
-		.drop_rdma_hint = "modprobe -r mlx4_ib",
 	},
 	.collect_function = collect_function,
 };

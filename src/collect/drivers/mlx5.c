@@ -10,6 +10,8 @@
 #define FIRMWARE_PAGE (4 * KIB) /* whatever the host's page size */
 
 enum {
+	STATUS_LIMITS_EXCEEDED = 0x8,
+	STATUS_NO_RESOURCES = 0xf,
 	MKEY_ENTRY_BYTES = 8,
 	LARGEST_MTT_BUCKET =
 		22, /* those above hold indirect keys, whose number is not their size */
@@ -76,27 +78,25 @@ static bool read_firmware_pages(struct collector *collector, struct function *fu
 		return false;
 	}
 	reading->bytes = fact_known(total.value * FIRMWARE_PAGE, reading->source);
-	/* A larger host page is held until firmware has returned every 4 KiB slot in it. */
-	if (collector->machine->system.page_size.value != FIRMWARE_PAGE)
-		reading->low = reading->bytes;
+	/* It leaves out the rings, the driver's own structures, and the slack in larger host pages.
+	 */
+	reading->low = reading->bytes;
 	split_total(collector, function, total.value);
 	return true;
 }
 
 /* Only `cur` is read: lockdown refuses the other files, and logs each attempt. */
-static struct fact read_mkey_cache(struct collector *collector, const struct function *function)
+static struct fact sum_mkey_buckets(struct collector *collector, const char *folder,
+				    const struct listing *buckets)
 {
-	AUTO_LISTING struct listing buckets = { 0 };
 	uint64_t bytes = 0, order;
 
-	if (!read_listing(collector, &buckets, DEBUGFS "%s/mr_cache", function->name))
-		return fact_unknown(NULL);
-	array_for_each_pointer(bucket, &buckets) {
+	array_for_each_pointer(bucket, buckets) {
 		struct fact keys;
 
 		if (parse_u64(bucket, &order) || order > LARGEST_MTT_BUCKET)
 			continue;
-		keys = read_number(collector, DEBUGFS "%s/mr_cache/%s/cur", function->name, bucket);
+		keys = read_number(collector, "%s/%s/cur", folder, bucket);
 		if (!keys.known || keys.value > UINT32_MAX)
 			return fact_unknown(keys.known ? NULL : keys.note);
 		bytes += (keys.value << order) * MKEY_ENTRY_BYTES;
@@ -104,14 +104,65 @@ static struct fact read_mkey_cache(struct collector *collector, const struct fun
 	return fact_known(bytes, "idle keys at 8 bytes an entry");
 }
 
+static bool read_mkey_folder(struct collector *collector, struct function *function,
+			     enum mkey_cache where, const char *parent)
+{
+	AUTO_FREE char *folder = xasprintf("%s/mr_cache", parent);
+	AUTO_LISTING struct listing buckets = { 0 };
+
+	if (!read_listing(collector, &buckets, "%s", folder))
+		return false;
+	function->mlx5.mkey_cache = where;
+	function->mlx5.mkey_cache_bytes = sum_mkey_buckets(collector, folder, &buckets);
+	return true;
+}
+
+static void read_mkey_cache(struct collector *collector, struct function *function)
+{
+	AUTO_FREE char *debugfs = xasprintf(DEBUGFS "%s", function->name);
+
+	if (read_mkey_folder(collector, function, MKEY_CACHE_DEBUGFS, debugfs))
+		return;
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (read_mkey_folder(collector, function, MKEY_CACHE_SYSFS, rdma->path))
+			return;
+}
+
 /*
- * Queries fail all the time: reading the module of an empty cage does, and so does probing for a
- * feature. A refused allocation is what costs a job.
+ * A refused allocation is what costs a job. Queries fail all the time, as does the driver's search
+ * for device memory, and firmware may turn down the pages that it asked for.
  */
 static bool asks_for_a_resource(const char *command)
 {
-	return starts_with(command, "CREATE_") || starts_with(command, "ALLOC_") ||
-	       is_one_of(command, "MANAGE_PAGES RST2INIT_QP INIT2RTR_QP RTR2RTS_QP");
+	return starts_with(command, "CREATE_") ||
+	       (starts_with(command, "ALLOC_") && !streq(command, "ALLOC_MEMIC")) ||
+	       is_one_of(command, "RST2INIT_QP INIT2RTR_QP RTR2RTS_QP");
+}
+
+/* `failed` also counts timeouts and programs' malformed commands. Old captures have nothing else.
+ */
+static void read_failed_command(struct collector *collector, struct function *function,
+				const char *name)
+{
+	AUTO_FREE char *folder = xasprintf(DEBUGFS "%s/commands/%s", function->name, name);
+	struct fact failed = read_number(collector, "%s/failed", folder), status, refused;
+	AUTO_LISTING struct listing files = { 0 };
+
+	if (!fact_positive(failed))
+		return;
+	status = read_number(collector, "%s/last_failed_mbox_status", folder);
+	if (status.known && status.value != STATUS_LIMITS_EXCEEDED &&
+	    status.value != STATUS_NO_RESOURCES)
+		return;
+	refused = read_number(collector, "%s/failed_mbox_status", folder);
+	read_listing(collector, &files, "%s", folder);
+	*array_push(collector->arena, &function->mlx5.failed_commands) = (struct failed_command){
+		.name = arena_strdup(collector->arena, name),
+		.count = refused.known ? refused.value : failed.value,
+		.reset_path = listing_has(&files, "reset") ?
+				      arena_printf(collector->arena, "%s/reset", folder) :
+				      NULL,
+	};
 }
 
 static void read_failed_commands(struct collector *collector, struct function *function)
@@ -119,18 +170,9 @@ static void read_failed_commands(struct collector *collector, struct function *f
 	AUTO_LISTING struct listing commands = { 0 };
 
 	read_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
-	array_for_each_pointer(name, &commands) {
-		struct fact failed;
-
-		if (!asks_for_a_resource(name))
-			continue;
-		failed = read_number(collector, DEBUGFS "%s/commands/%s/failed", function->name,
-				     name);
-		if (fact_positive(failed))
-			*array_push(collector->arena, &function->mlx5.failed_commands) =
-				(struct failed_command){ arena_strdup(collector->arena, name),
-							 failed.value };
-	}
+	array_for_each_pointer(name, &commands)
+		if (asks_for_a_resource(name))
+			read_failed_command(collector, function, name);
 }
 
 /* A member that has no RDMA device of its own serves another's, whose users it cannot see. */
@@ -224,7 +266,7 @@ static void collect_function(struct collector *collector, struct function *funct
 	read_failed_commands(collector, function);
 	if (function->kind != FUNCTION_PHYSICAL)
 		return;
-	function->mlx5.mkey_cache_bytes = read_mkey_cache(collector, function);
+	read_mkey_cache(collector, function);
 	read_groups(collector, function);
 	read_nvswitch_mark(collector, function);
 }
@@ -243,7 +285,8 @@ const struct driver_support mlx5_support = {
 		.idle_owner = "mlx5_ib",
 		/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
 		.idle_qp_types = "SMI GSI UD DRIVER",
-		.drop_rdma_hint = "modprobe -r mlx5_ib",
+		/* Each `ip link set up` adds one to both carrier counts, with or without a cable. */
+		.link_loss_statistic = "link_down_events_phy",
 	},
 	.collect_module = collect_module,
 	.collect_function = collect_function,

@@ -7,6 +7,5 @@ const struct driver_support qedr_support = {
 		.pci_drivers = "qede",
 		.rdma_module = "qedr",
 		.unknown_memory = "qed has no counter for its context pages",
-		.drop_rdma_hint = "modprobe -r qedr",
 	},
 };

@@ -2,6 +2,7 @@
 #include "host/query/netlink.h"
 
 #include <errno.h>
+#include <linux/genetlink.h>
 #include <string.h>
 
 #include "base/record.h"
@@ -61,6 +62,38 @@ int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 				reply(message, context);
 		}
 	}
+}
+
+struct nlmsghdr *generic_start(struct netlink_request *request, uint16_t family, uint8_t command,
+			       uint16_t flags)
+{
+	struct nlmsghdr *message = netlink_start(request, family, flags, GENL_HDRLEN);
+
+	*(struct genlmsghdr *)mnl_nlmsg_get_payload(message) =
+		(struct genlmsghdr){ .cmd = command, .version = 1 };
+	return message;
+}
+
+static void on_family(const struct nlmsghdr *message, void *family)
+{
+	struct attributes found;
+
+	parse_message(message, GENL_HDRLEN, &found);
+	attribute_number(found.of[CTRL_ATTR_FAMILY_ID], family);
+}
+
+int generic_open(const char *name, struct mnl_socket **socket, uint16_t *family)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = generic_start(&request, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
+	uint64_t id = 0;
+	int err;
+
+	mnl_attr_put_strz(message, CTRL_ATTR_FAMILY_NAME, name);
+	err = netlink_open(NETLINK_GENERIC, socket) ?:
+						      netlink_ask(*socket, message, on_family, &id);
+	*family = (uint16_t)id;
+	return err;
 }
 
 static int keep_attribute(const struct nlattr *attribute, void *context)

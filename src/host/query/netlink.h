@@ -29,6 +29,10 @@ struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, u
  */
 int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 		void (*reply)(const struct nlmsghdr *message, void *context), void *context);
+/* Opens generic netlink and looks a family up. -ENOENT if the kernel has none of that name. */
+int generic_open(const char *name, struct mnl_socket **socket, uint16_t *family);
+struct nlmsghdr *generic_start(struct netlink_request *request, uint16_t family, uint8_t command,
+			       uint16_t flags);
 
 /* False if the message is shorter than its family's header. */
 bool parse_message(const struct nlmsghdr *message, size_t header_size, struct attributes *found);

@@ -20,6 +20,8 @@ enum {
 	 * one needs. Listing a large job's objects would stall it; their number proves use anyway.
 	 */
 	MOST_LISTED = 16384,
+	/* Listing a QP costs firmware a command, and a job's contexts name it anyway. */
+	MOST_QPS_BESIDE_A_JOB = 16,
 };
 
 static const struct kind {
@@ -262,6 +264,20 @@ static void list_objects(struct survey *survey, uint64_t count)
 	}
 }
 
+static bool has_contexts(const struct device *device)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (streq(kinds[i].name, "ctx"))
+			return device->counts[i];
+	return false;
+}
+
+static uint64_t most_listed(const struct device *device, const struct kind *kind)
+{
+	return streq(kind->name, "qp") && has_contexts(device) ? MOST_QPS_BESIDE_A_JOB :
+								 MOST_LISTED;
+}
+
 /* A request that fails leaves its records out, and the collector takes that for unknown. */
 static void survey_device(struct survey *survey, struct device *device)
 {
@@ -270,7 +286,7 @@ static void survey_device(struct survey *survey, struct device *device)
 	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		survey->kind = &kinds[i];
-		if (device->counted[i] && device->counts[i] <= MOST_LISTED)
+		if (device->counted[i] && device->counts[i] <= most_listed(device, &kinds[i]))
 			list_objects(survey, device->counts[i]);
 	}
 }

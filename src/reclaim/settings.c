@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/settings.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "collect/collect.h"
+#include "reclaim/link.h"
+#include "reclaim/park.h"
+
+/* NULL if there are none, or they cannot be read: they are only ever compared. */
+static const char *read_params(struct session *session, const char *pci)
+{
+	AUTO_BUFFER struct buffer words = { 0 };
+	AUTO_FREE char *records = NULL;
+	struct record record;
+
+	if (host_query(session->host, &records, "devlink-params/%s", pci))
+		return NULL;
+	for (char *rest = records; record_next(&rest, &record);) {
+		const char *name = record_get(&record, "name"),
+			   *value = record_get(&record, "value");
+
+		if (is_driver_name(name) && is_driver_name(value))
+			buffer_join(&words, " ", "%s:%s:%s", name, record_get(&record, "cmode"),
+				    value);
+	}
+	return arena_strdup(&session->plan->arena, words.data);
+}
+
+static void keep_ipoib(struct parking *entry)
+{
+	size_t kept = 0;
+
+	array_for_each(netdev, &entry->netdevs)
+		if (netdev->is_ipoib)
+			entry->netdevs.items[kept++] = *netdev;
+	entry->netdevs.count = kept;
+}
+
+static int save_function(struct session *session, struct parking *entry, struct error *error)
+{
+	int err = read_override(session, entry->pci, &entry->override, error);
+
+	if (streq(entry->override, PARKED_OVERRIDE))
+		entry->override = NULL;
+	entry->params = read_params(session, entry->pci);
+	return err;
+}
+
+int settings_save(struct session *session, struct parking *entry, struct error *error)
+{
+	struct arena *arena = &session->plan->arena;
+	int err = 0;
+
+	if (entry->action == PARKED_FUNCTION)
+		err = save_function(session, entry, error);
+	else
+		keep_ipoib(entry);
+	if (err)
+		return err;
+	array_for_each(netdev, &entry->netdevs) {
+		AUTO_BUFFER struct buffer addresses = { 0 };
+
+		err = netdev->addresses ? link_static_addresses(netdev->name, &addresses) : 0;
+		if (err)
+			return error_errno(error, err, "cannot list the addresses of %s",
+					   netdev->name);
+		netdev->static_addresses = arena_strdup(arena, addresses.data);
+		netdev->queues = collect_queues(session->host, arena, netdev->name);
+	}
+	return 0;
+}
+
+static void configure_netdev(const char *name, const struct saved_netdev *saved)
+{
+	AUTO_FREE char *addresses = xstrdup(saved->static_addresses ?: "");
+	char *cursor = addresses;
+	const char *address;
+
+	link_set_mtu(name, saved->mtu);
+	if (saved->up)
+		link_set_up(name, true);
+	while ((address = next_word(&cursor)))
+		link_add_address(name, address);
+}
+
+void settings_apply(struct session *session, const struct parking *entry)
+{
+	AUTO_LISTING struct listing names = { 0 };
+
+	host_list(session->host, &names, PCI_DEVICE "/net", entry->pci);
+	array_for_each(saved, &entry->netdevs) {
+		if (listing_has(&names, saved->name))
+			configure_netdev(saved->name, saved);
+		else if (names.count == 1 && entry->netdevs.count == 1)
+			configure_netdev(names.items[0], saved);
+	}
+}
+
+static void compare_text(struct plan *plan, struct step *step, const char *owner, const char *what,
+			 const char *before, const char *after)
+{
+	if (!streq(before ?: "none", after ?: "none"))
+		plan_say(plan, &step->differences, "%s%s%s: was %s, is %s", owner ?: "",
+			 owner ? " " : "", what, before ?: "none", after ?: "none");
+}
+
+static void compare_number(struct plan *plan, struct step *step, const char *owner,
+			   const char *what, uint64_t before, uint64_t after)
+{
+	if (before != after)
+		plan_say(plan, &step->differences, "%s %s: was %" PRIu64 ", is %" PRIu64, owner,
+			 what, before, after);
+}
+
+static void compare_netdev(struct session *session, struct step *step,
+			   const struct saved_netdev *before, const struct saved_netdev *after)
+{
+	struct plan *plan = session->plan;
+
+	compare_text(plan, step, NULL, "netdev", before->name, after ? after->name : NULL);
+	if (!after)
+		return;
+	compare_text(plan, step, after->name, "state", before->up ? "up" : "down",
+		     after->up ? "up" : "down");
+	/* IPoIB's holds a QP's number, which is new each time. */
+	if (!after->is_ipoib)
+		compare_text(plan, step, after->name, "permanent MAC", before->mac, after->mac);
+	if (before->assigned_mac)
+		compare_text(plan, step, after->name, "MAC", before->assigned_mac,
+			     after->assigned_mac ?: after->mac);
+	if (before->queues)
+		compare_text(plan, step, after->name, "queues", before->queues,
+			     collect_queues(session->host, &plan->arena, after->name) ?: "unknown");
+	compare_number(plan, step, after->name, "MTU", before->mtu, after->mtu);
+	compare_text(plan, step, after->name, "addresses", before->addresses, after->addresses);
+	compare_number(plan, step, after->name, "routes", before->routes, after->routes);
+}
+
+static const char *param_value(const char *params, const char *name, const char *mode,
+			       struct arena *arena)
+{
+	AUTO_FREE char *start = xasprintf("%s:%s:", name, mode);
+	char *rest = arena_strdup(arena, params ?: "");
+
+	for (const char *word; (word = next_word(&rest));)
+		if (starts_with(word, start))
+			return word + strlen(start);
+	return "unknown";
+}
+
+/* A new probe starts from the defaults. Most take a reload to change, which is not ours to do. */
+static void compare_params(struct session *session, struct step *step, const struct parking *before)
+{
+	const char *params = before->params ? read_params(session, before->pci) : NULL;
+	struct plan *plan = session->plan;
+	char *rest = arena_strdup(&plan->arena, before->params ?: "");
+
+	for (char *value; (value = next_word(&rest));) {
+		const char *name = strsep(&value, ":"), *mode = strsep(&value, ":"), *now;
+
+		if (!is_driver_name(name) || !is_driver_name(mode) || !is_driver_name(value))
+			continue;
+		now = param_value(params, name, mode, &plan->arena);
+		if (streq(value, now))
+			continue;
+		compare_text(plan, step, "devlink", name, value, now);
+		plan_say(
+			plan, &step->notes,
+			"To set it again: `devlink dev param set pci/%s name %s value %s cmode %s%s%s`",
+			before->pci, name, value, mode,
+			streq(mode, "driverinit") ? " && devlink dev reload pci/" : "",
+			streq(mode, "driverinit") ? before->pci : "");
+	}
+}
+
+void settings_compare(struct session *session, struct step *step, const struct parking *before)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+	const struct function *function = machine_find(machine, before->pci);
+	struct plan *plan = session->plan;
+	struct parking *after;
+
+	step->differences.count = 0;
+	if (!function) {
+		plan_say(plan, &step->differences, "it is no longer an RDMA function");
+		return;
+	}
+	after = parking_describe(&plan->arena, function, before->action);
+	if (before->action == PARKED_RDMA_ONLY)
+		keep_ipoib(after);
+	compare_text(plan, step, NULL, "driver", before->driver, after->driver);
+	compare_text(plan, step, NULL, "RDMA device", before->rdma_names, after->rdma_names);
+	for (size_t i = 0; i < before->netdevs.count; i++)
+		compare_netdev(session, step, &before->netdevs.items[i],
+			       i < after->netdevs.count ? &after->netdevs.items[i] : NULL);
+	compare_params(session, step, before);
+}
