@@ -1,16 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 . "$SOURCE_DIR/tests/reclaim/guest/common.bash"
+. "$SOURCE_DIR/tests/reclaim/guest/unit.bash"
 
-UNIT=rdmacost-reclaim.service MOVED=0000:00:0c.0
-
-save_disk() {
-	tar -C / -cf /w/disk.tar etc/{rdmacost,udev,systemd} var/lib/rdmacost
-}
-
-unit_rests() {
-	[ ! -L /run/systemd/units/invocation:$UNIT ] && udevadm settle &&
-		[ -z "$(systemctl list-jobs --no-legend $UNIT)" ]
-}
+MOVED=0000:00:0c.0
 
 rescan() {
 	echo 1 >"$PCI/$1/remove"

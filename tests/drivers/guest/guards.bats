@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# kernels: 6.1 6.12 newest
+# What shares an unwired mlx5 function's fate, and InfiniBand. Each refusal's way out is taken too.
+
+load checks
+
+VF=0000:01:00.2
+
+setup_file() {
+	mapfile -t cards < <(card 1 connectx pages=4096,total-vfs=3 pages=4096,total-vfs=3)
+	boot guards.bash -- "${cards[@]}"
+}
+
+# refused NAME FUNCTION ID...
+refused() {
+	recorded "$1" 3
+	guards_are "${@:2}"
+}
+
+planned() {
+	recorded "$1"
+	json_is '[.steps[].result]' '["planned"]'
+}
+
+@test "VFs keep their PF busy, and their pages are a part of its figure" {
+	recorded vfs
+	json_is "$(at "$A0") | .memory.parts[] | select(.name == \"vfs\") | .bytes / 4096" "$(<"$RECORDS/vf-pages.out")"
+	refused vfs-whole "$A0" vfs
+	planned vfs-undone
+}
+
+@test "a VF is taken only by name, is predicted as a lower bound, and its new MAC is named" {
+	recorded vf-bare
+	guards_are "$VF" admin-down virtual-function
+	done_are vf-reclaim "$VF"
+	json_is '.steps[0] | [.predicted_low_bytes, .predicted_high_bytes, .freed_bytes > 0]' '[0,null,true]'
+	done_are vf-restore "$VF"
+	json_is '[.steps[0].differences[] | test("^eth. MAC: was ..:.*, is ..:")]' '[true]'
+}
+
+@test "a LAG member with no RDMA device of its own is not idle" {
+	recorded lag
+	json_is "$(at "$A1") | .rdma_devices" '[]'
+	use_is "$A1" unknown busy lag master rdma-shared
+	refused lag-whole "$A1" lag master rdma-shared
+	planned lag-undone
+}
+
+@test "switchdev is use" {
+	refused switchdev-whole "$A0" switchdev
+	planned switchdev-undone
+}
+
+@test "an InfiniBand port that polls is parked, though its IPoIB netdev is down" {
+	recorded infiniband
+	json_is "$(at "$A0") | [.rdma_devices[].ports[].link_layer, .netdevs[].up]" '["InfiniBand",false]'
+	done_are polling "$A0"
+}
+
+@test "a cabled one is not promised that --rdma-only keeps its link" {
+	refused infiniband-whole "$A1" port-active
+	lacks "$output" --rdma-only
+}
+
+@test "--rdma-only says that it takes the IPoIB netdev, and restore sets that up again" {
+	planned infiniband-rdma
+	contains "$output" 'goes too: IPoIB runs on the RDMA device'
+	done_are ipoib-reclaim "$A1"
+	recorded ipoib-gone 1
+	done_are ipoib-restore "$A1"
+	json_is '.steps[0].differences' '[]'
+	printed ipoib-back $'0x1003\n1400'
+}
+
+@test "the VPD's mark of an NVSwitch bridge bars both actions" {
+	refused nvswitch-whole "$A0" nvswitch rdma-shared
+	refused nvswitch-rdma "$A0" rdma-shared
+}
+
+@test "the kernel has no complaint" {
+	nothing_complained
+}

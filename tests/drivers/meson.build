@@ -1,0 +1,3 @@
+if verbs.found()
+  executable('hold-verbs', 'hold-verbs.c', dependencies: verbs)
+endif
