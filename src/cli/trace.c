@@ -15,7 +15,9 @@ enum {
 	OPTION_EVENTS,
 	OPTION_TOP,
 	OPTION_MODULE,
+	OPTION_SETTLE,
 	DEFAULT_STACKS = 5,
+	DEFAULT_SETTLE_SECONDS = 1,
 };
 
 static const struct option options[] = {
@@ -25,12 +27,13 @@ static const struct option options[] = {
 	{ "events", no_argument, NULL, OPTION_EVENTS },
 	{ "top", required_argument, NULL, OPTION_TOP },
 	{ "module", required_argument, NULL, OPTION_MODULE },
+	{ "settle", required_argument, NULL, OPTION_SETTLE },
 	{ 0 },
 };
 
 struct arguments {
 	const char *tracer;
-	bool has_alloc_option;
+	bool has_alloc_option, has_settle;
 	struct trace_request request;
 };
 
@@ -65,6 +68,9 @@ static int take_option(const struct command *command, int option, struct argumen
 		arguments->has_alloc_option = true;
 		request->stacks.module = optarg;
 		return 0;
+	case OPTION_SETTLE:
+		arguments->has_alloc_option = arguments->has_settle = true;
+		return option_seconds("--settle", optarg, &request->settle_seconds);
 	default:
 		return STATUS_USAGE;
 	}
@@ -88,10 +94,12 @@ static int parse_arguments(const struct command *command, int argc, char **argv,
 	if (!is_one_of(arguments->tracer, "dma alloc"))
 		return fail_usage(command, "say what to trace: dma or alloc");
 	if (streq(arguments->tracer, "dma") && arguments->has_alloc_option)
-		return fail_usage(command, "--top and --module are for trace alloc");
+		return fail_usage(command, "--top, --module and --settle are for trace alloc");
 	if (streq(arguments->tracer, "alloc") &&
 	    (request->devices.count || request->callers || request->events))
 		return fail_usage(command, "--device, --callers and --events are for trace dma");
+	if (arguments->has_settle && !request->command)
+		return fail_usage(command, "--settle needs a command; without one, give --seconds");
 	return 0;
 }
 
@@ -148,7 +156,8 @@ static bool has_command(int argc, char **argv)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct arguments arguments = { .request.stacks.top = DEFAULT_STACKS };
+	struct arguments arguments = { .request.stacks.top = DEFAULT_STACKS,
+				       .request.settle_seconds = DEFAULT_SETTLE_SECONDS };
 	int command_status = 0;
 	int status = parse_arguments(command, argc, argv, &arguments) ?:
 			     trace(&arguments, &command_status);
@@ -169,6 +178,7 @@ const struct command command_trace = {
 		"      --callers         dma: also group by calling function\n"
 		"      --events          dma: also print one line for each call\n"
 		"      --top N           alloc: list the N largest stacks (5)\n"
-		"      --module NAME     alloc: list the stacks of this module only\n",
+		"      --module NAME     alloc: list the stacks of this module only\n"
+		"      --settle N        alloc: after COMMAND, wait for N steady seconds (1)\n",
 	.run = run,
 };

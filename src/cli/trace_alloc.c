@@ -20,8 +20,8 @@ int trace_alloc(struct trace_request *request)
 	status = trace_wait(request);
 	if (status)
 		return status;
-	if (request->command && !request->session.command)
-		alloc_tracer_settle(tracer, &request->session);
+	if (request->command)
+		alloc_tracer_settle(tracer, &request->session, request->settle_seconds);
 	alloc_tracer_finish(tracer, &request->session);
 
 	if (request->output.format == FORMAT_JSON) {

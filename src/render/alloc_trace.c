@@ -16,8 +16,6 @@ void render_alloc_trace(FILE *out, const struct alloc_trace *trace, struct stack
 		"Method: BPF on the page allocator, for the whole host. The page cache and the memory of processes are left out.");
 	print_line(out, "Not attributed: %s. Lost events: %" PRIu64 ".",
 		   format_bytes(trace->unattributed_bytes).text, trace->lost_events);
-	if (trace->settled == TRUTH_NO)
-		print_wrapped(out, "Note: ", "Memory had not settled when the trace ended.");
 	array_for_each_pointer(note, &trace->notes)
 		print_wrapped(out, "Note: ", "%s", note);
 	fputc('\n', out);

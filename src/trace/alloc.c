@@ -13,9 +13,9 @@
 enum {
 	/* For the partial blocks at the edges of each range of memory. */
 	SPARE_BLOCKS = 1024,
-	SETTLE_STEP_MS = 250,
 	SETTLE_QUIET_STEPS = 4,
 	SETTLE_MAX_STEPS = 60,
+	SETTLE_ADVICE_FACTOR = 5,
 };
 
 #define SETTLE_TOLERANCE (512 * KIB)
@@ -25,9 +25,14 @@ struct alloc_tracer {
 	struct alloc_bpf *bpf;
 };
 
-static void add_note(struct alloc_trace *trace, const char *text)
+static PRINTF_LIKE(2) void add_note(struct alloc_trace *trace, const char *format, ...)
 {
-	*array_push(&trace->owners.arena, &trace->notes) = arena_strdup(&trace->owners.arena, text);
+	const char **text = array_push(&trace->owners.arena, &trace->notes);
+	va_list arguments;
+
+	va_start(arguments, format);
+	*text = arena_vprintf(&trace->owners.arena, format, arguments);
+	va_end(arguments);
 }
 
 static int hook_bulk_allocator(struct alloc_bpf *bpf, const struct btf *btf)
@@ -100,21 +105,47 @@ static int64_t held_bytes(const struct alloc_tracer *tracer)
 	       (int64_t)tracer->trace->page_size;
 }
 
-void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session)
+/* -EINTR if a signal or the trace's time limit came first. */
+static int wait_until_steady(const struct alloc_tracer *tracer, struct session *session,
+			     int step_ms)
 {
 	int64_t level = held_bytes(tracer);
 	int quiet = 0;
 
 	for (int step = 0; step < SETTLE_MAX_STEPS && quiet < SETTLE_QUIET_STEPS; step++) {
-		if (!session_linger(session, SETTLE_STEP_MS))
-			break;
+		if (!session_linger(session, step_ms))
+			return -EINTR;
 		quiet++;
 		if ((uint64_t)llabs(held_bytes(tracer) - level) > SETTLE_TOLERANCE) {
 			level = held_bytes(tracer);
 			quiet = 0;
 		}
 	}
-	tracer->trace->settled = truth_of(quiet == SETTLE_QUIET_STEPS);
+	return quiet == SETTLE_QUIET_STEPS ? 0 : -ETIMEDOUT;
+}
+
+void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session, double seconds)
+{
+	int step_ms = MAX((int)(seconds * 1000 / SETTLE_QUIET_STEPS), 1);
+	struct alloc_trace *trace = tracer->trace;
+	int err;
+
+	if (session->command) {
+		add_note(trace,
+			 "The trace ended before the command did, so more may have been taken.");
+		return;
+	}
+	err = wait_until_steady(tracer, session, step_ms);
+	trace->settled = truth_of(!err);
+	if (err == -EINTR)
+		add_note(
+			trace,
+			"Memory had not settled when the trace ended, so more may have been taken.");
+	else if (err)
+		add_note(trace,
+			 "Memory had not settled %g s after the command, so more may have been "
+			 "taken. To wait longer, give --settle %g.",
+			 step_ms / 1000.0 * SETTLE_MAX_STEPS, seconds * SETTLE_ADVICE_FACTOR);
 }
 
 /* Indexed by stack number. */
@@ -171,7 +202,7 @@ void alloc_tracer_finish(struct alloc_tracer *tracer, const struct session *sess
 	trace->lost_events = tracer->bpf->bss->lost_events + bpf_missed_runs(tracer->bpf->obj);
 	/* While kallsyms still lists the trampolines, which would else pass for a module's code. */
 	if (symbols_load(&symbols, &error))
-		add_note(trace, error.text);
+		add_note(trace, "%s", error.text);
 	alloc_bpf__detach(tracer->bpf);
 	read_owners(tracer, &symbols);
 }

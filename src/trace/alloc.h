@@ -10,8 +10,11 @@ struct alloc_tracer;
 /* The trace must outlive the tracer. */
 int alloc_tracer_attach(struct alloc_trace *trace, struct alloc_tracer **attached,
 			struct error *error);
-/* Drivers go on allocating, and RCU on freeing, after a command returns. This waits for both. */
-void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session);
+/*
+ * Drivers go on allocating, and RCU on freeing, after a command returns. This waits until memory
+ * has been steady for `seconds`, for 15 times as long at most, and notes if it was not.
+ */
+void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session, double seconds);
 /* Detaches, and fills in the trace. */
 void alloc_tracer_finish(struct alloc_tracer *tracer, const struct session *session);
 void alloc_tracer_free(struct alloc_tracer *tracer);

@@ -19,6 +19,15 @@ UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
 	contains "$output" "'no-such-nic' is no PCI address"
 }
 
+@test "--settle takes seconds, and is for trace alloc with a command" {
+	run -125 rdmacost trace alloc --settle 0 -- true
+	contains "$output" '--settle takes seconds from 0.001'
+	run -125 rdmacost trace dma --settle 5 -- true
+	contains "$output" '--settle are for trace alloc'
+	run -2 rdmacost trace alloc --settle 5
+	contains "$output" '--settle needs a command'
+}
+
 @test "with a command, our own failures are 125 and it does not run" {
 	run -125 rdmacost trace nothing -- touch "$BATS_TEST_TMPDIR/ran"
 	run -125 rdmacost trace alloc --write /no/such/folder/out -- touch "$BATS_TEST_TMPDIR/ran"
