@@ -20,6 +20,9 @@ zstd, and *-* is standard input. Quote marks, indents, CRLF, wrapped lines and
 sizes such as 896M are understood. Other lines are skipped and counted, and a
 cut last record is reported. After a second, progress shows on standard error.
 
+In vmallocinfo, coherent DMA memory names only the kernel's DMA layer, so its owner
+is *kernel*. A note says how much that is, and which commands name the driver.
+
 The live _/sys/kernel/debug/page_owner_stacks/show_stacks_ is refused by any
 path. On some 6.12 and 6.18 kernels, reading it can crash the machine. The live
 _/sys/kernel/debug/page_owner_ may be read.

@@ -44,7 +44,8 @@ struct dump {
 
 	/* vmallocinfo */
 	uint64_t ioremap_bytes, other_mapped_bytes;
-	uint64_t likely_page_size; /* 0 unless the areas contradict `page_size` */
+	uint64_t unnamed_dma_bytes; /* of the total: coherent areas whose caller is in no module */
+	uint64_t likely_page_size;  /* 0 unless the areas contradict `page_size` */
 };
 
 static inline void dump_release(struct dump *dump)

@@ -72,6 +72,7 @@ static void add_area(struct parser *parser, const struct area *area)
 {
 	struct dump *dump = parser->dump;
 	uint64_t unguarded = area->size - MIN(area->size, dump->page_size);
+	uint64_t bytes = area->pages ? parser_page_bytes(parser, area->pages) : unguarded;
 
 	dump->records++;
 	if (area->ioremap) {
@@ -87,8 +88,10 @@ static void add_area(struct parser *parser, const struct area *area)
 		check_page_size(dump, area);
 	if (area->caller)
 		frames_append(&parser->frames, area->caller, area->module);
-	owner_stack_add(parser_end_stack(parser),
-			area->pages ? parser_page_bytes(parser, area->pages) : unguarded, 1);
+	/* The one frame that the kernel keeps is its DMA layer's, not the driver's. */
+	if (area->coherent && !area->module)
+		dump->unnamed_dma_bytes = add_saturating(dump->unnamed_dma_bytes, bytes);
+	owner_stack_add(parser_end_stack(parser), bytes, 1);
 }
 
 static void end_area(struct parser *parser, bool last)

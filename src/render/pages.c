@@ -66,6 +66,13 @@ static void note_format(struct notes *notes, const struct dump *dump)
 	if (dump->negative.count)
 		note(notes, "Took %" PRIu64 " negative size%s as zero, from line %" PRIu64 ".",
 		     dump->negative.count, plural(dump->negative.count), dump->negative.first);
+	if (dump->unnamed_dma_bytes)
+		note(notes,
+		     "%s is DMA memory, mapped for devices whose drivers this dump cannot name. On "
+		     "its host, as root, 'rdmacost report' gives what RDMA drivers hold, and "
+		     "'rdmacost trace alloc --settle 5 -- modprobe DRIVER' what any driver takes as "
+		     "it loads.",
+		     format_bytes(dump->unnamed_dma_bytes).text);
 	if (dump->ioremap_bytes || dump->other_mapped_bytes)
 		note(notes,
 		     "Not counted: guard pages, %s of ioremap, and %s of areas that own no pages.",
@@ -113,6 +120,8 @@ void render_pages_json(FILE *out, const struct dump *dump, struct stack_choice c
 	json_put_u64(document, "records", dump->records);
 	json_put_u64(document, "skipped_lines", dump->skipped.count);
 	json_put_bool(document, "cut", dump->cut || dump->compression_cut);
+	json_put_u64_or_null(document, "unnamed_dma_bytes", dump->format == DUMP_VMALLOCINFO,
+			     dump->unnamed_dma_bytes);
 	list = json_put_array(document, "notes");
 	array_for_each_pointer(text, &notes.texts)
 		json_append(list, json_text(text));

@@ -96,6 +96,24 @@ reads_alike() {
 	lacks "$output" page-size
 }
 
+@test "vmallocinfo says how much is DMA memory of no named driver" {
+	cat "$DUMPS/vmallocinfo.txt" - >dump <<-'AREAS'
+		0x0-0x0 1052672 dma_common_contiguous_remap+0x7c/0xb0 dma-coherent
+		0x0-0x0 1052672 ring_alloc+0x10/0x90 [some_nic] dma-coherent
+	AREAS
+	run -0 pages dump
+	json_is .unnamed_dma_bytes $((3 << 20))
+	json_is "$OWNERS" "irdma=$((4 << 20)) kernel=$((16384 + (3 << 20))) some_nic=$((1 << 20))"
+	valid_json pages <(echo "$output")
+	run -0 rdmacost pages dump
+	contains "$output" '3.0 MiB is DMA memory, mapped for devices whose drivers this dump cannot name'
+	run -0 pages <(grep -v dma_common dump)
+	json_is .unnamed_dma_bytes 0
+	lacks "$output" 'DMA memory'
+	run -0 pages "$DUMPS/page_owner.txt"
+	json_is '[has("unnamed_dma_bytes"), .unnamed_dma_bytes]' '[true,null]'
+}
+
 @test "vmallocinfo from a machine with other pages says so" {
 	echo '0x(____ptrval____)-0x(____ptrval____) 196608 f+0x1/0x2 pages=2 vmalloc' >dump
 	run -0 pages dump
