@@ -18,7 +18,7 @@ saved with *--json* side by side.
 *trace alloc* shows the kernel memory that was taken during the trace and is
 still held, by module and by stack. That covers pages, slab, vmalloc and coherent
 DMA, but not the page cache or the memory of processes. After _COMMAND_ it waits
-until memory is steady; see *--settle*.
+until memory is steady; see *--linger*.
 
 Both watch the whole host, not only _COMMAND_, and count in the kernel with BPF.
 They need root and Linux 5.17 with BTF, and work under integrity lockdown.
@@ -60,7 +60,7 @@ standard output is the command's and results go to standard error or *--write*.
 *--module* _NAME_
 	List only that owner's stacks.
 
-*--settle* _N_
+*--linger* _N_
 	After _COMMAND_, go on until memory has been steady for _N_ seconds, and for 15
 	times _N_ at most. The default is 1. Raise it for a driver that starts late, as
 	irdma does on i40e, or that takes long. A note says if memory had not settled.
@@ -84,7 +84,7 @@ Who maps for this NIC, and how long it takes:
 
 What loading a driver costs:
 
-	sudo rdmacost trace alloc --settle 5 -- modprobe irdma
+	sudo rdmacost trace alloc --linger 5 -- modprobe irdma
 
 # SEE ALSO
 

@@ -15,9 +15,9 @@ enum {
 	OPTION_EVENTS,
 	OPTION_TOP,
 	OPTION_MODULE,
-	OPTION_SETTLE,
+	OPTION_LINGER,
 	DEFAULT_STACKS = 5,
-	DEFAULT_SETTLE_SECONDS = 1,
+	DEFAULT_LINGER_SECONDS = 1,
 };
 
 static const struct option options[] = {
@@ -27,13 +27,13 @@ static const struct option options[] = {
 	{ "events", no_argument, NULL, OPTION_EVENTS },
 	{ "top", required_argument, NULL, OPTION_TOP },
 	{ "module", required_argument, NULL, OPTION_MODULE },
-	{ "settle", required_argument, NULL, OPTION_SETTLE },
+	{ "linger", required_argument, NULL, OPTION_LINGER },
 	{ 0 },
 };
 
 struct arguments {
 	const char *tracer;
-	bool has_alloc_option, has_settle;
+	bool has_alloc_option, has_linger;
 	struct trace_request request;
 };
 
@@ -68,9 +68,9 @@ static int take_option(const struct command *command, int option, struct argumen
 		arguments->has_alloc_option = true;
 		request->stacks.module = optarg;
 		return 0;
-	case OPTION_SETTLE:
-		arguments->has_alloc_option = arguments->has_settle = true;
-		return option_seconds("--settle", optarg, &request->settle_seconds);
+	case OPTION_LINGER:
+		arguments->has_alloc_option = arguments->has_linger = true;
+		return option_seconds("--linger", optarg, &request->linger_seconds);
 	default:
 		return STATUS_USAGE;
 	}
@@ -94,12 +94,12 @@ static int parse_arguments(const struct command *command, int argc, char **argv,
 	if (!is_one_of(arguments->tracer, "dma alloc"))
 		return fail_usage(command, "say what to trace: dma or alloc");
 	if (streq(arguments->tracer, "dma") && arguments->has_alloc_option)
-		return fail_usage(command, "--top, --module and --settle are for trace alloc");
+		return fail_usage(command, "--top, --module and --linger are for trace alloc");
 	if (streq(arguments->tracer, "alloc") &&
 	    (request->devices.count || request->callers || request->events))
 		return fail_usage(command, "--device, --callers and --events are for trace dma");
-	if (arguments->has_settle && !request->command)
-		return fail_usage(command, "--settle needs a command; without one, give --seconds");
+	if (arguments->has_linger && !request->command)
+		return fail_usage(command, "--linger needs a command; without one, give --seconds");
 	return 0;
 }
 
@@ -157,7 +157,7 @@ static bool has_command(int argc, char **argv)
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct arguments arguments = { .request.stacks.top = DEFAULT_STACKS,
-				       .request.settle_seconds = DEFAULT_SETTLE_SECONDS };
+				       .request.linger_seconds = DEFAULT_LINGER_SECONDS };
 	int command_status = 0;
 	int status = parse_arguments(command, argc, argv, &arguments) ?:
 			     trace(&arguments, &command_status);
@@ -179,6 +179,6 @@ const struct command command_trace = {
 		"      --events          dma: also print one line for each call\n"
 		"      --top N           alloc: list the N largest stacks (5)\n"
 		"      --module NAME     alloc: list the stacks of this module only\n"
-		"      --settle N        alloc: after COMMAND, wait for N steady seconds (1)\n",
+		"      --linger N        alloc: after COMMAND, wait for N steady seconds (1)\n",
 	.run = run,
 };

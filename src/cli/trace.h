@@ -20,7 +20,7 @@ struct trace_request {
 	bool callers, events;
 	/* alloc */
 	struct stack_choice stacks;
-	double settle_seconds;
+	double linger_seconds;
 };
 
 /* Where results go without --write: standard output is the command's, if there is one. */

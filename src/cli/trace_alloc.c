@@ -21,7 +21,7 @@ int trace_alloc(struct trace_request *request)
 	if (status)
 		return status;
 	if (request->command)
-		alloc_tracer_settle(tracer, &request->session, request->settle_seconds);
+		alloc_tracer_settle(tracer, &request->session, request->linger_seconds);
 	alloc_tracer_finish(tracer, &request->session);
 
 	if (request->output.format == FORMAT_JSON) {

@@ -70,7 +70,7 @@ static void note_format(struct notes *notes, const struct dump *dump)
 		note(notes,
 		     "%s is DMA memory, mapped for devices whose drivers this dump cannot name. On "
 		     "its host, as root, 'rdmacost report' gives what RDMA drivers hold, and "
-		     "'rdmacost trace alloc --settle 5 -- modprobe DRIVER' what any driver takes as "
+		     "'rdmacost trace alloc --linger 5 -- modprobe DRIVER' what any driver takes as "
 		     "it loads.",
 		     format_bytes(dump->unnamed_dma_bytes).text);
 	if (dump->ioremap_bytes || dump->other_mapped_bytes)

@@ -144,7 +144,7 @@ void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session, d
 	else if (err)
 		add_note(trace,
 			 "Memory had not settled %g s after the command, so more may have been "
-			 "taken. To wait longer, give --settle %g.",
+			 "taken. To wait longer, give --linger %g.",
 			 step_ms / 1000.0 * SETTLE_MAX_STEPS, seconds * SETTLE_ADVICE_FACTOR);
 }
 

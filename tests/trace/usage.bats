@@ -19,13 +19,13 @@ UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
 	contains "$output" "'no-such-nic' is no PCI address"
 }
 
-@test "--settle takes seconds, and is for trace alloc with a command" {
-	run -125 rdmacost trace alloc --settle 0 -- true
-	contains "$output" '--settle takes seconds from 0.001'
-	run -125 rdmacost trace dma --settle 5 -- true
-	contains "$output" '--settle are for trace alloc'
-	run -2 rdmacost trace alloc --settle 5
-	contains "$output" '--settle needs a command'
+@test "--linger takes seconds, and is for trace alloc with a command" {
+	run -125 rdmacost trace alloc --linger 0 -- true
+	contains "$output" '--linger takes seconds from 0.001'
+	run -125 rdmacost trace dma --linger 5 -- true
+	contains "$output" '--linger are for trace alloc'
+	run -2 rdmacost trace alloc --linger 5
+	contains "$output" '--linger needs a command'
 }
 
 @test "with a command, our own failures are 125 and it does not run" {

@@ -30,7 +30,7 @@ truth $function table_bytes >advised-trace.truth
 
 # A start that is sure to be late, and an end that is sure to be past the default limit.
 close_irdma
-traced late --settle 11 -- sh -c '(sleep 5; modprobe irdma) &'
+traced late --linger 11 -- sh -c '(sleep 5; modprobe irdma) &'
 
 close_irdma
 traced cut --seconds 1 -- sh -c 'sleep 2; modprobe irdma'

@@ -17,7 +17,7 @@ read_truth() {
 	[ "$tables" -gt $((100 << 20)) ]
 }
 
-@test "--settle waits for a late start, beyond 15 s, and finds exactly the card's tables" {
+@test "--linger waits for a late start, beyond 15 s, and finds exactly the card's tables" {
 	recorded late
 	read_truth late
 	output=$(<"$RECORDS/late.json")

@@ -72,7 +72,7 @@ record watch wait $!
 truth $wired >watch.after
 cp /tmp/watch watch.out
 
-record cut-short rdmacost trace alloc --json --seconds 2 --settle 60 -- true
+record cut-short rdmacost trace alloc --json --seconds 2 --linger 60 -- true
 
 keep_growing() {
 	local pages=16384
@@ -83,5 +83,5 @@ keep_growing() {
 }
 export -f knob keep_growing
 export PCI other
-record restless rdmacost trace alloc --settle 0.4 -- bash -c 'keep_growing &'
+record restless rdmacost trace alloc --linger 0.4 -- bash -c 'keep_growing &'
 : >/tmp/enough

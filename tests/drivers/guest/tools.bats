@@ -109,10 +109,10 @@ handles() {
 @test "trace alloc says when it stops while firmware is still taking pages" {
 	recorded restless
 	contains "$stderr" 'Note: Memory had not settled 6 s after the command, so more may have been taken.'
-	contains "$stderr" 'To wait longer, give --settle 2.'
+	contains "$stderr" 'To wait longer, give --linger 2.'
 }
 
-@test "--seconds ends the wait of --settle, and the result says so" {
+@test "--seconds ends the wait of --linger, and the result says so" {
 	recorded cut-short
 	output=$stderr
 	json_is '[.settled, .seconds < 60]' '[false,true]'
