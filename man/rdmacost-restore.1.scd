@@ -17,7 +17,7 @@ leases and bond membership are the network manager's to bring back. Whatever
 differs in names, MAC, MTU, state, addresses, routes, rings, channels or devlink
 parameters is printed.
 
-A function counts as restored only once its RDMA device is there. Nothing is
+If the RDMA driver binds but opens no device, the restore has failed. Nothing is
 changed if the host lacks the memory that the functions held, and 32 MiB more.
 
 A _DEVICE_ is a PCI address, or a name that the function had before it was

@@ -68,6 +68,7 @@ struct machine *collect_figures(struct host *host)
 
 	collect_system(&collector);
 	collect_functions(&collector);
+	collect_parked(&collector);
 	collect_rdma_devices(&collector);
 	collect_function_details(&collector);
 	arrange_families(machine);

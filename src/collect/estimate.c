@@ -77,8 +77,7 @@ static struct range published_range(struct collector *collector, const struct ch
 
 void add_irdma_estimate(struct collector *collector, struct function *function)
 {
-	if (!function_has_hardware_rdma(function) && !function_rdma_aux(function) &&
-	    !function->unbinding)
+	if (!function_has_hardware_rdma(function) && !function->rdma_hidden && !function->unbinding)
 		return;
 	for (const struct chip *chip = chips; chip < chips + ARRAY_SIZE(chips); chip++) {
 		struct range range;

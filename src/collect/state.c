@@ -47,8 +47,10 @@ static enum binding read_binding_at(struct collector *collector, const struct pa
 	if (entry->phase == PHASE_PARKED)
 		return UNBOUND;
 	err = host_read(collector->host, &uevent, "%s/uevent", device);
+	if (err == -ENOENT || err == -ENODATA)
+		return UNBOUND;
 	/* On some kernels that read waits for the lock that the unbind holds. */
-	return (err ? err == -ETIMEDOUT : !!strstr(uevent, "DRIVER=")) ? UNBINDING : UNBOUND;
+	return err || strstr(uevent, "DRIVER=") ? UNBINDING : UNBOUND;
 }
 
 static enum binding read_binding(struct collector *collector, const struct parking *entry)
@@ -134,6 +136,14 @@ static void mark_came_back(struct function *function, const struct parkings *per
 	}
 }
 
+static bool has_queues(struct collector *collector, const struct function *function,
+		       const char *then)
+{
+	const char *now = collect_function_queues(collector->host, collector->arena, function);
+
+	return streq(now, then) && !strstr(now, "unknown");
+}
+
 static void add_measurement(struct collector *collector, struct function *function,
 			    const struct measurement *stored)
 {
@@ -147,10 +157,9 @@ static void add_measurement(struct collector *collector, struct function *functi
 		.source = "free memory across an unbind",
 	};
 
-	if (stored->bytes.known && stored->queues)
-		reading.queues_changed =
-			!streq(stored->queues, collect_function_queues(collector->host,
-								       collector->arena, function));
+	if (stored->bytes.known && stored->queues &&
+	    !has_queues(collector, function, stored->queues))
+		reading.queues_changed = true;
 	/* The RDMA part alone stands for the function only if no figure covers more than it. */
 	if (!stored->bytes.known && live.known && !function_rdma_bytes(function).known) {
 		reading.bytes = fact_unknown("only the RDMA part was measured");

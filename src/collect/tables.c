@@ -175,7 +175,7 @@ static void read_tables(struct collector *collector)
 	}
 }
 
-/* Tables that leave with the RDMA device are not there without it, bound or not. */
+/* Tables that leave with the RDMA device are not there without it. */
 static void add_no_tables(struct collector *collector, struct function *function)
 {
 	const struct system *system = &collector->machine->system;
@@ -185,6 +185,11 @@ static void add_no_tables(struct collector *collector, struct function *function
 	    function->rdma_hidden || function->unbinding || !system->complete ||
 	    collector->folder_unseen)
 		return;
+	if (function_rdma_aux(function)) {
+		add_absence(collector, function, table,
+			    "it is still opening its device, or has failed to");
+		return;
+	}
 	add_reading(collector, function, table, fact_known(0, NULL))->source = arena_printf(
 		collector->arena, "no tables are held: %s has no device here", table->rdma_module);
 	function->holds_no_tables = true;

@@ -77,7 +77,7 @@ struct reading function_rdma_reading(const struct function *function)
 	if (memory->best.rdma_bytes.known)
 		return rdma_share(&memory->best);
 	array_for_each(reading, &memory->readings)
-		if (reading->rdma_bytes.known && !memory_reading_lapsed(memory, reading))
+		if (reading->rdma_bytes.known && !memory_figure_moved(memory, reading))
 			return rdma_share(reading);
 	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
 	if (memory->best.method == METHOD_ESTIMATE)

@@ -32,11 +32,16 @@ struct fact memory_live_bytes(const struct memory *memory)
 	return counter ? counter->bytes : fact_unknown("the driver has no figure");
 }
 
-bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading)
+bool memory_figure_moved(const struct memory *memory, const struct reading *reading)
 {
 	struct fact now = memory_live_bytes(memory), then = reading->live_bytes;
 
-	return reading->queues_changed || (then.known && now.known && now.value != then.value);
+	return then.known && now.known && now.value != then.value;
+}
+
+bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading)
+{
+	return reading->queues_changed || memory_figure_moved(memory, reading);
 }
 
 bool reading_is_lower_bound(const struct reading *reading)

@@ -49,7 +49,9 @@ const struct reading *memory_reading(const struct memory *memory, enum method me
 struct fact memory_live_bytes(const struct memory *memory);
 /* Whether the true figure may be any amount higher. */
 bool reading_is_lower_bound(const struct reading *reading);
-/* Whether the driver's figure or the netdevs' queues have changed since a measurement was taken. */
+/* Whether the driver's figure has moved since a measurement was taken. */
+bool memory_figure_moved(const struct memory *memory, const struct reading *reading);
+/* That, or a change of the rings, which the RDMA share does not depend on. */
 bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading);
 /* The figure with its method, for a sentence: "at least 142.6 MiB (counter)". */
 const char *describe_memory(struct arena *arena, const struct reading *reading);

@@ -44,7 +44,7 @@ struct step {
 	struct saving freed;
 	struct saving rdma_freed; /* of measure */
 	struct measurement measurement;
-	const char *link_state; /* when the quiet window began */
+	const char *link_state, *link_counts; /* when the quiet window began */
 	bool link_moved;
 	const char *error;
 	struct strings differences, notes;

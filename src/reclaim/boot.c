@@ -137,7 +137,8 @@ static void look_for_cables(struct session *session)
 	array_for_each(step, &session->plan->steps)
 		if (step->result == RESULT_PLANNED && step->link_state)
 			raise_netdevs(session, step);
-	/* mlx5 counts being raised as a rise of its carrier, so the window starts after that. */
+	/* An mlx5 VF counts being raised as a rise of its carrier, so the window starts after that.
+	 */
 	if (plan_can_run(session->plan) && window_open(session)) {
 		session_progress(session, "waiting %g s for a link",
 				 (double)session->link_wait_ms / 1000);

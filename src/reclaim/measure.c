@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Weighing by difference: park, let memory settle, restore, and repeat. */
 #include "base/stats.h"
+#include "base/text.h"
+#include "collect/collect.h"
 #include "reclaim/fabric.h"
 #include "reclaim/park.h"
 #include "reclaim/reclaim.h"
@@ -15,6 +17,7 @@ struct savings {
 
 struct weighing {
 	struct savings whole, rdma;
+	const char *queues; /* in the first round */
 	struct fabric fabric;
 };
 
@@ -58,11 +61,16 @@ static void run_round(struct session *session, struct step *step, struct weighin
 {
 	struct level bound = settle(session->host);
 	AUTO_MACHINE struct machine *machine = session_look(session);
+	size_t earlier_rounds = weighing->whole.count;
+	const char *queues;
 	struct error error;
 	int err;
 
 	if (!guard_again(session, step, machine))
 		return;
+	queues = collect_function_queues(session->host, &session->plan->arena,
+					 machine_find(machine, step->name));
+	weighing->queues = weighing->queues ?: queues;
 	/* From here on it is our own rebinding that moves the link. */
 	step->link_state = NULL;
 	err = journal_enter(session, step, PHASE_PARKING, &error);
@@ -71,6 +79,9 @@ static void run_round(struct session *session, struct step *step, struct weighin
 		return;
 	}
 	err = weigh(session, step, &bound, weighing, &error);
+	/* Our own rebinding has reset the rings, so this round weighed something else. */
+	if (!streq(queues, weighing->queues))
+		weighing->whole.count = earlier_rounds;
 	if (err)
 		step_fail(session, step, err, &error);
 	else if (!fabric_check(session, &weighing->fabric))
@@ -109,7 +120,8 @@ static struct saving summarise(const struct savings *savings)
 	return summary;
 }
 
-static void finish(struct session *session, struct step *step, const struct weighing *weighing)
+static void finish(struct session *session, struct step *step, unsigned rounds,
+		   const struct weighing *weighing)
 {
 	AUTO_MACHINE struct machine *machine = NULL;
 
@@ -121,6 +133,11 @@ static void finish(struct session *session, struct step *step, const struct weig
 	settle(session->host);
 	machine = session_look(session);
 	measurement_begin(session, step, machine);
+	step->measurement.queues = weighing->queues;
+	if (step->action == PARKED_FUNCTION && weighing->whole.count < rounds)
+		plan_say(session->plan, &step->differences,
+			 "its rings were reset, so only %zu of the %u rounds count",
+			 weighing->whole.count, rounds);
 	if (step->measurement.conditions)
 		measurement_keep(session->plan, step);
 }
@@ -145,7 +162,7 @@ static void measure_step(struct session *session, struct step *step, unsigned ro
 	}
 	step->differences = differences;
 	if (step->result == RESULT_PLANNED && !plan->error)
-		finish(session, step, &weighing);
+		finish(session, step, rounds, &weighing);
 }
 
 void measure_run(struct session *session, unsigned rounds)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reclaim/window.h"
 
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/text.h"
+#include "collect/drivers/drivers.h"
 
 enum {
 	/* InfiniBand ports have no count of their flaps that is safe to read, so look often. */
@@ -32,7 +35,8 @@ static void append_ports(struct session *session, struct buffer *state, const ch
 		append_file(session, state, folder, port, "state");
 }
 
-const char *link_state(struct session *session, const char *pci)
+/* A text that differs while a link of the function is there. */
+static const char *link_state(struct session *session, const char *pci)
 {
 	AUTO_FREE char *folder = xasprintf(PCI_DEVICE "/net", pci);
 	AUTO_LISTING struct listing netdevs = { 0 };
@@ -40,14 +44,38 @@ const char *link_state(struct session *session, const char *pci)
 	AUTO_BUFFER struct buffer state = { 0 };
 
 	host_list(session->host, &netdevs, "%s", folder);
-	array_for_each_pointer(netdev, &netdevs) {
+	array_for_each_pointer(netdev, &netdevs)
 		append_file(session, &state, folder, netdev, "carrier");
-		append_file(session, &state, folder, netdev, "carrier_up_count");
-	}
 	host_list(session->host, &devices, PCI_DEVICE "/infiniband", pci);
 	array_for_each_pointer(device, &devices)
 		append_ports(session, &state, pci, device);
 	return arena_strdup(&session->plan->arena, buffer_text(&state));
+}
+
+/* A text that differs once a link has come and gone. mlx5's carrier counts move without one. */
+static const char *link_counts(struct session *session, const char *pci, const char *driver)
+{
+	const struct nic_driver *nic = nic_driver_named(driver);
+	AUTO_FREE char *folder = xasprintf(PCI_DEVICE "/net", pci);
+	AUTO_LISTING struct listing netdevs = { 0 };
+	AUTO_BUFFER struct buffer counts = { 0 };
+	AUTO_FREE char *parent = NULL;
+	bool ask_firmware = nic && nic->link_loss_statistic &&
+			    host_link(session->host, &parent, PCI_DEVICE "/physfn", pci) == -ENOENT;
+
+	host_list(session->host, &netdevs, "%s", folder);
+	array_for_each_pointer(netdev, &netdevs) {
+		AUTO_FREE char *records = NULL;
+
+		if (ask_firmware &&
+		    !host_query(session->host, &records, "statistic/%s/%s", netdev,
+				nic->link_loss_statistic) &&
+		    *records)
+			buffer_puts(&counts, records);
+		else
+			append_file(session, &counts, folder, netdev, "carrier_up_count");
+	}
+	return arena_strdup(&session->plan->arena, buffer_text(&counts));
 }
 
 bool window_open(struct session *session)
@@ -59,6 +87,7 @@ bool window_open(struct session *session)
 		    step->already_parked)
 			continue;
 		step->link_state = link_state(session, step->pci);
+		step->link_counts = link_counts(session, step->pci, step->before->driver);
 		watching = true;
 	}
 	return watching;
@@ -86,6 +115,9 @@ void window_guard(struct session *session, struct step *step)
 	if (step->already_parked)
 		return;
 	compare(session, step);
+	if (step->link_state && !step->link_moved)
+		step->link_moved = !streq(step->link_counts,
+					  link_counts(session, step->pci, step->before->driver));
 	if (step->link_moved)
 		step_refuse(session->plan, step, GUARD_LINK_FLAP,
 			    "Find out what is at the other end of its cable.",

@@ -4,8 +4,6 @@
 
 #include "reclaim/session.h"
 
-/* A text that changes when a link of the function comes or goes. */
-const char *link_state(struct session *session, const char *pci);
 /* Notes the links of the planned steps. False if none needs watching. */
 bool window_open(struct session *session);
 void window_watch(struct session *session, int64_t milliseconds);

@@ -112,7 +112,7 @@ static void render_reading(FILE *out, const struct memory *memory, const struct 
 		buffer_printf(&text, "; source: %s", reading->source);
 	if (memory_reading_lapsed(memory, reading))
 		buffer_printf(&text, "; lapsed, as %s since",
-			      reading->queues_changed ? "the rings have changed" :
+			      reading->queues_changed ? "its rings may have changed" :
 							"the driver's figure has moved");
 	field(out, "memory", "%s", text.data);
 	arena_release(&arena);

@@ -161,6 +161,7 @@ from_backports() {
 	local lists
 	lists=$LAB_CACHE/backports/$(date +%F)
 	cached "$lists" fetch_backports_lists
+	find "${lists%/*}" -mindepth 1 -maxdepth 1 -mtime +2 -exec rm -rf {} +
 	APT_CONFIG=$lists/apt.conf "$@"
 }
 

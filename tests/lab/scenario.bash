@@ -57,7 +57,8 @@ set_weightnic() {
 
 # add_rxe NAME NETDEV
 add_rxe() {
-	[ -d /sys/module/rdma_rxe ] || modprobe -a crc32_generic rdma_rxe
+	# Older kernels need that hash, and do not load it themselves.
+	[ -d /sys/module/rdma_rxe ] || modprobe -qa crc32_generic rdma_rxe || modprobe rdma_rxe
 	rdma link add "$1" type rxe netdev "$2"
 }
 

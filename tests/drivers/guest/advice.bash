@@ -43,6 +43,7 @@ look after-malformed
 knob "$A1" fail-opcode=0 limit-opcode=$CREATE_QP
 record over-limit "$HOLD" "$(rdma_of "$A1")" 1 0
 knob "$A1" limit-opcode=0
+devlink dev reload "pci/$A1"
 look after-limit
 if [ -e "/sys/kernel/debug/mlx5/$A1/commands/CREATE_QP/reset" ]; then
 	obey_finding clear after-limit firmware-refusing-commands

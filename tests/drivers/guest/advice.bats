@@ -64,7 +64,7 @@ has_cache() {
 	found forgotten parked-came-back
 }
 
-@test "firmware-refusing-commands is for a limit and not a bad command, and clears as it says" {
+@test "firmware-refusing-commands is for a limit and not a bad command, outlasts a reload, and clears as it says" {
 	recorded malformed 1
 	found after-malformed firmware-refusing-commands
 	recorded over-limit 1

@@ -30,7 +30,7 @@ record parked rdmacost --json
 record parked-text rdmacost
 
 knob "$A0" segments=2
-record failed rdmacost restore --json --timeout 5 "$A0"
+record failed rdmacost restore --json --timeout 10 "$A0"
 record failed-journal cat /run/rdmacost/journal
 record failed-report rdmacost --json
 knob "$A0" segments=128
@@ -50,7 +50,7 @@ record links-restored links
 
 # A budget counts from the next open on, so measure's own is the one that fails.
 knob "$A1" segments=2
-record measure rdmacost measure --json --yes --rdma-only --timeout 5 --rounds 1 "$A1"
+record measure rdmacost measure --json --yes --rdma-only --timeout 10 --rounds 1 "$A1"
 knob "$A1" segments=40
 record after-measure rdmacost restore --json --all
 

@@ -90,7 +90,7 @@ holds_no_tables() {
 
 @test "irdma bound with no device gets no estimate, and no word of namespaces" {
 	recorded unopened
-	holds_no_tables "$A0"
+	json_is '.functions[0].memory | [.method, .low_bytes, (.reason | test("has failed to"))]' '["unknown",null,true]'
 	recorded unopened-plan 3
 	contains "$output" 'has registered no RDMA device'
 	lacks "$output" namespace

@@ -28,6 +28,9 @@ ethtool -G "$netdev" rx 8192
 record large reclaim "$A0"
 record large-restore rdmacost restore --json --all
 record rings-reset rdmacost --json
+ethtool -G "$netdev" rx 8192
+record measure-large rdmacost measure --json --yes --window 0.1 --rounds 2 "$A0"
+record measured-large rdmacost --json
 record measure rdmacost measure --json --yes --window 0.1 --rounds 1 "$A0"
 record measured rdmacost --json
 record snapshot rdmacost snapshot --redact -

@@ -45,6 +45,16 @@ method_is() {
 	method_is rings-reset counter
 }
 
+@test "measure keeps to the rings that it found, though its own rebinding resets them" {
+	recorded large
+	local large
+	large=$(jq '.steps[0].freed_bytes' <<<"$output")
+	recorded measure-large
+	json_is ".functions[0].bytes - $large | fabs < 8 * $MIB" true
+	contains "$output" 'only 1 of the 2 rounds count'
+	method_is measured-large counter
+}
+
 @test "a measurement holds only at its own MTU and channels, in a snapshot too" {
 	method_is measured measured
 	method_is jumbo counter

@@ -8,3 +8,12 @@ raise "$A1"
 raise "$B1"
 record swapped reclaim
 record swapped-pages truths pages "$A0" "$A1" "$B0" "$B1"
+
+# A link that comes and goes between two polls of the quiet window.
+rdmacost restore "$A1" >/dev/null 2>&1
+follow flap
+(
+	wait_for grep -q watching /w/flap.err
+	knob "$A1" link=1 link=0
+) &
+record flap plan --window 4 "$A1"

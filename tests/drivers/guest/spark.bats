@@ -58,6 +58,11 @@ setup_file() (
 	guards_are "$B1" had-link
 }
 
+@test "a link that flaps in the quiet window is noticed" {
+	recorded flap 3
+	guards_are "$A1" link-flap
+}
+
 @test "at boot a netdev that is down is raised and parked, unless it has gained a cable" {
 	done_are boot "$A0"
 	contains "$(jq -c '.steps[1].guards' <<<"$output")" '"carrier"'

@@ -62,8 +62,6 @@ wait
 attempt bare-had-link reclaim
 
 # The machine changes while the question waits for its answer.
-mkdir /dev/pts
-mount -t devpts pts /dev/pts
 answer_after() {
 	: >/tmp/asked
 	{
