@@ -19,7 +19,7 @@ idle physical functions are taken: a port that is admin-down or has had link
 must be named. If any named device is refused, nothing is changed.
 
 The kernel never refuses to unbind a busy device, so guards look for its users,
-once for the plan and again under the lock before each step. A refusal gives the
+once for the plan and again under the lock just before each unbind. A refusal gives the
 guard's id in brackets, the evidence and the way out. A BMC or another host that
 shares the port cannot be seen.
 
@@ -28,10 +28,13 @@ GIDs are compared with those before the run, and the peers are pinged. A loss, a
 failure, SIGINT or SIGTERM rolls the run back. A lost terminal does not end it.
 After SIGKILL, *rdmacost restore --all* leads back to the start.
 
+Each change goes to the system log, with the caller and the waivers used.
+
 # OPTIONS
 
 *--driver* _NAME_
-	Take the functions of this PCI or RDMA driver, such as irdma.
+	Take the functions of this PCI or RDMA driver, such as irdma. VFs are
+	left alone unless *--allow virtual-function* is given.
 
 *--rdma-only*
 	Take only the RDMA device. It needs devices or *--driver*, and is barred
@@ -48,7 +51,8 @@ After SIGKILL, *rdmacost restore --all* leads back to the start.
 
 *--ping* _ADDR_
 	Roll back if this peer, an address or a host name, stops answering ICMP
-	echo. One that is silent beforehand stops the run. May repeat.
+	echo. One that is silent beforehand stops the run. One of this host's own
+	addresses is warned of, and does not count as a peer. May repeat.
 
 *--allow* _GUARD_
 	Waive one guard, by its id. May repeat, or take ids with commas between.
@@ -73,12 +77,14 @@ After SIGKILL, *rdmacost restore --all* leads back to the start.
 
 *--emit* _DIR_
 	Write the files of *--persist* below _DIR_, the root of an image, and
-	change nothing else. With *--driver* they hold a rule for all physical
+	change nothing else: a link in the image never leads out of it. That needs
+	Linux 5.6. With *--driver* they hold a rule for all physical
 	functions of that driver, and this machine need not have any.
 
 *--blacklist*
 	With *--emit* and *--driver*, write a modprobe blacklist for the RDMA
-	module instead. It has no guards.
+	module instead. It has no guards. A name whose RDMA module is not known is
+	refused.
 
 *--boot*
 	Park what was persisted, without asking. The unit runs this.
@@ -102,7 +108,8 @@ _/run/rdmacost/journal_
 	What is parked now.
 
 _/etc/rdmacost/parked_
-	What stays parked.
+	What stays parked. It may be edited: *#* starts a comment, and any other
+	word that is not understood stops every run.
 
 _/etc/udev/rules.d/90-rdmacost.rules_, _/etc/systemd/system/rdmacost-reclaim.service_
 	Written by *--persist*. Installing rdmacost enables nothing.

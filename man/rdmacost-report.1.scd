@@ -35,6 +35,11 @@ The table may change between versions; the JSON only gains keys.
 *--fail-on* *info*|*warning*|*critical*
 	Exit with status 4 if a finding is at least that severe.
 
+*--list-qps*
+	Where a verdict needs a device's QPs, list them even on a kernel that can
+	crash if the device is torn down meanwhile. Without it that verdict is
+	unknown. Do not give it to a timer.
+
 *-o*, *--output* _LIST_
 	The table's columns, with commas between. A leading *+* adds to the
 	default ones. *--help* lists them.

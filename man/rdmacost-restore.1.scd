@@ -11,7 +11,8 @@ rdmacost-restore - undo reclaim, persistence included
 # DESCRIPTION
 
 Takes the functions off the persistent list and binds their drivers again, in
-the order that gives RDMA devices their old names. A probe is tried three times.
+the order that gives RDMA devices their old names; one that gets another is
+renamed. A probe is tried three times.
 Each netdev gets back its MTU, its admin state and its static addresses. Routes,
 leases and bond membership are the network manager's to bring back. Whatever
 differs in names, MAC, MTU, state, addresses, routes, rings, channels or devlink
@@ -22,12 +23,16 @@ changed if the host lacks the memory that the functions held, and 32 MiB more.
 
 A _DEVICE_ is a PCI address, or a name that the function had before it was
 parked. Restore never asks, and can be run again at any time: it also finishes
-what a killed run left.
+what a killed run left. A function leaves the journal only once it is seen to be
+back or gone. Each change goes to the system log.
 
 # OPTIONS
 
 *-a*, *--all*
 	Restore everything, and remove the list, the udev rule and the unit.
+
+*-n*, *--dry-run*
+	Only show what would be restored. It needs no root.
 
 *--allow no-room*
 	Restore even if memory is short, at the risk of the OOM killer.

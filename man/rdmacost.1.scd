@@ -58,7 +58,8 @@ Every command takes these.
 	Each document has a JSON Schema, and keeps its keys in later versions.
 
 *--write* _FILE_
-	Replace _FILE_ atomically with the result.
+	Replace _FILE_ atomically with the result. It keeps its mode and owner.
+	_/dev/stdout_, _/dev/stderr_, a device or a pipe is written to instead.
 
 *-h*, *--help*, *-V*, *--version*
 	Show the options, or the version.

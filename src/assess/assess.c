@@ -78,20 +78,25 @@ void assess_selection(struct machine *machine)
 	assess_totals(machine);
 }
 
+void assess_use(struct machine *machine, struct function *function)
+{
+	function->use = (struct use){ 0 };
+	array_for_each(tie, &function->ties)
+		add_evidence(machine, function, tie->id, tie->verdict, "%s", tie->text);
+	if (function->unbinding)
+		add_evidence(
+			machine, function, EVIDENCE_RDMA_UNBINDING, VERDICT_UNKNOWN,
+			"its driver has not returned from an unbind, and may still hold its memory");
+	else
+		assess_rdma_use(machine, function);
+	if (function->unbinding != PARKED_FUNCTION)
+		assess_function_use(machine, function);
+}
+
 void assess(struct machine *machine)
 {
 	array_for_each_pointer(function, &machine->functions) {
-		function->use = (struct use){ 0 };
-		array_for_each(tie, &function->ties)
-			add_evidence(machine, function, tie->id, tie->verdict, "%s", tie->text);
-		if (function->unbinding)
-			add_evidence(
-				machine, function, EVIDENCE_RDMA_UNBINDING, VERDICT_UNKNOWN,
-				"its driver has not returned from an unbind, and may still hold its memory");
-		else
-			assess_rdma_use(machine, function);
-		if (function->unbinding != PARKED_FUNCTION)
-			assess_function_use(machine, function);
+		assess_use(machine, function);
 		assess_memory(machine, function);
 	}
 	assess_selection(machine);

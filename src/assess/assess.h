@@ -6,6 +6,8 @@
 
 /* Fills in each function's use and best memory figure, then the findings and the totals. */
 void assess(struct machine *machine);
+/* One function's verdicts again, once it has been updated. */
+void assess_use(struct machine *machine, struct function *function);
 /* The findings and the totals again, once functions have been selected. */
 void assess_selection(struct machine *machine);
 
@@ -14,6 +16,8 @@ void assess_selection(struct machine *machine);
  */
 void assess_rdma_use(struct machine *machine, struct function *function);
 void assess_function_use(struct machine *machine, struct function *function);
+void assess_link_users(struct machine *machine, struct function *function,
+		       const struct netdev *netdev);
 void assess_memory(struct machine *machine, struct function *function);
 void assess_totals(struct machine *machine);
 /* Whether nothing uses a function that could be parked whole, or only its RDMA side. */

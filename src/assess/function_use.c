@@ -96,6 +96,7 @@ static void judge_netdev(struct machine *machine, struct function *function,
 			 const struct netdev *netdev)
 {
 	judge_link(machine, function, netdev);
+	assess_link_users(machine, function, netdev);
 	if (netdev->addresses.count)
 		add_evidence(machine, function, EVIDENCE_ADDRESS, VERDICT_BUSY, "%s has address %s",
 			     netdev->name, name_some(machine, &netdev->addresses));
@@ -139,6 +140,9 @@ static void judge_namespaces(struct machine *machine, struct function *function)
 		 machine->system.complete)
 		add_evidence(machine, function, EVIDENCE_NETDEV_HIDDEN, VERDICT_UNKNOWN,
 			     "it has no netdev of its own, and may serve another function's");
+	if (function->hidden_uppers && !use_evidence(&function->use, EVIDENCE_NAMESPACE))
+		add_evidence(machine, function, EVIDENCE_NAMESPACE, VERDICT_BUSY,
+			     "its netdev carries a link in a namespace that no process shows");
 	if (function->netdevs.count && machine->system.namespaces_unseen)
 		add_evidence(machine, function, EVIDENCE_NAMESPACES_UNKNOWN, VERDICT_UNKNOWN,
 			     "other network namespaces are unknown (%s)",
@@ -171,15 +175,19 @@ static void judge_children(struct machine *machine, struct function *function)
 				     "it holds firmware pages for subfunctions");
 }
 
-static void judge_clock(struct machine *machine, struct function *function)
+static void judge_holders(struct machine *machine, struct function *function)
 {
 	array_for_each(holder, &function->ptp_holders)
 		add_evidence(machine, function, EVIDENCE_PTP, VERDICT_BUSY,
 			     "%s has its clock %s open", describe_process(machine, holder->process),
 			     holder->file);
-	if (function->has_ptp_clock && machine->system.holders_unseen && machine->system.complete)
+	array_for_each(holder, &function->fwctl_holders)
+		add_evidence(machine, function, EVIDENCE_FWCTL, VERDICT_BUSY, "%s has %s open",
+			     describe_process(machine, holder->process), holder->file);
+	if ((function->has_ptp_clock || function->has_fwctl) && machine->system.holders_unseen &&
+	    machine->system.complete)
 		add_evidence(machine, function, EVIDENCE_FUNCTION_UNKNOWN, VERDICT_UNKNOWN,
-			     "the users of its clock are unknown (%s)",
+			     "the users of its device files are unknown (%s)",
 			     machine->system.holders_unseen);
 }
 
@@ -196,7 +204,7 @@ void assess_function_use(struct machine *machine, struct function *function)
 		judge_netdev(machine, function, netdev);
 	judge_namespaces(machine, function);
 	judge_children(machine, function);
-	judge_clock(machine, function);
+	judge_holders(machine, function);
 	if (function->driver &&
 	    (strstr(function->driver, "vfio") || strstr(function->driver, "uio")))
 		add_evidence(machine, function, EVIDENCE_PASSED_THROUGH, VERDICT_BUSY,

@@ -19,7 +19,7 @@ static const char *const ways_out[EVIDENCE_COUNT] = {
 	[EVIDENCE_RDMA_PROCESS] = "Stop the program or wait for it to end.",
 	[EVIDENCE_RDMA_KERNEL_USER] = "Disconnect or stop that service.",
 	[EVIDENCE_RDMA_OPEN_FILE] = "Stop the program or wait for it to end.",
-	[EVIDENCE_RDMA_STORAGE] = "Unmount or disconnect the storage.",
+	[EVIDENCE_RDMA_STORAGE] = "Unmount, disconnect or stop the storage.",
 	[EVIDENCE_RDMA_SHARED] = "Undo the sharing first.",
 	[EVIDENCE_RDMA_HIDDEN] = "Move the RDMA device back to this namespace.",
 	[EVIDENCE_RDMA_USERS_UNKNOWN] = FROM_THE_HOST,
@@ -41,6 +41,13 @@ static const char *const ways_out[EVIDENCE_COUNT] = {
 	[EVIDENCE_NVSWITCH] = "Leave it bound: NVLink needs it.",
 	[EVIDENCE_DPU_HOST] = "Leave it bound: the DPU's host needs it.",
 	[EVIDENCE_PTP] = "Stop the program that holds the clock.",
+	[EVIDENCE_CLOCK_OWNER] = "Park the card's other functions first.",
+	[EVIDENCE_FWCTL] = "Stop the program or wait for it to end.",
+	[EVIDENCE_VDPA] = "Delete the vDPA device once no guest needs it.",
+	[EVIDENCE_XDP] = "Stop the program, or detach it from the netdev.",
+	[EVIDENCE_TC] = "Delete the filter if nothing needs it.",
+	[EVIDENCE_PACKET_SOCKET] = "Stop the program or wait for it to end.",
+	[EVIDENCE_NETCONSOLE] = "Move netconsole to another netdev, or waive this if it is on one.",
 	[EVIDENCE_PASSED_THROUGH] = "Take it back from the guest or the program.",
 	[EVIDENCE_NETDEV_HIDDEN] = "Move the netdev back to this namespace.",
 	[EVIDENCE_NAMESPACES_UNKNOWN] = FROM_THE_HOST,
@@ -113,8 +120,18 @@ static bool advises_rdma_only(enum evidence_id id)
 	return ways_out[id] && strstr(ways_out[id], "--rdma-only");
 }
 
-static const char *way_out_of(const struct function *function, enum evidence_id id)
+static const char *way_out_of(const struct system *system, const struct function *function,
+			      const struct evidence *evidence)
 {
+	enum evidence_id id = evidence->id;
+
+	if (streq(ways_out[id], FROM_THE_HOST) && system->root == TRUTH_YES &&
+	    system->container == TRUTH_NO)
+		return "See what `rdmacost report -v` could not read, and try again.";
+	/* It opens every InfiniBand port, and never ends by itself. */
+	if ((id == EVIDENCE_RDMA_PROCESS || id == EVIDENCE_RDMA_OPEN_FILE) &&
+	    starts_with(evidence->text, "ibacm "))
+		return "Stop ibacm.service and ibacm.socket if nothing needs them.";
 	if (id == EVIDENCE_RDMA_HIDDEN && !function->rdma_hidden)
 		return "It may still be opening the device. If that has failed, dmesg says why.";
 	/* On InfiniBand the link and its netdev are the RDMA device's. */
@@ -135,7 +152,7 @@ static void guard_evidence(struct plan *plan, struct step *step, const struct sy
 	if (step->named && is_beyond_capture(system, evidence))
 		plan_defer(plan, id, evidence->text);
 	else if (evidence->verdict != VERDICT_IDLE || (doubt && !step->named))
-		step_refuse(plan, step, id, way_out_of(function, evidence->id), "%s",
+		step_refuse(plan, step, id, way_out_of(system, function, evidence), "%s",
 			    evidence->text);
 	else if (doubt || evidence->id == EVIDENCE_RDMA_LISTENER)
 		plan_say(plan, &step->notes, "%s", evidence->text);
@@ -184,7 +201,7 @@ static bool guard_target(struct plan *plan, struct step *step, const struct func
 			    "it is parked already (%s)", parked_name(function->parked));
 	else if (!function->driver)
 		step_refuse(plan, step, GUARD_NO_DRIVER, NULL, "no driver is known to be bound");
-	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stem)
+	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stems)
 		step_refuse(plan, step, GUARD_NO_AUX_DEVICE, route_without_aux(plan, function),
 			    "%s has no RDMA auxiliary device bound here", function->driver);
 	return step->result != RESULT_REFUSED;

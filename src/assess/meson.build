@@ -6,6 +6,7 @@ core_sources += files(
   'function_use.c',
   'guard.c',
   'iommu.c',
+  'link_users.c',
   'memory.c',
   'plan.c',
   'rdma_use.c',

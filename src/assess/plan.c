@@ -14,7 +14,7 @@ struct step *plan_add_step(struct plan *plan, const struct function *function, e
 }
 
 static bool is_candidate(const struct machine *machine, const struct function *function,
-			 const struct request *request)
+			 const struct plan_request *request)
 {
 	bool has_rdma = function_has_hardware_rdma(function) || function_rdma_aux(function);
 
@@ -24,8 +24,10 @@ static bool is_candidate(const struct machine *machine, const struct function *f
 		return false;
 	if (function->parked)
 		return function->parked == request->action;
+	/* As in the boot rule for a driver: an idle VF may be waiting for a tenant. */
 	if (request->action == PARKED_RDMA_ONLY)
-		return has_rdma;
+		return has_rdma && (function->kind != FUNCTION_VIRTUAL ||
+				    is_one_of(GUARD_VIRTUAL_FUNCTION, request->allowed));
 	return function->driver && (has_rdma || function->nic || function->aux_devices.count);
 }
 
@@ -42,7 +44,7 @@ static void defer_live_guards(struct plan *plan, enum parked action)
 	plan_defer(plan, evidence_name(EVIDENCE_NAMESPACE), "use from other network namespaces");
 }
 
-void plan_make(struct plan *plan, const struct machine *machine, const struct request *request)
+void plan_make(struct plan *plan, const struct machine *machine, const struct plan_request *request)
 {
 	plan->all_or_nothing = machine->has_selection || request->action == PARKED_RDMA_ONLY;
 	array_for_each_pointer(function, &machine->functions) {

@@ -11,3 +11,4 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
+#define MUST_CHECK __attribute__((warn_unused_result))

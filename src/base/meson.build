@@ -10,6 +10,7 @@ core_sources += files(
   'parse.c',
   'paste.c',
   'record.c',
+  'replace.c',
   'stats.c',
   'text.c',
   'units.c',

@@ -25,6 +25,32 @@ static int convert_utf16(struct buffer *text)
 	return 0;
 }
 
+/* The length of the escape that sets a colour or clears the line, as grep --color writes them. */
+static size_t colour_length(const char *at)
+{
+	size_t length;
+
+	if (at[0] != '\033' || at[1] != '[')
+		return 0;
+	length = 2 + strspn(at + 2, "0123456789;");
+	return at[length] == 'm' || at[length] == 'K' ? length + 1 : 0;
+}
+
+const char *paste_compression(const struct buffer *text)
+{
+	static const char *const magic[][2] = {
+		{ "\x1f\x8b", "gzip" },
+		{ "\3757zXZ", "xz" },
+		{ "\x28\xb5\x2f\xfd", "zstd" },
+		{ "BZh91AY", "bzip2" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(magic); i++)
+		if (starts_with(text->data, magic[i][0]))
+			return magic[i][1];
+	return NULL;
+}
+
 int paste_normalize(struct buffer *text)
 {
 	const char *start = buffer_text(text);
@@ -35,7 +61,12 @@ int paste_normalize(struct buffer *text)
 		return -EILSEQ;
 	for (size_t at = starts_with(text->data, "\xef\xbb\xbf") ? 3 : 0; at < text->size; at++) {
 		char byte = text->data[at], next = text->data[at + 1];
+		size_t colour = colour_length(text->data + at);
 
+		if (colour) {
+			at += colour - 1;
+			continue;
+		}
 		if (byte == '\r' && (next == '\n' || next == '\r'))
 			continue;
 		if (byte == '\xc2' && next == '\xa0') {

@@ -66,6 +66,17 @@ void record_end(struct buffer *out)
 	buffer_puts(out, "\n");
 }
 
+static char *cut_comment(char *line)
+{
+	for (char *mark = line; (mark = strchr(mark, '#')); mark++) {
+		if (mark > line && (mark[-1] == ' ' || mark[-1] == '\t')) {
+			mark[-1] = '\0';
+			return mark;
+		}
+	}
+	return NULL;
+}
+
 bool record_next(char **cursor, struct record *record)
 {
 	char *line, *word;
@@ -74,15 +85,19 @@ bool record_next(char **cursor, struct record *record)
 		line = next_line(cursor);
 		if (!line)
 			return false;
+		record->comment = cut_comment(line);
 		record->type = next_word(&line);
 	} while (!record->type);
 
 	record->count = 0;
-	while ((word = next_word(&line)) && record->count < RECORD_MAX_FIELDS) {
+	record->stray = NULL;
+	while ((word = next_word(&line))) {
 		char *value = strchr(word, '=');
 
-		if (!value)
+		if (!value || record->count == RECORD_MAX_FIELDS) {
+			record->stray = record->stray ?: word;
 			continue;
+		}
 		*value++ = '\0';
 		unescape_word(value);
 		record->fields[record->count].key = word;

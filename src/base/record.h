@@ -15,6 +15,8 @@ enum {
 
 struct record {
 	const char *type;
+	const char *stray;   /* the first word that is no field, or NULL */
+	const char *comment; /* from a word that starts with # to the end of the line, or NULL */
 	size_t count;
 	struct {
 		const char *key, *value;

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "reclaim/log.h"
 #include "reclaim/window.h"
 #include "render/plan.h"
 
@@ -15,7 +16,9 @@ static void show_progress(const char *text)
 
 void change_init(struct change *change, const struct command *command)
 {
-	*change = (struct change){ .command = command, .request.action = PARKED_FUNCTION };
+	*change = (struct change){ .command = command,
+				   .request.action = PARKED_FUNCTION,
+				   .source.lists_qps = true };
 	change->session = (struct session){
 		.plan = &change->plan,
 		.timeout_ms = 60000,
@@ -72,10 +75,16 @@ static int add_waivers(struct change *change, const char *list)
 
 static int add_peer(struct change *change, const char *name)
 {
+	struct peer *peer = array_push(&change->plan.arena, &change->session.peers);
 	struct error error;
 
-	if (peer_resolve(name, array_push(&change->plan.arena, &change->session.peers), &error))
+	if (peer_resolve(name, peer, &error))
 		return fail(STATUS_USAGE, "--ping %s", error.text);
+	if (peer->is_local)
+		plan_say(
+			&change->plan, &change->plan.notes,
+			"Warning: %s is this host itself, so its answer says nothing about the fabric.",
+			name);
 	return 0;
 }
 
@@ -199,6 +208,8 @@ int change_finish(struct change *change, void (*render)(FILE *out, const struct 
 	struct output *output = &change->output;
 	int status = exit_status(change), written;
 
+	if (change->session.locked)
+		log_outcome(change->command->name, &change->plan);
 	if (output->format == FORMAT_JSON)
 		render_plan_json(output->stream, change->command->name, &change->plan);
 	else if (!change->plan_shown || !change->unconfirmed)

@@ -9,7 +9,7 @@ struct change {
 	const struct command *command;
 	struct output output;
 	struct source source;
-	struct request request;
+	struct plan_request request;
 	struct plan plan;
 	struct session session;
 	bool yes, unconfirmed;

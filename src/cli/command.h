@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/file.h"
+#include "base/replace.h"
 
 enum status {
 	STATUS_DONE = 0,

@@ -49,6 +49,18 @@ static int read_capture(const char *path, struct json_object **document, struct 
 	return host_open_capture(path, &host, error) ?: report_on(path, host, document, error);
 }
 
+static int read_compressed(const char *path, const char *compression, struct json_object **document,
+			   struct error *error)
+{
+	struct error cause;
+	int err = read_capture(path, document, &cause);
+
+	return err ? error_set(error, err,
+			       "%s. If it is a saved result, undo its %s compression first",
+			       cause.text, compression) :
+		     0;
+}
+
 static bool is_snapshot(const char *text)
 {
 	return text[strspn(text, " \t\n")] != '{' && strstr(text, SNAPSHOT_MAGIC);
@@ -59,6 +71,7 @@ int diff_read(const char *path, struct json_object **document, struct error *err
 	AUTO_BUFFER struct buffer text = { 0 };
 	AUTO_HOST struct host *host = NULL;
 	struct stat status = { 0 };
+	const char *compression;
 	int err;
 
 	if (!streq(path, "-") && !stat(path, &status) && !S_ISFIFO(status.st_mode) &&
@@ -67,6 +80,9 @@ int diff_read(const char *path, struct json_object **document, struct error *err
 	err = file_read(path, TEXT_LIMIT, &text, error);
 	if (err)
 		return err;
+	compression = paste_compression(&text);
+	if (compression && S_ISREG(status.st_mode))
+		return read_compressed(path, compression, document, error);
 	if (paste_normalize(&text))
 		return diff_blame(path, error_set(error, -EILSEQ, "broken UTF-16"), error);
 	if (is_snapshot(text.data))

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "collect/iommu.h"
+#include "model/iommu.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "cli/source.h"
+#include "collect/collect.h"
 #include "host/locate.h"
 #include "iommu/log.h"
 #include "render/iommu.h"

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 
 #include "base/text.h"
@@ -14,11 +16,22 @@ static int print_overview(void)
 	return STATUS_DONE;
 }
 
+/* Otherwise a file or socket of ours would take a closed one's number, and get its messages. */
+static bool open_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && errno == EBADF && open("/dev/null", O_RDWR) != fd)
+			return false;
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : NULL;
 	const struct command *command = command_named(first);
 
+	if (!open_standard_descriptors())
+		return STATUS_FAILED;
 	/* For the width of characters only: numbers and messages must not vary. */
 	setlocale(LC_CTYPE, "");
 	if (command)

@@ -78,7 +78,7 @@ static int take_option(struct change *change, struct arguments *arguments, int o
 
 static const char *find_conflict(const struct change *change, const struct arguments *arguments)
 {
-	const struct request *request = &change->request;
+	const struct plan_request *request = &change->request;
 	bool captured = change->source.from || change->source.example;
 	bool rdma_only = request->action == PARKED_RDMA_ONLY;
 
@@ -115,7 +115,7 @@ static int check_driver(const struct change *change)
 
 static int emit_for_driver(struct change *change, const struct arguments *arguments)
 {
-	const struct request *request = &change->request;
+	const struct plan_request *request = &change->request;
 	struct error error;
 	int err, status = output_open(&change->output, stdout);
 

@@ -9,6 +9,7 @@ enum {
 	OPTION_FROM = OPTION_OWN,
 	OPTION_EXAMPLE,
 	OPTION_FAIL_ON,
+	OPTION_LIST_QPS,
 };
 
 struct request {
@@ -49,6 +50,9 @@ static int take_option(const struct command *command, struct request *request, i
 		return 0;
 	case OPTION_FAIL_ON:
 		return choose_threshold(command, request, optarg);
+	case OPTION_LIST_QPS:
+		request->source.lists_qps = true;
+		return 0;
 	case 'o':
 		return report_choose_columns(&request->style, optarg, &error) ?
 			       fail_usage(command, "%s", error.text) :
@@ -104,6 +108,7 @@ static int run_report(const struct command *command, int argc, char **argv)
 		{ "from", required_argument, NULL, OPTION_FROM },
 		{ "example", required_argument, NULL, OPTION_EXAMPLE },
 		{ "fail-on", required_argument, NULL, OPTION_FAIL_ON },
+		{ "list-qps", no_argument, NULL, OPTION_LIST_QPS },
 		{ "output", required_argument, NULL, 'o' },
 		{ "all", no_argument, NULL, 'a' },
 		{ "noheadings", no_argument, NULL, 'n' },
@@ -133,6 +138,7 @@ const struct command command_report = {
 	.usage = "[DEVICE...] [OPTION...]",
 	.help = SOURCE_HELP
 	"      --fail-on LEVEL   exit with 4 on a finding of info, warning or critical\n"
+	"      --list-qps        if a verdict needs it, even on a kernel where that has a risk\n"
 	"  -o, --output LIST     the table's columns; +LIST adds to the default ones\n"
 	"  -a, --all             list every VF and subfunction, however many\n"
 	"  -n, --noheadings      print the table's rows and nothing else\n"

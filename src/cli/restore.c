@@ -7,6 +7,7 @@ static const struct option options[] = {
 	/* Short for --all, which --allow would otherwise make ambiguous. */
 	{ "a", no_argument, NULL, 'a' },
 	{ "al", no_argument, NULL, 'a' },
+	{ "dry-run", no_argument, NULL, 'n' },
 	{ "yes", no_argument, NULL, 'y' },
 	{ "allow", required_argument, NULL, OPTION_ALLOW },
 	TIMEOUT_OPTION,
@@ -21,10 +22,12 @@ static int run(const struct command *command, int argc, char **argv)
 	bool all = false;
 
 	change_init(&change, command);
-	while (!status && (option = next_option(command, argc, argv, "ay", options,
+	while (!status && (option = next_option(command, argc, argv, "any", options,
 						&change.output)) != OPTION_END) {
 		if (option == 'a')
 			all = true;
+		else if (option == 'n')
+			change.session.dry_run = true;
 		else
 			status = change_option(&change, option);
 	}
@@ -38,7 +41,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (restore_run(&change.session, argv + optind, argc - optind, change.request.allowed,
 			&error))
 		return fail(STATUS_USAGE, "%s", error.text);
-	return change_finish(&change, render_restored);
+	return change_finish(&change,
+			     change.session.dry_run ? render_restore_plan : render_restored);
 }
 
 const struct command command_restore = {
@@ -46,6 +50,7 @@ const struct command command_restore = {
 	.summary = "Undo reclaim, persistence included",
 	.usage = "[OPTION...] DEVICE... | --all",
 	.help = "  -a, --all             restore all that is parked or is to stay parked\n"
+		"  -n, --dry-run         only show what would be restored\n"
 		"  -y, --yes             changes nothing: restore never asks\n"
 		"      --allow no-room   restore even if memory is short\n" TIMEOUT_HELP,
 	.run = run,

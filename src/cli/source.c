@@ -27,7 +27,8 @@ int source_load(struct source *source)
 	if (status)
 		return status;
 	machine_free(source->machine);
-	source->machine = collect(source->host);
+	source->machine =
+		source->lists_qps ? collect_listing_qps(source->host) : collect(source->host);
 	assess(source->machine);
 	return 0;
 }

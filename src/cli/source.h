@@ -8,6 +8,7 @@
 
 struct source {
 	const char *from, *example; /* set from the options; neither means this machine */
+	bool lists_qps;
 	struct host *host;
 	struct machine *machine;
 };

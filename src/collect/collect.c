@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "collect/collect.h"
+#include "collect/collector.h"
 
 #include "base/text.h"
 
@@ -37,42 +37,93 @@ static void arrange_families(struct machine *machine)
 			*array_push(&machine->arena, &function->parent->children) = function;
 }
 
-struct machine *collect(struct host *host)
+static void collect_layout(struct collector *collector)
 {
-	struct machine *machine = machine_new();
-	struct collector collector = { host, machine, &machine->arena };
+	collector->arena = &collector->machine->arena;
+	collect_system(collector);
+	collect_functions(collector);
+	collect_parked(collector);
+	collect_rdma_devices(collector);
+	collect_function_details(collector);
+	arrange_families(collector->machine);
+}
 
-	collect_system(&collector);
-	collect_functions(&collector);
-	collect_parked(&collector);
-	collect_rdma_devices(&collector);
-	collect_function_details(&collector);
-	arrange_families(machine);
-	collect_netdevs(&collector);
-	collect_rdma_users(&collector);
-	collect_storage_clients(&collector);
-	/* The later steps read debugfs and our own state, and give their own reasons. */
-	machine->system.folder_unseen = collector.folder_unseen;
+static void collect_users(struct collector *collector)
+{
+	collect_storage_clients(collector);
+	if (collector->machine->functions.count)
+		collect_vdpa(collector);
+	collect_netdevs(collector);
+	collect_rdma_users(collector);
+	free(TAKE(collector->rdma_records));
+}
+
+static struct machine *collect_all(struct host *host, bool lists_qps)
+{
+	struct collector collector = { host, machine_new(), .lists_qps = lists_qps };
+
+	collect_layout(&collector);
 	collect_driver_details(&collector);
+	collect_users(&collector);
+	collector.stakes = STAKES_NONE;
 	collect_driver_tables(&collector);
 	collect_state(&collector);
 	collect_iommu(&collector);
-	free(collector.rdma_records);
-	return machine;
+	return collector.machine;
+}
+
+struct machine *collect(struct host *host)
+{
+	return collect_all(host, false);
+}
+
+struct machine *collect_listing_qps(struct host *host)
+{
+	return collect_all(host, true);
+}
+
+struct machine *collect_use(struct host *host, const char *name)
+{
+	struct collector collector = { host, machine_new(), .use_only = true, .lists_qps = true };
+	struct function *function;
+
+	collect_layout(&collector);
+	collect_driver_details(&collector);
+	function = map_get(&collector.machine->functions_by_name, name);
+	if (function)
+		collect_hidden_uppers(&collector, function);
+	collect_users(&collector);
+	return collector.machine;
+}
+
+void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
+		       bool with_rdma)
+{
+	struct collector collector = { host, machine, &machine->arena, .lists_qps = true };
+
+	/* Slowest first: a router has many routes. */
+	witness_network(&collector);
+	array_for_each_pointer(device, &function->rdma_devices)
+		if (with_rdma)
+			witness_rdma(&collector, device);
+	witness_carriers(&collector, function);
+}
+
+struct machine *collect_devices(struct host *host)
+{
+	struct collector collector = { host, machine_new(), .figures_only = true };
+
+	collect_layout(&collector);
+	collect_own_netdevs(&collector);
+	return collector.machine;
 }
 
 struct machine *collect_figures(struct host *host)
 {
-	struct machine *machine = machine_new();
-	struct collector collector = { host, machine, &machine->arena, .figures_only = true };
+	struct collector collector = { host, machine_new(), .figures_only = true };
 
-	collect_system(&collector);
-	collect_functions(&collector);
-	collect_parked(&collector);
-	collect_rdma_devices(&collector);
-	collect_function_details(&collector);
-	arrange_families(machine);
+	collect_layout(&collector);
 	collect_driver_details(&collector);
 	collect_driver_tables(&collector);
-	return machine;
+	return collector.machine;
 }

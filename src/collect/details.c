@@ -25,10 +25,11 @@ static const struct module *read_module(struct collector *collector, struct look
 
 	if (module)
 		return module;
+	WITH_STAKES(collector, STAKES_NONE);
 	module = arena_new(collector->arena, struct module);
 	module->name = arena_strdup(collector->arena, name);
 	module->version = read_text(collector, "/sys/module/%s/version", name);
-	if (!host_read(collector->host, &taint, "/sys/module/%s/taint", name))
+	if (!collector_read(collector, &taint, "/sys/module/%s/taint", name))
 		module->in_tree = truth_of(!strchr(taint, 'O'));
 	map_put(&lookups->modules, module->name, module);
 	return module;
@@ -52,6 +53,7 @@ static void read_driver(struct collector *collector, struct lookups *lookups,
 	if (!function->nic)
 		return;
 	module = read_module(collector, lookups, function->nic->rdma_module);
+	function->rdma_in_tree = module->in_tree;
 	if (module->in_tree == TRUTH_NO) {
 		function->in_tree = TRUTH_NO;
 		function->module_version = module->version ?: function->module_version;
@@ -72,6 +74,7 @@ static void read_model(struct collector *collector, struct lookups *lookups,
 	function->model = map_get(&lookups->models, ids);
 	if (function->model)
 		return;
+	WITH_STAKES(collector, STAKES_NONE);
 	records = read_records(collector, NULL, "pci-name/%s", ids);
 	if (record_next(&(char *){ records }, &record))
 		function->model = field_text(collector, &record, "device");
@@ -136,15 +139,16 @@ static void read_pci(struct collector *collector, struct function *function,
 {
 	function->vendor_id = read_hex(collector, "%s/vendor", function->path);
 	function->device_id = read_hex(collector, "%s/device", function->path);
-	function->class_code = read_hex(collector, "%s/class", function->path);
-	function->numa_node = read_numa_node(collector, function);
-	function->msix_vectors = count_msix(collector, function, entries);
 	function->vf_count = count_vfs(collector, function, entries);
-	function->iommu_domain = read_iommu_domain(collector, function, entries);
 	if (listing_has(entries, "physfn")) {
 		function->kind = FUNCTION_VIRTUAL;
 		function->parent_name = read_link_name(collector, "%s/physfn", function->path);
 	}
+	WITH_STAKES(collector, STAKES_NONE);
+	function->class_code = read_hex(collector, "%s/class", function->path);
+	function->numa_node = read_numa_node(collector, function);
+	function->msix_vectors = count_msix(collector, function, entries);
+	function->iommu_domain = read_iommu_domain(collector, function, entries);
 }
 
 /* An unlisted driver may call its RDMA device anything, but that device's module needs ib_core. */
@@ -191,6 +195,7 @@ static void read_function(struct collector *collector, struct lookups *lookups,
 	read_driver(collector, lookups, function);
 	read_aux_devices(collector, function, &entries);
 	function->has_ptp_clock = listing_has(&entries, "ptp");
+	function->has_fwctl = listing_has(&entries, "fwctl");
 }
 
 void collect_function_details(struct collector *collector)
@@ -198,8 +203,10 @@ void collect_function_details(struct collector *collector)
 	struct lookups lookups = { 0 };
 
 	array_for_each_pointer(function, &collector->machine->functions) {
+		collector->unseen = &function->use_unseen;
 		if (function->path)
 			read_function(collector, &lookups, function);
+		collector->unseen = NULL;
 		array_for_each_pointer(rdma, &function->rdma_devices) {
 			if (!rdma->software_driver)
 				function->firmware = function->firmware ?: rdma->firmware;

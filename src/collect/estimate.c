@@ -36,32 +36,22 @@ static const struct chip {
 	  3 },
 };
 
-/* irdma's own build counts: Intel's Ethernet driver also works below the in-tree irdma. */
-static enum truth irdma_in_tree(struct collector *collector)
-{
-	AUTO_FREE char *taint = NULL;
-
-	if (host_read(collector->host, &taint, "/sys/module/irdma/taint"))
-		return TRUTH_UNKNOWN;
-	return truth_of(!strchr(taint, 'O'));
-}
-
 static struct range intel_range(struct collector *collector, const struct chip *chip)
 {
 	struct range range = chip->intel;
-	uint64_t setting;
 
-	if (host_read_u64(collector->host, &setting, PARAMETERS "%s", chip->selector) ||
-	    setting <= chip->last_published)
+	if (read_number(collector, PARAMETERS "%s", chip->selector).value <= chip->last_published)
 		return range;
 	return (struct range){ range.high, 0,
 			       arena_printf(collector->arena, "%s; %s asks for more than that",
 					    range.source, chip->selector) };
 }
 
-static struct range published_range(struct collector *collector, const struct chip *chip)
+static struct range published_range(struct collector *collector, const struct function *function,
+				    const struct chip *chip)
 {
-	switch (irdma_in_tree(collector)) {
+	/* irdma's own build counts: Intel's Ethernet driver also works below the in-tree irdma. */
+	switch (function->rdma_in_tree) {
 	case TRUTH_YES:
 		return chip->in_tree;
 	case TRUTH_NO:
@@ -84,7 +74,7 @@ void add_irdma_estimate(struct collector *collector, struct function *function)
 
 		if (!streq(function->driver, chip->pci_driver))
 			continue;
-		range = published_range(collector, chip);
+		range = published_range(collector, function, chip);
 		*array_push(collector->arena, &function->memory.readings) = (struct reading){
 			.method = METHOD_ESTIMATE,
 			.bytes = fact_unknown("irdma has no counter"),

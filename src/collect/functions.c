@@ -78,7 +78,7 @@ static void prefer_readable_path(struct collector *collector, struct function *f
 	AUTO_LISTING struct listing entries = { 0 };
 
 	if (!collector->machine->system.complete &&
-	    host_list(collector->host, &entries, "%s", function->path))
+	    collector_list(collector, &entries, "%s", function->path))
 		function->path = arena_strdup(collector->arena, other_path);
 }
 
@@ -90,11 +90,11 @@ struct function *function_above(struct collector *collector, const char *path)
 	struct function *function = NULL;
 	bool is_parent;
 
-	if (!host_link(collector->host, &target, "%s", path))
+	if (!collector_link(collector, &target, "%s", path))
 		function = function_in_path(collector, target);
 	if (collector->machine->system.complete && target)
 		return function;
-	if (host_link(collector->host, &device, "%s", device_path))
+	if (collector_link(collector, &device, "%s", device_path))
 		return function;
 	is_parent = is_pci_address(last_component(device));
 	function = function ?: function_in_path(collector, device);
@@ -112,8 +112,8 @@ static void add_listed_drivers(struct collector *collector)
 		AUTO_FREE char *driver = NULL;
 
 		if (is_pci_address(address) &&
-		    !host_link(collector->host, &driver, "/sys/bus/pci/devices/%s/driver",
-			       address) &&
+		    !collector_link(collector, &driver, "/sys/bus/pci/devices/%s/driver",
+				    address) &&
 		    nic_driver_named(last_component(driver)))
 			collect_pci_function(collector, address);
 	}
@@ -129,7 +129,7 @@ static void add_aux_parents(struct collector *collector)
 		AUTO_FREE char *target = NULL;
 
 		if ((is_rdma_aux_name(name) || is_subfunction_name(name)) &&
-		    !host_link(collector->host, &target, "/sys/bus/auxiliary/devices/%s", name))
+		    !collector_link(collector, &target, "/sys/bus/auxiliary/devices/%s", name))
 			function_in_path(collector, target);
 	}
 }

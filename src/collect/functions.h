@@ -2,7 +2,7 @@
 /* Finding the function that a sysfs device belongs to. */
 #pragma once
 
-#include "collect/collect.h"
+#include "collect/collector.h"
 
 /*
  * The function nearest above the device that the class link at `path` stands for, or NULL. It is

@@ -52,7 +52,7 @@ static struct placed_device place(struct collector *collector, const char *addre
 	AUTO_FREE char *path = NULL;
 	char *rest;
 
-	device.placed = !host_link(collector->host, &path, DEVICES "/%s", address);
+	device.placed = !collector_link(collector, &path, DEVICES "/%s", address);
 	rest = path;
 	for (const char *part; (part = strsep(&rest, "/"));)
 		if (is_pci_address(part) && !streq(part, address))
@@ -84,7 +84,7 @@ static const struct port *port_at(struct survey *survey, const char *address)
 	if (port)
 		return port;
 	port = arena_new(collector->arena, struct port);
-	err = host_read_bytes(collector->host, &config, DEVICES "/%s/config", address);
+	err = collector_read_bytes(collector, &config, DEVICES "/%s/config", address);
 	if (!err)
 		port->redirects = acs_redirects((unsigned char *)config.data, config.size);
 	if (err)

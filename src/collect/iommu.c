@@ -107,7 +107,7 @@ void collect_iommu(struct collector *collector)
 struct iommu_device *collect_iommu_device(struct host *host, struct machine *machine,
 					  const char *address)
 {
-	struct collector collector = { host, machine, &machine->arena };
+	struct collector collector = { host, machine, &machine->arena, .stakes = STAKES_NONE };
 	struct iommu_device *added;
 
 	array_for_each_pointer(device, &machine->iommu->devices)

@@ -15,6 +15,7 @@ core_sources += files(
   'iommu.c',
   'netdevs.c',
   'processes.c',
+  'queues.c',
   'rdma_devices.c',
   'rdma_users.c',
   'read.c',
@@ -22,4 +23,5 @@ core_sources += files(
   'storage.c',
   'system.c',
   'tables.c',
+  'vdpa.c',
 )

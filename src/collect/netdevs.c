@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "collect/collect.h"
+#include "collect/processes.h"
 
 enum {
 	PERMANENT_ADDRESS = 0, /* NET_ADDR_PERM */
@@ -45,8 +45,9 @@ static void read_cable(struct collector *collector, struct netdev *netdev)
 	AUTO_FREE char *records = NULL;
 	struct record record;
 
+	WITH_STAKES(collector, STAKES_NONE);
 	if (netdev->up == TRUTH_YES && netdev->carrier == TRUTH_NO &&
-	    !host_query(collector->host, &records, "no-cable/%s", netdev->name) &&
+	    !collector_query(collector, &records, "no-cable/%s", netdev->name) &&
 	    record_next(&(char *){ records }, &record))
 		netdev->no_cable = field_truth(&record, "absent");
 }
@@ -73,16 +74,19 @@ static void read_netdev(struct collector *collector, struct netdev *netdev)
 	netdev->index = read_number(collector, "%s/ifindex", netdev->path);
 	netdev->mtu = read_number(collector, "%s/mtu", netdev->path);
 	netdev->carrier_up_count = read_number(collector, "%s/carrier_up_count", netdev->path);
-	netdev->carrier_changes = read_number(collector, "%s/carrier_changes", netdev->path);
 	assigned = read_number(collector, "%s/addr_assign_type", netdev->path);
-	if (assigned.known)
+	if (assigned.known) {
+		WITH_STAKES(collector, STAKES_NEWER_USE);
 		*(assigned.value == PERMANENT_ADDRESS ? &netdev->mac : &netdev->assigned_mac) =
 			read_text(collector, "%s/address", netdev->path);
+	}
 	if (listing_has(&entries, "master"))
 		netdev->master = read_link_name(collector, "%s/master", netdev->path) ?: "a master";
 	array_for_each_pointer(name, &entries)
 		if (starts_with(name, "upper_"))
 			add_upper(collector, netdev, name + strlen("upper_"));
+	WITH_STAKES(collector, STAKES_NONE);
+	netdev->carrier_changes = read_number(collector, "%s/carrier_changes", netdev->path);
 }
 
 static void add_netdev(struct collector *collector, struct function *function, const char *folder,
@@ -98,7 +102,9 @@ static void add_netdev(struct collector *collector, struct function *function, c
 		netdev->name = arena_strdup(collector->arena, name);
 		netdev->path = arena_printf(collector->arena, "%s/net/%s", folder, name);
 		map_put(&collector->machine->netdevs_by_name, netdev->name, netdev);
+		collector->unseen = &function->use_unseen;
 		read_netdev(collector, netdev);
+		collector->unseen = NULL;
 	}
 	*array_push(collector->arena, &function->netdevs) = netdev;
 }
@@ -192,6 +198,19 @@ static void take_walk(struct collector *collector, const struct record *record)
 			NULL;
 }
 
+static void take_user(struct collector *collector, struct netdev *netdev,
+		      const struct record *record)
+{
+	struct link_user user = { field_text(collector, record, "kind") };
+
+	if (!user.kind || (!netdev && record_get(record, "index")))
+		return;
+	record_get_number(record, "protocol", &user.protocol);
+	user.process = collect_process(collector, record_get(record, "pid"));
+	*array_push(collector->arena,
+		    netdev ? &netdev->users : &collector->machine->unplaced_users) = user;
+}
+
 static void take_record(struct collector *collector, struct links *links,
 			const struct record *record)
 {
@@ -203,6 +222,8 @@ static void take_record(struct collector *collector, struct links *links,
 		take_own_link(collector, links, record);
 	} else if (record_is(record, "walk")) {
 		take_walk(collector, record);
+	} else if (record_is(record, "user")) {
+		take_user(collector, netdev, record);
 	} else if (record_is(record, "address") && netdev && !record_flag(record, "automatic")) {
 		*array_push(collector->arena, &netdev->addresses) =
 			field_text(collector, record, "address") ?: "an address";
@@ -228,21 +249,27 @@ static void join_links(struct collector *collector, const struct links *links)
 	}
 }
 
+static void take_records(struct collector *collector, char *records)
+{
+	struct links links = { 0 };
+	struct record record;
+
+	while (record_next(&records, &record))
+		take_record(collector, &links, &record);
+	join_links(collector, &links);
+	map_release(&links.by_index);
+}
+
 static void read_network_stack(struct collector *collector)
 {
 	struct system *system = &collector->machine->system;
-	struct links links = { 0 };
 	AUTO_FREE char *records = NULL;
-	struct record record;
 
 	system->namespaces_unseen = system->root == TRUTH_NO ? "needs root" :
 				    system->complete	     ? "may not enter them" :
 							       "not in the capture";
 	records = read_records(collector, &system->namespaces_unseen, "net");
-	for (char *rest = records; record_next(&rest, &record);)
-		take_record(collector, &links, &record);
-	join_links(collector, &links);
-	map_release(&links.by_index);
+	take_records(collector, records);
 	if (system->container == TRUTH_YES)
 		system->namespaces_unseen = "run inside a container";
 }
@@ -259,6 +286,7 @@ static void read_link_losses(struct collector *collector, const struct function 
 	    function->kind != FUNCTION_PHYSICAL || !netdev || netdev->is_ipoib ||
 	    netdev->carrier != TRUTH_NO)
 		return;
+	WITH_STAKES(collector, STAKES_NEWER_USE);
 	records = read_records(collector, NULL, "statistic/%s/%s", netdev->name,
 			       function->nic->link_loss_statistic);
 	if (record_next(&(char *){ records }, &record) &&
@@ -266,31 +294,44 @@ static void read_link_losses(struct collector *collector, const struct function 
 		netdev->link_losses = fact_known(count, "firmware");
 }
 
-const char *collect_queues(struct host *host, struct arena *arena, const char *netdev)
+void witness_network(struct collector *collector)
 {
-	AUTO_BUFFER struct buffer text = { 0 };
-	AUTO_FREE char *records = NULL;
-	struct record record;
+	AUTO_FREE char *records = read_records(collector, NULL, "net/home");
 
-	if (host_query(host, &records, "queues/%s", netdev) ||
-	    !record_next(&(char *){ records }, &record))
-		return NULL;
-	for (size_t i = 0; i < record.count; i++)
-		buffer_join(&text, ",", "%s:%s", record.fields[i].key, record.fields[i].value);
-	return arena_strdup(arena, text.data);
+	array_for_each_pointer(function, &collector->machine->functions)
+		array_for_each_pointer(netdev, &function->netdevs)
+			netdev->addresses.count = netdev->route_count = 0;
+	take_records(collector, records);
 }
 
-const char *collect_function_queues(struct host *host, struct arena *arena,
-				    const struct function *function)
+void witness_carriers(struct collector *collector, const struct function *function)
 {
-	AUTO_BUFFER struct buffer text = { 0 };
-
-	/* A netdev that is down has no rings. */
 	array_for_each_pointer(netdev, &function->netdevs)
-		if (netdev->up != TRUTH_NO)
-			buffer_join(&text, ";", "mtu:%" PRIu64 ",%s", netdev->mtu.value,
-				    collect_queues(host, arena, netdev->name) ?: "unknown");
-	return arena_strdup(arena, text.size ? text.data : "none");
+		read_link_state(collector, netdev);
+}
+
+void collect_hidden_uppers(struct collector *collector, struct function *function)
+{
+	AUTO_LISTING struct listing names = { 0 };
+
+	if (function->path)
+		read_listing(collector, &names, "%s/net", function->path);
+	array_for_each_pointer(name, &names) {
+		AUTO_FREE char *records = read_records(collector, NULL, "uppers/%s", name);
+		struct record record;
+		uint64_t count;
+
+		if (record_next(&(char *){ records }, &record) &&
+		    record_get_number(&record, "foreign", &count))
+			function->hidden_uppers += count;
+	}
+}
+
+void collect_own_netdevs(struct collector *collector)
+{
+	array_for_each_pointer(function, &collector->machine->functions)
+		find_netdevs(collector, function);
+	witness_network(collector);
 }
 
 void collect_netdevs(struct collector *collector)

@@ -37,8 +37,8 @@ static void read_memlock(struct collector *collector, struct process *process, c
 	AUTO_FREE char *limit = NULL;
 	uint64_t value;
 
-	host_read(collector->host, &status, "/proc/%s/status", pid);
-	host_read(collector->host, &limits, "/proc/%s/limits", pid);
+	collector_read(collector, &status, "/proc/%s/status", pid);
+	collector_read(collector, &limits, "/proc/%s/limits", pid);
 	pinned = word_after(status, "VmPin:");
 	capabilities = word_after(status, "CapEff:");
 	limit = word_after(limits, "Max locked memory");
@@ -62,6 +62,7 @@ const struct process *collect_process(struct collector *collector, const char *p
 
 	if (process || parse_u64(pid, &number))
 		return process;
+	WITH_STAKES(collector, STAKES_NONE);
 	process = arena_new(collector->arena, struct process);
 	process->pid = number;
 	process->name = read_text(collector, "/proc/%s/comm", pid);

@@ -92,16 +92,28 @@ static void take_record(struct collector *collector, struct rdma_devices *all,
 	}
 }
 
-static void read_netlink(struct collector *collector, struct rdma_devices *all)
+static void take_records(struct collector *collector, struct rdma_devices *all)
 {
-	AUTO_FREE char *copy = NULL;
+	AUTO_FREE char *copy = xstrdup(collector->rdma_records ?: "");
 	struct record record;
 
-	collector->rdma_records =
-		read_records(collector, &collector->machine->system.rdma_objects_unseen, "rdma");
-	copy = xstrdup(collector->rdma_records ?: "");
 	for (char *rest = copy; record_next(&rest, &record);)
 		take_record(collector, all, &record);
+}
+
+static void read_netlink(struct collector *collector, struct rdma_devices *all)
+{
+	collector->rdma_records =
+		read_records(collector, &collector->machine->system.rdma_objects_unseen, "rdma");
+	take_records(collector, all);
+}
+
+void witness_rdma(struct collector *collector, struct rdma_device *device)
+{
+	collector->rdma_records = read_records(collector, NULL, "rdma/%s", device->name);
+	take_records(collector, &(struct rdma_devices){ 0 });
+	retake_objects(collector, device);
+	free(TAKE(collector->rdma_records));
 }
 
 static void read_port(struct collector *collector, const struct rdma_device *device,
@@ -116,9 +128,10 @@ static void read_port(struct collector *collector, const struct rdma_device *dev
 	/* Each of these reads is a firmware command, so none is repeated after netlink. */
 	if (port->state)
 		return;
+	WITH_STAKES(collector, STAKES_NONE);
 	port->state = port_state(collector, read_text(collector, "%s/state", path));
 	port->phys_state = state_name(collector, read_text(collector, "%s/phys_state", path));
-	if (!port->netdev && !host_read(collector->host, &netdev, "%s/gid_attrs/ndevs/0", path) &&
+	if (!port->netdev && !collector_read(collector, &netdev, "%s/gid_attrs/ndevs/0", path) &&
 	    *netdev)
 		port->netdev = arena_strdup(collector->arena, netdev);
 }
@@ -128,6 +141,7 @@ static void read_device(struct collector *collector, struct rdma_device *device)
 	AUTO_LISTING struct listing ports = { 0 };
 
 	if (!device->node_guid) {
+		WITH_STAKES(collector, STAKES_NONE);
 		device->firmware =
 			device->firmware ?: read_text(collector, "%s/fw_ver", device->path);
 		device->node_guid = read_text(collector, "%s/node_guid", device->path);
@@ -180,7 +194,7 @@ static struct function *place_software_device(struct collector *collector,
 	if (netdev)
 		device->software_driver = "rxe";
 	else if (streq(device->protocol, "iw") &&
-		 !host_link(collector->host, &target, "%s", device->path) &&
+		 !collector_link(collector, &target, "%s", device->path) &&
 		 strstr(target, "/virtual/"))
 		device->software_driver = "siw";
 	if (port) {
@@ -237,7 +251,12 @@ void collect_rdma_devices(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions)
 		read_own_folder(collector, &all, function);
 	array_for_each_pointer(device, &all) {
+		const char *unseen = NULL;
+
+		collector->unseen = &unseen;
 		read_device(collector, device);
+		collector->unseen = NULL;
 		place_device(collector, device);
+		device->function->use_unseen = device->function->use_unseen ?: unseen;
 	}
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Who owns objects on each RDMA device, and who has its device files open. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -58,6 +59,8 @@ static void add_file(struct collector *collector, struct device_files *files, co
 	const char *number = read_text(collector, "%s/%s/dev", folder, name);
 	struct device_file *file;
 
+	if (!number && collector->stakes == STAKES_NEWER_USE)
+		return;
 	if (!number || number[strspn(number, "0123456789:")]) {
 		files->incomplete = true;
 		return;
@@ -87,15 +90,16 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 	}
 }
 
-static void add_clocks(struct collector *collector, struct device_files *files,
-		       struct function *function)
+static void add_class_files(struct collector *collector, struct device_files *files,
+			    const struct function *function, const char *class,
+			    struct holders *holders)
 {
-	AUTO_FREE char *folder = xasprintf("%s/ptp", function->path);
+	AUTO_FREE char *folder = xasprintf("%s/%s", function->path, class);
 	AUTO_LISTING struct listing names = { 0 };
 
 	read_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names)
-		add_file(collector, files, folder, name, &function->ptp_holders);
+		add_file(collector, files, folder, name, holders);
 }
 
 /* Only its name ties such a file to a device. Once udev has renamed that, any of them may be it. */
@@ -114,7 +118,11 @@ static void add_function_files(struct collector *collector, struct device_files 
 			       struct function *function)
 {
 	if (function->has_ptp_clock)
-		add_clocks(collector, files, function);
+		add_class_files(collector, files, function, "ptp", &function->ptp_holders);
+	if (function->has_fwctl) {
+		WITH_STAKES(collector, STAKES_NEWER_USE);
+		add_class_files(collector, files, function, "fwctl", &function->fwctl_holders);
+	}
 	array_for_each_pointer(device, &function->rdma_devices)
 		if (function->nic && function->nic->bypass_class)
 			add_bypass_files(collector, files, function->nic->bypass_class, device);
@@ -167,6 +175,28 @@ static const char *find_holders(struct collector *collector, struct device_files
 	return system->container == TRUTH_YES ? "run inside a container" : unseen;
 }
 
+static bool has_mad_holder(const struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions)
+		array_for_each_pointer(device, &function->rdma_devices)
+			array_for_each(holder, &device->holders)
+				if (starts_with(holder->file, "umad") ||
+				    starts_with(holder->file, "issm"))
+					return true;
+	return false;
+}
+
+/* A descriptor on its way through a socket is in no process, but it does hold the module. */
+static const char *find_hidden_mad_holder(struct collector *collector)
+{
+	WITH_STAKES(collector, STAKES_NEWER_USE);
+
+	if (has_mad_holder(collector->machine) ||
+	    !fact_positive(read_number(collector, "/sys/module/ib_umad/refcnt")))
+		return NULL;
+	return "a umad file is open, and no process shows it";
+}
+
 static void read_holders(struct collector *collector)
 {
 	struct system *system = &collector->machine->system;
@@ -177,7 +207,8 @@ static void read_holders(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions)
 		add_function_files(collector, &files, function);
 	if (files.numbers.size)
-		system->holders_unseen = find_holders(collector, &files);
+		system->holders_unseen =
+			find_holders(collector, &files) ?: find_hidden_mad_holder(collector);
 	if (!system->holders_unseen && (files.incomplete || !system->complete))
 		system->holders_unseen =
 			system->complete ? "a device number is garbled" : "not in the capture";
@@ -185,12 +216,50 @@ static void read_holders(struct collector *collector)
 	buffer_release(&files.numbers);
 }
 
-void collect_rdma_users(struct collector *collector)
+static void take_records(struct collector *collector, char *records)
 {
 	struct record record;
 
-	for (char *rest = collector->rdma_records; record_next(&rest, &record);)
+	while (record_next(&records, &record))
 		take_record(collector, &record);
+}
+
+static void read_qps(struct collector *collector, struct rdma_device *device)
+{
+	bool anyway = collector->lists_qps && collector->machine->system.live;
+	AUTO_FREE char *records = NULL;
+	int err;
+
+	if (device->listed[RDMA_QP] || !rdma_device_has_owner(device, STANDBY_MODULES) ||
+	    fact_positive(device->counts[RDMA_CTX]) || fact_positive(device->counts[RDMA_MR]))
+		return;
+	WITH_STAKES(collector, STAKES_NONE);
+	err = collector_query(collector, &records, "rdma-qps/%s%s", device->name,
+			      anyway ? "/anyway" : "");
+	if (err == -EOPNOTSUPP)
+		device->qps_unseen =
+			"on this kernel listing QPs can crash a device's teardown; --list-qps does it all the same";
+	else if (err)
+		device->qps_unseen = err == -EBUSY ? "another run of rdmacost may be unbinding" :
+						     read_failure(collector, err);
+	take_records(collector, records);
+}
+
+void retake_objects(struct collector *collector, struct rdma_device *device)
+{
+	device->objects.count = 0;
+	memset(device->counts, 0, sizeof(device->counts));
+	memset(device->listed, 0, sizeof(device->listed));
+	take_records(collector, collector->rdma_records);
+	read_qps(collector, device);
+}
+
+void collect_rdma_users(struct collector *collector)
+{
+	take_records(collector, collector->rdma_records);
+	array_for_each_pointer(function, &collector->machine->functions)
+		array_for_each_pointer(device, &function->rdma_devices)
+			read_qps(collector, device);
 	if (collector->machine->functions.count)
 		read_holders(collector);
 }

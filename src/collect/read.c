@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#define COLLECT_READ_C
 #include <errno.h>
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "collect/collector.h"
 
 enum {
 	MOST_GAPS = 64,
@@ -60,23 +61,82 @@ void add_gap(struct collector *collector, const char *source, const char *reason
 	};
 }
 
+static bool is_absence(int err)
+{
+	return err == -ENOENT || err == -ENOTDIR;
+}
+
+/* The one place that tells what is absent from what could not be read. Returns whether it matters.
+ */
+static bool note_unseen(struct collector *collector, const char *source, int err)
+{
+	struct system *system = &collector->machine->system;
+	const char **unseen = collector->unseen ?: &system->use_unseen;
+
+	if (!err || is_absence(err) || collector->stakes == STAKES_NONE)
+		return false;
+	/* A partial capture is never idle anyway. */
+	if (err == -ENODATA && !system->live &&
+	    (!system->complete || collector->stakes == STAKES_NEWER_USE))
+		return false;
+	if (!*unseen)
+		*unseen = arena_printf(collector->arena, "%s: %s", source,
+				       read_failure(collector, err));
+	return true;
+}
+
 static const char *note_failure(struct collector *collector, const char *source, int err)
 {
 	const char *reason = read_failure(collector, err);
 
-	if (err != -ENOENT && err != -ENOTDIR && err != -ENODATA)
+	note_unseen(collector, source, err);
+	if (!is_absence(err) && err != -ENODATA)
 		add_gap(collector, source, reason);
 	return reason;
 }
 
-/* What is absent from a folder counts as proof, so one that could not be read must not pass as
- * empty. */
-static void note_unseen_folder(struct collector *collector, const char *path, int err)
+static int checked(struct collector *collector, const char *source, int err)
 {
-	const char *reason = note_failure(collector, path, err);
+	if (note_unseen(collector, source, err))
+		note_failure(collector, source, err);
+	return err;
+}
 
-	if (err != -ENOENT && err != -ENOTDIR && err != -EINVAL && !collector->folder_unseen)
-		collector->folder_unseen = arena_printf(collector->arena, "%s: %s", path, reason);
+int collector_read(struct collector *collector, char **text, const char *format, ...)
+{
+	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
+
+	return checked(collector, path, host_read(collector->host, text, "%s", path));
+}
+
+int collector_read_bytes(struct collector *collector, struct buffer *bytes, const char *format, ...)
+{
+	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
+
+	return checked(collector, path, host_read_bytes(collector->host, bytes, "%s", path));
+}
+
+int collector_link(struct collector *collector, char **target, const char *format, ...)
+{
+	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
+	int err = host_link(collector->host, target, "%s", path);
+
+	/* EINVAL says that it is there and is no link. */
+	return err == -EINVAL ? err : checked(collector, path, err);
+}
+
+int collector_list(struct collector *collector, struct listing *listing, const char *format, ...)
+{
+	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
+
+	return checked(collector, path, host_list(collector->host, listing, "%s", path));
+}
+
+int collector_query(struct collector *collector, char **records, const char *format, ...)
+{
+	AUTO_FREE char *question = FORMAT_ARGUMENTS(format);
+
+	return checked(collector, question, host_query(collector->host, records, "%s", question));
 }
 
 const char *read_text(struct collector *collector, const char *format, ...)
@@ -92,6 +152,15 @@ const char *read_text(struct collector *collector, const char *format, ...)
 	return err || !*text ? NULL : arena_strdup(collector->arena, text);
 }
 
+/* Which devices there are, and whose, bears on every function. */
+static void note_layout_failure(struct collector *collector, const char *source, int err)
+{
+	struct collector everyone = *collector;
+
+	everyone.unseen = NULL;
+	note_failure(&everyone, source, err);
+}
+
 const char *read_link_name(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
@@ -99,7 +168,8 @@ const char *read_link_name(struct collector *collector, const char *format, ...)
 	int err = host_link(collector->host, &target, "%s", path);
 
 	if (err) {
-		note_unseen_folder(collector, path, err);
+		WITH_STAKES(collector, err == -EINVAL ? STAKES_NONE : collector->stakes);
+		note_layout_failure(collector, path, err);
 		return NULL;
 	}
 	while (ends_with(target, "/"))
@@ -131,7 +201,7 @@ bool read_listing(struct collector *collector, struct listing *listing, const ch
 	int err = host_list(collector->host, listing, "%s", path);
 
 	if (err)
-		note_unseen_folder(collector, path, err);
+		note_layout_failure(collector, path, err);
 	return !err;
 }
 
@@ -144,6 +214,7 @@ char *read_records(struct collector *collector, const char **reason, const char 
 
 	if (!err)
 		return records;
+	WITH_STAKES(collector, reason ? STAKES_NONE : collector->stakes);
 	*strchrnul(question, '/') = '\0';
 	failure = note_failure(collector, question, err);
 	if (reason)

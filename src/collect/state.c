@@ -3,14 +3,14 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "collect/collector.h"
 #include "model/stored.h"
 
 #define PCI_DEVICE "/sys/bus/pci/devices/%s"
 
 static bool read_stored(struct collector *collector, const char *path, struct buffer *text)
 {
-	int err = host_read_bytes(collector->host, text, "%s", path);
+	int err = collector_read_bytes(collector, text, "%s", path);
 
 	if (err && err != -ENOENT && err != -ENODATA)
 		add_gap(collector, path, read_failure(collector, err));
@@ -46,7 +46,7 @@ static enum binding read_binding_at(struct collector *collector, const struct pa
 		return BOUND;
 	if (entry->phase == PHASE_PARKED)
 		return UNBOUND;
-	err = host_read(collector->host, &uevent, "%s/uevent", device);
+	err = collector_read(collector, &uevent, "%s/uevent", device);
 	if (err == -ENOENT || err == -ENODATA)
 		return UNBOUND;
 	/* On some kernels that read waits for the lock that the unbind holds. */
@@ -61,11 +61,11 @@ static enum binding read_binding(struct collector *collector, const struct parki
 
 	if (entry->action == PARKED_FUNCTION)
 		return read_binding_at(collector, entry, function);
-	host_list(collector->host, &children, "%s", function);
+	collector_list(collector, &children, "%s", function);
 	array_for_each_pointer(child, &children) {
 		AUTO_FREE char *aux = xasprintf("%s/%s", function, child);
 
-		if (binding == UNBOUND && aux_has_stem(child, entry->aux_stem))
+		if (binding == UNBOUND && aux_has_stem(child, entry->aux_stems))
 			binding = read_binding_at(collector, entry, aux);
 	}
 	return binding;
@@ -113,6 +113,8 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 
 void collect_parked(struct collector *collector)
 {
+	/* A run that changes the machine reads the journal itself. */
+	WITH_STAKES(collector, STAKES_NONE);
 	struct parkings journal = read_ledger(collector, LEDGER_JOURNAL), persisted;
 
 	if (!journal.count)

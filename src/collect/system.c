@@ -4,7 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "collect/collect.h"
+#include "collect/collector.h"
 
 static void read_identity(struct collector *collector)
 {
@@ -137,7 +137,7 @@ static void read_meminfo(struct collector *collector)
 	struct system *system = &collector->machine->system;
 	struct fact lines[MEMINFO_LINES] = { 0 };
 	AUTO_FREE char *text = NULL;
-	int err = host_read(collector->host, &text, "/proc/meminfo");
+	int err = collector_read(collector, &text, "/proc/meminfo");
 
 	if (!err && !parse_meminfo(text, lines))
 		err = -EINVAL;
@@ -149,6 +149,8 @@ static void read_meminfo(struct collector *collector)
 
 void collect_system(struct collector *collector)
 {
+	/* Without the first, the host counts as a partial capture. */
+	WITH_STAKES(collector, STAKES_NONE);
 	read_identity(collector);
 	read_lockdown(collector);
 	read_meminfo(collector);

@@ -54,8 +54,8 @@ static bool any_driver_loaded(struct collector *collector)
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		AUTO_FREE char *state = NULL;
 
-		if (!host_read(collector->host, &state, "/sys/module/%s/initstate",
-			       tables[i].rdma_module))
+		if (!collector_read(collector, &state, "/sys/module/%s/initstate",
+				    tables[i].rdma_module))
 			return true;
 	}
 	return false;
@@ -153,7 +153,7 @@ static void take_record(struct collector *collector, const struct record *record
 static void read_tables(struct collector *collector)
 {
 	AUTO_FREE char *records = NULL;
-	int err = host_query(collector->host, &records, "driver-tables/all");
+	int err = collector_query(collector, &records, "driver-tables/all");
 	const char *obstacle = err ? read_failure(collector, err) : NULL;
 	struct record record;
 
@@ -182,8 +182,7 @@ static void add_no_tables(struct collector *collector, struct function *function
 	const struct table *table = table_expected(function);
 
 	if (!table || !table->leaves_with_rdma || function_has_hardware_rdma(function) ||
-	    function->rdma_hidden || function->unbinding || !system->complete ||
-	    collector->folder_unseen)
+	    function->rdma_hidden || function->unbinding || !system->complete || system->use_unseen)
 		return;
 	if (function_rdma_aux(function)) {
 		add_absence(collector, function, table,

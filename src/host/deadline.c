@@ -12,8 +12,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "host/backend.h"
 
 enum {
@@ -23,6 +25,7 @@ enum {
 	PATIENT_TIMEOUTS = 2,
 	IMPATIENCE = 8,
 	NO_DEADLINE = -1,
+	MOST_ABANDONED = 64,
 };
 
 struct reader {
@@ -32,6 +35,12 @@ struct reader {
 	int socket;
 	pid_t child; /* 0 if there is none */
 	unsigned int timeouts;
+	/* Children that were given up and have not ended, each with the read that holds it. */
+	ARRAY(struct abandoned {
+		pid_t pid;
+		char *key;
+	})
+	abandoned;
 };
 
 struct header {
@@ -167,6 +176,24 @@ static void stop_child(struct reader *reader, int wait_flags)
 	reader->child = 0;
 }
 
+/* Reaps those that have ended. A read that still holds one is not given another. */
+static bool would_block_again(struct reader *reader, const char *key)
+{
+	bool blocked = false;
+	size_t kept = 0;
+
+	array_for_each(abandoned, &reader->abandoned) {
+		if (waitpid(abandoned->pid, NULL, WNOHANG)) {
+			free(abandoned->key);
+			continue;
+		}
+		blocked |= streq(abandoned->key, key);
+		reader->abandoned.items[kept++] = *abandoned;
+	}
+	reader->abandoned.count = kept;
+	return blocked || kept >= MOST_ABANDONED;
+}
+
 static int ask_child(struct backend *backend, enum request request, const char *key,
 		     struct buffer *answer)
 {
@@ -177,6 +204,8 @@ static int ask_child(struct backend *backend, enum request request, const char *
 	/* The running kernel lists folders and reads links without asking a driver. */
 	if (reader->needed_fd < 0 && (request == REQUEST_LINK || request == REQUEST_LIST))
 		return reader->inner->fetch(reader->inner, request, key, answer);
+	if (would_block_again(reader, key))
+		return -ETIMEDOUT;
 	if (reader->timeouts >= PATIENT_TIMEOUTS)
 		allowed /= IMPATIENCE;
 	err = reader->child ? 0 : start_child(reader);
@@ -187,6 +216,10 @@ static int ask_child(struct backend *backend, enum request request, const char *
 	if (!err)
 		return result;
 	reader->timeouts += err == -ETIMEDOUT;
+	if (reader->child)
+		*array_push(NULL, &reader->abandoned) =
+			(struct abandoned){ reader->child,
+					    err == -ETIMEDOUT ? xstrdup(key) : NULL };
 	stop_child(reader, WNOHANG);
 	return err;
 }
@@ -196,6 +229,9 @@ static void close_reader(struct backend *backend)
 	struct reader *reader = (struct reader *)backend;
 
 	stop_child(reader, 0);
+	array_for_each(abandoned, &reader->abandoned)
+		free(abandoned->key);
+	free(reader->abandoned.items);
 	reader->inner->close(reader->inner);
 	free(reader);
 }

@@ -67,14 +67,17 @@ static int fetch_string(struct host *host, enum request request, const char *key
 static int fetch_text(struct host *host, const char *path, char **text)
 {
 	AUTO_BUFFER struct buffer answer = { 0 };
-	int err = fetch(host, REQUEST_FILE, path, &answer) ?: paste_normalize(&answer);
+	int err = fetch(host, REQUEST_FILE, path, &answer);
 
+	/* What the kernel wrote is taken as it is. Only what people have handled is tidied. */
+	if (!err && !host->live && !host_is_complete(host))
+		err = paste_normalize(&answer);
 	if (err)
 		return err;
 	/* tar pads a sysfs file with NULs to the size that it claimed to have. */
 	while (answer.size && !answer.data[answer.size - 1])
 		answer.size--;
-	if (strlen(answer.data) != answer.size)
+	if (strlen(buffer_text(&answer)) != answer.size)
 		return -EILSEQ;
 	*text = xstrdup(trim(answer.data));
 	return 0;
@@ -155,7 +158,8 @@ int host_list(struct host *host, struct listing *listing, const char *format, ..
 	err = fetch_string(host, REQUEST_LIST, path, &listing->storage);
 	rest = listing->storage;
 	for (const char *name; (name = strsep(&rest, "/"));)
-		if (*name)
+		/* macOS adds a "._" file beside each one that it copies. */
+		if (*name && !starts_with(name, "._"))
 			*array_push(NULL, listing) = name;
 	array_sort(listing, compare_names);
 	return err;

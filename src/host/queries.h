@@ -21,7 +21,8 @@ int query_system(const char *argument, struct buffer *out);
 int query_pci_name(const char *argument, struct buffer *out);
 
 /*
- * "rdma", from RDMA netlink. Objects that differ in nothing shown are folded into one line.
+ * "rdma", or "rdma/DEVICE" for one, from RDMA netlink. It lists contexts, PDs and cm_ids; older
+ * captures have all kinds. Objects that differ in nothing shown are folded into one line.
  *   rdma    netns=shared|exclusive
  *   device  name= index= protocol= firmware= node_guid=
  *   port    device= port= state=ACTIVE phys_state=LinkUp netdev=
@@ -33,14 +34,29 @@ int query_pci_name(const char *argument, struct buffer *out);
 int query_rdma(const char *argument, struct buffer *out);
 
 /*
+ * "rdma-qps/DEVICE": the same records for its QPs, if they are few. -EOPNOTSUPP on a kernel where
+ * that is not safe, unless "/anyway" follows. -EBUSY while one of our own runs may be unbinding.
+ */
+int query_rdma_qps(const char *argument, struct buffer *out);
+
+/*
+ * "uppers/NETDEV", from the kernel's memory. Nothing where that cannot be read through BPF.
+ *   uppers  foreign= (the number of its upper devices in other namespaces)
+ */
+int query_uppers(const char *argument, struct buffer *out);
+
+/*
  * "net", from rtnetlink. `namespace` is left out for the caller's own, of which alone addresses
  * and routes are listed.
  *   link    namespace= name= index= kind= up= carrier= master= lower= (indexes)
  *           lower_is_here=1 (the lower device is in the caller's namespace)  parent= (bus address)
  *           no_addresses=1 no_routes=1 (a capture lacks them for this link)
- *   address index= address=A.B.C.D/N automatic=1 (IPv6 link-local)
+ *   address index= address=A.B.C.D/N automatic=1 (IPv6 link-local, and not set by hand)
  *   route   index= count= first=    the routes through one link, but for automatic ones
  *   walk    namespaces= unreadable=    missing if other namespaces were not looked for
+ *   user    kind=xdp|xsk|tc|mirred|netconsole|packet index= (left out if it may be any link)
+ *           protocol= pid= (of a packet socket)
+ * "net/home" is quick: it has only the caller's own links, addresses and routes.
  */
 int query_net(const char *argument, struct buffer *out);
 

@@ -10,13 +10,23 @@ static bool has_harmless_names(const char *path)
 	static const char *const folders[] = {
 		"/sys/bus/auxiliary/",	   "/sys/bus/pci/",    "/sys/class/hfi1",
 		"/sys/class/infiniband",   "/sys/class/iommu", "/sys/class/net/",
-		"/sys/kernel/debug/mlx5/", "/sys/module/",
+		"/sys/kernel/debug/mlx5/", "/sys/module/",     "/sys/bus/vdpa/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
 		if (starts_with(path, folders[i]))
 			return true;
 	return is_one_of(path, "/sys/class/net /sys/class/nvme /sys/kernel/debug");
+}
+
+static void keep_srp_mark(const struct answer *listing, struct buffer *out)
+{
+	AUTO_FREE char *names = xstrdup(listing->data);
+	char *rest = names;
+
+	for (const char *name; (name = strsep(&rest, "/")) && *name;)
+		buffer_printf(out, "%s/",
+			      is_one_of(name, "discovery_auth version") ? name : "target");
 }
 
 static bool redact_answer(struct masks *masks, const struct answer *answer, struct buffer *out)
@@ -26,6 +36,11 @@ static bool redact_answer(struct masks *masks, const struct answer *answer, stru
 	if (answer->request == REQUEST_FILE)
 		return redact_file(masks, answer, out) ||
 		       (answer->err && has_harmless_names(answer->key));
+	/* An SRP target is named after its port's GID, or anything that its owner likes. */
+	if (streq(answer->key, "/sys/kernel/config/target/srpt")) {
+		keep_srp_mark(answer, out);
+		return true;
+	}
 	mask_name(masks, answer->data, out);
 	return has_harmless_names(answer->key);
 }

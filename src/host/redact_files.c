@@ -54,15 +54,16 @@ static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
 	const char *source = next_word(&line), *point = next_word(&line), *type = next_word(&line);
 	char *options = next_word(&line);
 	const char *option;
-	bool is_lustre = options && strstr(source, "@o2ib");
+	bool is_o2ib = options && strstr(source, "@o2ib");
+	bool may_use_rdma = is_o2ib || (options && is_one_of(type, "lustre beegfs"));
 
 	do
 		option = strsep(&options, ",");
 	while (option && !is_one_of(option, "rdma proto=rdma proto=rdma6 trans=rdma"));
-	if (!option && !is_lustre)
+	if (!option && !may_use_rdma)
 		return;
 	mask_word(masks, MASK_SERVER, source, out);
-	buffer_puts(out, is_lustre ? "@o2ib " : " ");
+	buffer_puts(out, is_o2ib ? "@o2ib " : " ");
 	mask_word(masks, MASK_MOUNT, point, out);
 	buffer_printf(out, " %s %s 0 0", type, option ?: "-");
 }
@@ -80,7 +81,7 @@ static const struct rule {
 	{ "/proc/sys/kernel/", "hostname", mask_host_line },
 	{ "/proc/sys/kernel/", "osrelease" },
 	{ "/sys/kernel/security/", "lockdown" },
-	{ "/sys/module/*/", "version taint initstate prof_sel limits_sel" },
+	{ "/sys/module/*/", "version taint initstate refcnt prof_sel limits_sel" },
 	{ "/sys/bus/pci/devices/*/", "vendor device class numa_node sriov_numvfs dev" },
 	{ "/sys/bus/pci/devices/*/msi_irqs/", NULL },
 	{ "/sys/*/net/*/", "flags carrier operstate ifindex mtu carrier_up_count carrier_changes "
@@ -122,9 +123,10 @@ static void filter_lines(struct masks *masks, line_filter *filter, const struct 
 	AUTO_BUFFER struct buffer text = { 0 };
 
 	buffer_append(&text, file->data, file->size);
-	if (paste_normalize(&text))
+	/* A mount point may hold any byte, and its fields must not shift. */
+	if (filter != keep_rdma_mount && paste_normalize(&text))
 		return;
-	for_each_line(line, text.data) {
+	for_each_line(line, buffer_text(&text)) {
 		size_t before = out->size;
 
 		filter(masks, trim(line), out);

@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "host/redact.h"
 
+#define RDMA_TYPES "rdma device port summary object listed"
+#define RDMA_FIELDS                                                                           \
+	"netns index protocol firmware port state phys_state pd cq qp cm_id mr ctx srq kind " \
+	"count pid module type listen"
 #define LEDGER_TYPES "rdmacost-journal rdmacost-parked function all netdev"
 #define LEDGER_FIELDS                                                                                  \
 	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes " \
@@ -17,13 +21,11 @@ static const struct rule {
 } rules[] = {
 	{ "system", "system", "kernel arch page_size root container complete reconstruction" },
 	{ "pci-name", "name", "vendor device" },
-	{ "rdma", "rdma device port summary object listed",
-	  "netns index protocol firmware port state phys_state pd cq qp cm_id mr ctx srq kind "
-	  "count pid module type listen",
-	  "name device netdev" },
-	{ "net", "link address route walk",
+	{ "rdma", RDMA_TYPES, RDMA_FIELDS, "name device netdev" },
+	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, "name device" },
+	{ "net", "link address route walk user",
 	  "index kind up carrier master lower lower_is_here no_addresses no_routes automatic "
-	  "count namespaces unreadable",
+	  "count namespaces unreadable protocol pid",
 	  "name parent" },
 	{ "holders", "holder scan", "device pid processes unreadable" },
 	{ "no-cable", "cable", "absent" },

@@ -267,6 +267,9 @@ int iommu_parse_log(struct buffer *text, struct arena *arena, struct iommu_state
 	struct log_reader reader = { .arena = arena, .state = state, .error = error };
 	int err = 0;
 
+	if (paste_compression(text))
+		return error_set(error, -EINVAL, "it is compressed with %s: unpack it first",
+				 paste_compression(text));
 	if (paste_normalize(text))
 		return error_set(error, -EINVAL, "it starts as UTF-16, but is not");
 	unquote_lines(text);

@@ -36,6 +36,14 @@ const char *rdma_kind_name(enum rdma_kind kind)
 	return names[kind];
 }
 
+bool rdma_device_has_owner(const struct rdma_device *device, const char *modules)
+{
+	array_for_each(objects, &device->objects)
+		if (is_one_of(objects->module, modules))
+			return true;
+	return false;
+}
+
 const struct aux_device *function_rdma_aux(const struct function *function)
 {
 	array_for_each(aux, &function->aux_devices)

@@ -23,6 +23,18 @@ struct holders {
 	size_t count;
 };
 
+/* What uses a netdev without an address on it. */
+struct link_user {
+	const char *kind;  /* "xdp", "xsk", "tc", "mirred", "netconsole" or "packet" */
+	uint64_t protocol; /* of a packet socket */
+	const struct process *process;
+};
+
+struct link_users {
+	struct link_user *items;
+	size_t count;
+};
+
 struct netdev {
 	const char *name;
 	const char *path;	  /* in sysfs */
@@ -33,10 +45,11 @@ struct netdev {
 	struct fact link_losses; /* by firmware's count, which outlasts the driver */
 	bool is_ipoib;
 	bool addresses_known, routes_known;
-	struct strings addresses; /* but for IPv6 link-local ones */
+	struct strings addresses; /* but for automatic IPv6 link-local ones */
 	uint64_t route_count;
 	const char *first_route;
 	const char *master;
+	struct link_users users;
 	struct strings uppers;
 	struct strings foreign_uppers; /* "mv0 in namespace blue" */
 };
@@ -79,6 +92,7 @@ struct rdma_device {
 	struct fact counts[RDMA_KINDS];
 	bool listed[RDMA_KINDS]; /* `objects` has all of that kind */
 	ARRAY(struct rdma_objects) objects;
+	const char *qps_unseen; /* why they are not listed, though the verdict needs that */
 	struct holders holders;
 	struct function *function;
 };
@@ -157,18 +171,21 @@ struct function {
 	const char *iommu_domain; /* as the kernel spells it; "none" without an IOMMU */
 	const char *driver;	  /* NULL if it is unbound or unknown */
 	const char *module, *module_version;
-	enum truth in_tree;	      /* no if either its PCI or its RDMA module is not */
-	enum truth driver_in_tree;    /* its PCI module alone */
-	const struct nic_driver *nic; /* NULL for a driver that nobody listed */
+	enum truth in_tree; /* no if either its PCI or its RDMA module is not */
+	enum truth driver_in_tree, rdma_in_tree; /* each alone */
+	const struct nic_driver *nic;		 /* NULL for a driver that nobody listed */
 
 	ARRAY(struct aux_device) aux_devices;
 	ARRAY(struct rdma_device *) rdma_devices;
 	ARRAY(struct netdev *) netdevs;
 	struct strings foreign_netdevs;	 /* "eth1 in namespace blue" */
 	bool netdev_hidden, rdma_hidden; /* sysfs has the folder, but not for our namespace */
-	bool has_ptp_clock;
-	struct holders ptp_holders;
+	bool has_ptp_clock, has_fwctl;
+	struct holders ptp_holders, fwctl_holders;
+	uint64_t hidden_uppers; /* in any other namespace, by the kernel's own lists */
 	ARRAY(struct tie) ties;
+	const char
+		*use_unseen; /* the first of its own files that a verdict needs, and that failed */
 
 	struct mlx5_facts mlx5;
 	enum truth mlx4_fair_scan;
@@ -190,6 +207,10 @@ const char *function_kind_name(enum function_kind kind);
 /* NULL for PARKED_NO. */
 const char *parked_name(enum parked parked);
 const char *rdma_kind_name(enum rdma_kind kind);
+/* Whether a listed object belongs to one of the modules, given with spaces between. */
+bool rdma_device_has_owner(const struct rdma_device *device, const char *modules);
+/* These keep a PD on every device, so that only their QPs tell whether they use one. */
+#define STANDBY_MODULES "ib_srp ib_srpt rds_rdma"
 /* The first RDMA auxiliary device that is bound, or NULL. */
 const struct aux_device *function_rdma_aux(const struct function *function);
 /* Whether the function's own driver has registered an RDMA device: rxe and siw do not count. */

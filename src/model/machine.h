@@ -21,10 +21,12 @@ struct system {
 	bool irdma_has_limits_sel; /* as Intel's own build has */
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
-	const char *folder_unseen; /* a folder or link that may exist, yet could not be read */
+	const char
+		*use_unseen; /* the first other read that a verdict depends on, and that failed */
 };
 
-/* A mount or an NVMe controller over RDMA. Between reconnects it owns nothing on any device. */
+/* A mount, an NVMe controller or an SRP target over RDMA. Between connections it owns nothing on
+ * any device. */
 struct storage_client {
 	const char *text;
 	bool connected; /* for certain, so its objects show on the device that it uses */
@@ -63,6 +65,7 @@ struct machine {
 	ARRAY(struct function *) functions;
 	ARRAY(struct process *) processes;
 	ARRAY(struct storage_client) storage_clients;
+	struct link_users unplaced_users; /* on some netdev, and the kernel does not say which */
 	ARRAY(struct gap) gaps;
 	struct iommu_state *iommu;
 

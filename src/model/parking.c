@@ -21,12 +21,13 @@ static const char *unless_blank(struct arena *arena, const char *id)
 static void describe_rdma(struct arena *arena, const struct function *function,
 			  struct parking *parking)
 {
-	const struct aux_device *aux = function_rdma_aux(function);
-	const char *number = aux ? strrchr(aux->name, '.') : NULL;
-	struct strings names = { 0 };
+	struct strings names = { 0 }, stems = { 0 };
 
-	if (number)
-		parking->aux_stem = arena_memdup(arena, aux->name, number - aux->name);
+	array_for_each(aux, &function->aux_devices)
+		if (aux->is_rdma && aux->driver)
+			*array_push(arena, &stems) =
+				arena_memdup(arena, aux->name, strrchr(aux->name, '.') - aux->name);
+	parking->aux_stems = joined(arena, &stems);
 	array_for_each_pointer(rdma, &function->rdma_devices) {
 		if (rdma->software_driver)
 			continue;
@@ -133,11 +134,12 @@ bool function_has_driver(const struct function *function, const char *name)
 	return false;
 }
 
-bool aux_has_stem(const char *name, const char *stem)
+bool aux_has_stem(const char *name, const char *stems)
 {
-	const char *number = after_stem(name, stem);
+	const char *dot = strrchr(name, '.');
+	AUTO_FREE char *stem = dot ? xmemdup(name, dot - name) : NULL;
 
-	return number && *number && !number[strspn(number, "0123456789")];
+	return dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")] && is_one_of(stem, stems);
 }
 
 const char *measurement_conditions(struct arena *arena, const struct system *system,

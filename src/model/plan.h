@@ -46,6 +46,9 @@ struct step {
 	struct measurement measurement;
 	const char *link_state, *link_counts; /* when the quiet window began */
 	bool link_moved;
+	bool announced; /* a change to it was begun */
+	/* How long before the unbind the last look began, and its last part. */
+	struct fact look_age_ns, witness_age_ns;
 	const char *error;
 	struct strings differences, notes;
 };
@@ -66,7 +69,7 @@ struct plan {
 	struct guard obstacle;	 /* bars the whole run, if it has an id */
 	struct guards unchecked; /* left to a real run */
 	enum fabric_result fabric;
-	struct strings losses, files, notes;
+	struct strings losses, files, removed, notes;
 	const char *error;
 	bool needs_person;
 };

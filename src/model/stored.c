@@ -16,6 +16,7 @@ enum {
 	LONGEST_LINK_WAIT_MS = 1000 * 1000 * 1000,
 };
 
+#define RULE_KEYS "action driver allow link_wait_ms"
 #define MEASUREMENTS_HEADER "rdmacost-measurements"
 
 static const struct {
@@ -34,7 +35,8 @@ static const char *const phase_names[PHASE_COUNT] = {
 struct reader {
 	struct arena *arena;
 	struct record record;
-	const char *bad_key; /* the first field that was missing or wrong */
+	const char *bad_key;	/* the first field that was missing or wrong */
+	struct buffer comments; /* since the last record */
 	enum ledger ledger;
 	struct parkings *parkings;
 	struct measurements *measurements;
@@ -51,6 +53,17 @@ bool is_driver_name(const char *name)
 		return false;
 	for (; *name; name++)
 		if (!isalnum((unsigned char)*name) && !strchr("_-.", *name))
+			return false;
+	return true;
+}
+
+bool are_driver_names(const char *names)
+{
+	AUTO_FREE char *copy = xstrdup(names);
+	char *rest = copy;
+
+	for (const char *name; (name = strsep(&rest, " "));)
+		if (!is_driver_name(name))
 			return false;
 	return true;
 }
@@ -135,6 +148,15 @@ static void put_id(struct buffer *text, const char *key, uint64_t id)
 	buffer_printf(text, " %s=0x%04" PRIx64, key, id);
 }
 
+static const char *take_comments(struct reader *reader)
+{
+	const char *comments =
+		reader->comments.size ? arena_strdup(reader->arena, reader->comments.data) : NULL;
+
+	buffer_truncate(&reader->comments, 0);
+	return comments;
+}
+
 static struct parking *read_rule(struct reader *reader)
 {
 	struct parking *entry = arena_new(reader->arena, struct parking);
@@ -150,6 +172,8 @@ static struct parking *read_rule(struct reader *reader)
 	entry->allowed = get_list(reader, "allow");
 	entry->link_wait_ms = get_number(reader, "link_wait_ms").value;
 	require(reader, "link_wait_ms", entry->link_wait_ms <= LONGEST_LINK_WAIT_MS);
+	entry->comments = take_comments(reader);
+	entry->remark = arena_strdup(reader->arena, reader->record.comment);
 	*array_push(reader->arena, reader->parkings) = entry;
 	return entry;
 }
@@ -170,8 +194,10 @@ static void read_function(struct reader *reader)
 			entry->phase = phase;
 	require(reader, "phase", entry->phase != PHASE_NONE);
 	entry->override = get_text(reader, "override");
-	entry->aux_stem = get_name(reader, "aux");
-	require(reader, "aux", entry->aux_stem || entry->action == PARKED_FUNCTION);
+	entry->aux_stems = get_list(reader, "aux");
+	require(reader, "aux",
+		entry->aux_stems ? are_driver_names(entry->aux_stems) :
+				   entry->action == PARKED_FUNCTION);
 	entry->rdma_names = get_list(reader, "rdma");
 	entry->params = get_list(reader, "params");
 	entry->bytes = get_number(reader, "bytes").value;
@@ -241,6 +267,28 @@ static int check_header(const struct record *record, const char *header, struct 
 	return 0;
 }
 
+/* People edit the parked list, and a word that is passed over could widen what gets parked. */
+static int check_words(const struct record *record, size_t line, struct error *error)
+{
+	const char *keys =
+		record_is(record, "all") ? RULE_KEYS : RULE_KEYS " pci vendor device mac guid";
+
+	if (record->stray)
+		return error_set(error, -EINVAL, "line %zu: '%.40s' is not of the form key=value",
+				 line, record->stray);
+	for (size_t i = 0; i < record->count; i++) {
+		const char *key = record->fields[i].key, *value = record->fields[i].value;
+
+		if (!is_one_of(key, keys))
+			return error_set(error, -EINVAL, "line %zu: '%s' takes no %.40s=", line,
+					 record->type, key);
+		if (!*value || record_get(record, key) != value)
+			return error_set(error, -EINVAL, "line %zu: %s= is empty or given twice",
+					 line, key);
+	}
+	return 0;
+}
+
 static int read_lines(struct reader *reader, const char *header, struct buffer *text,
 		      bool (*read_record)(struct reader *reader), struct error *error)
 {
@@ -253,8 +301,15 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 		int err = 0;
 
 		number++;
-		if (!record_next(&line, &reader->record) || reader->record.type[0] == '#')
+		line = trim(line);
+		if (*line == '#')
+			buffer_printf(&reader->comments, "%s\n", line);
+		if (*line == '#' || !record_next(&line, &reader->record))
 			continue;
+		if (!started && reader->record.comment)
+			buffer_printf(&reader->comments, "%s\n", reader->record.comment);
+		if (!started && reader->parkings)
+			reader->parkings->head = take_comments(reader);
 		if (!started)
 			err = check_header(&reader->record, header, error);
 		else if (!read_record(reader))
@@ -263,6 +318,8 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 		else if (reader->bad_key)
 			err = error_set(error, -EINVAL, "line %zu: %s= is missing or wrong", number,
 					reader->bad_key);
+		else if (reader->parkings && reader->ledger == LEDGER_PARKED)
+			err = check_words(&reader->record, number, error);
 		if (err)
 			return err;
 		started = true;
@@ -277,6 +334,8 @@ int parkings_parse(struct arena *arena, enum ledger ledger, struct buffer *text,
 	struct reader reader = { .arena = arena, .ledger = ledger, .parkings = &found };
 	int err = read_lines(&reader, ledgers[ledger].header, text, read_parking, error);
 
+	found.tail = take_comments(&reader);
+	buffer_release(&reader.comments);
 	*parkings = err ? (struct parkings){ 0 } : found;
 	return err;
 }
@@ -288,6 +347,7 @@ int measurements_parse(struct arena *arena, struct buffer *text, struct measurem
 	struct reader reader = { .arena = arena, .measurements = &found };
 	int err = read_lines(&reader, MEASUREMENTS_HEADER, text, read_measurement, error);
 
+	buffer_release(&reader.comments);
 	*measurements = err ? (struct measurements){ 0 } : found;
 	return err;
 }
@@ -296,7 +356,7 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 {
 	record_text(text, "phase", phase_names[entry->phase]);
 	record_text(text, "override", entry->override);
-	record_text(text, "aux", entry->aux_stem);
+	put_list(text, "aux", entry->aux_stems);
 	put_list(text, "rdma", entry->rdma_names);
 	put_list(text, "params", entry->params);
 	if (entry->bytes)
@@ -318,8 +378,10 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 
 void parkings_format(enum ledger ledger, const struct parkings *parkings, struct buffer *text)
 {
-	buffer_printf(text, "%s version=%d\n", ledgers[ledger].header, STORED_VERSION);
+	buffer_printf(text, "%s%s version=%d\n", parkings->head ?: "", ledgers[ledger].header,
+		      STORED_VERSION);
 	array_for_each_pointer(entry, parkings) {
+		buffer_puts(text, entry->comments ?: "");
 		record_begin(text, entry->pci ? "function" : "all");
 		record_text(text, "pci", entry->pci);
 		record_text(text, "action", parked_name(entry->action));
@@ -335,8 +397,11 @@ void parkings_format(enum ledger ledger, const struct parkings *parkings, struct
 			record_number(text, "link_wait_ms", entry->link_wait_ms);
 		if (ledger == LEDGER_JOURNAL)
 			format_journal_part(entry, text);
+		else if (entry->remark)
+			buffer_printf(text, " %s", entry->remark);
 		record_end(text);
 	}
+	buffer_puts(text, parkings->tail ?: "");
 }
 
 static void put_fact(struct buffer *text, const char *key, struct fact fact)

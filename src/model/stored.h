@@ -42,10 +42,13 @@ struct parking {
 	const char *mac, *guid;
 	const char *allowed; /* the waived guards, with spaces between */
 	uint64_t link_wait_ms;
+	/* What a person has written above it, as whole lines, and after it. */
+	const char *comments, *remark;
 
 	/* In the journal alone. */
-	const char *override;	/* the driver_override that it had */
-	const char *aux_stem;	/* "mlx5_core.rdma": the number after it follows probe order */
+	const char *override; /* the driver_override that it had */
+	/* "mlx5_core.rdma", with spaces between: the number after each follows probe order. */
+	const char *aux_stems;
 	const char *rdma_names; /* with spaces between */
 	const char *params;	/* devlink's NAME:CMODE:VALUE, with spaces between */
 	uint64_t bytes;		/* what it held, and so will take again; 0 if that is unknown */
@@ -55,6 +58,7 @@ struct parking {
 struct parkings {
 	struct parking **items;
 	size_t count;
+	const char *head, *tail; /* comments before the first line and after the last */
 };
 
 enum ledger {
@@ -86,6 +90,8 @@ void parkings_format(enum ledger ledger, const struct parkings *parkings, struct
 void measurements_format(const struct measurements *measurements, struct buffer *text);
 /* Whether it is safe in a path, a udev rule and a modprobe file. */
 bool is_driver_name(const char *name);
+/* The same for each of some words with spaces between. */
+bool are_driver_names(const char *names);
 
 /* The function as it is now. */
 struct parking *parking_describe(struct arena *arena, const struct function *function,
@@ -101,8 +107,8 @@ struct parking *parkings_find(const struct parkings *parkings, const struct park
 void parkings_remove(struct parkings *parkings, const struct parking *entry);
 /* Whether the name is that of its PCI driver, its RDMA driver or their family. */
 bool function_has_driver(const struct function *function, const char *name);
-/* Whether `name` is `stem`, a dot and a number. */
-bool aux_has_stem(const char *name, const char *stem);
+/* Whether `name` is one of the stems, a dot and a number. */
+bool aux_has_stem(const char *name, const char *stems);
 
 const char *measurement_conditions(struct arena *arena, const struct system *system,
 				   const struct function *function);

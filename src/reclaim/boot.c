@@ -15,7 +15,7 @@ static bool is_switched_off(struct host *host)
 {
 	AUTO_FREE char *command_line = NULL;
 
-	return !host_read(host, &command_line, "/proc/cmdline") &&
+	return host_read(host, &command_line, "/proc/cmdline") ||
 	       is_one_of("rdmacost=off", command_line);
 }
 
@@ -117,15 +117,18 @@ static void guard_and_lower(struct session *session)
 
 	array_for_each(step, &session->plan->steps) {
 		struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+		struct error error;
+		int err;
 
 		if (step->result == RESULT_PLANNED) {
 			guard_step(session->plan, step, machine);
 			window_guard(session, step);
 		}
-		if (entry && entry->phase == PHASE_RAISED) {
-			lower_netdevs(machine, entry);
-			journal_drop(session, entry, NULL);
-		}
+		if (!entry || entry->phase != PHASE_RAISED)
+			continue;
+		err = lower_netdevs(machine, entry, &error) ?: journal_drop(session, entry, &error);
+		if (err)
+			step_fail(session, step, err, &error);
 	}
 }
 
@@ -205,7 +208,8 @@ void reclaim_at_boot(struct session *session)
 	struct plan *plan = session->plan;
 
 	if (is_switched_off(session->host)) {
-		plan_say(plan, &plan->notes, "rdmacost=off is on the kernel command line.");
+		plan_say(plan, &plan->notes,
+			 "rdmacost=off is on the kernel command line, or that cannot be read.");
 		return;
 	}
 	session->unattended = true;

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "collect/drivers/drivers.h"
+#include "collect/collect.h"
 #include "reclaim/persist.h"
 #include "reclaim/store.h"
 
@@ -31,7 +31,7 @@ int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struc
 	return persist_write(plan, root, &entries, error);
 }
 
-int emit_rule(struct plan *plan, const char *root, const struct request *request,
+int emit_rule(struct plan *plan, const char *root, const struct plan_request *request,
 	      uint64_t link_wait_ms, struct error *error)
 {
 	struct parking rule = {
@@ -48,15 +48,24 @@ int emit_rule(struct plan *plan, const char *root, const struct request *request
 	persist_add(&plan->arena, &entries, &rule);
 	plan_say(plan, &plan->notes,
 		 "The guards run at each boot, on each physical function of %s.", rule.driver);
+	if (!rdma_module_of(rule.driver))
+		plan_say(
+			plan, &plan->notes,
+			"Warning: '%s' is not a driver that rdmacost knows. If it is misspelt, the rule matches nothing.",
+			rule.driver);
 	return persist_write(plan, root, &entries, error);
 }
 
 int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error)
 {
-	const struct nic_driver *nic = nic_driver_named(driver);
 	/* Never the Ethernet driver, which is what an operator is likely to name. */
-	const char *module = nic && nic->rdma_module ? nic->rdma_module : driver;
+	const char *module = rdma_module_of(driver);
 
+	if (!module)
+		return error_set(
+			error, -EINVAL,
+			"the RDMA module of '%s' is not known, and it may be an Ethernet driver: name the RDMA module, or leave out --blacklist",
+			driver);
 	plan_say(plan, &plan->notes,
 		 "A blacklist has no guards: it takes %s from every function of the machine.",
 		 module);

@@ -9,8 +9,6 @@
 #include "base/text.h"
 
 #define RDMA_PORT "/sys/class/infiniband/%s/ports/%s"
-/* Containers and guests come and go on these, whatever we do. */
-#define FLEETING_KINDS "veth tun netkit macvtap"
 
 enum {
 	/* A table has up to 1024 entries, and fills from its start. */
@@ -23,6 +21,7 @@ struct survey {
 	struct host *host;
 	struct arena *arena;
 	struct fabric *fabric;
+	bool picks;
 };
 
 static bool is_listed(const struct strings *names, const char *name)
@@ -43,6 +42,16 @@ static PRINTF_LIKE(3) void add_item(struct survey *survey, uint64_t count, const
 	va_end(arguments);
 }
 
+static bool is_of_ignored_netdev(const struct survey *survey, const char *device, const char *port,
+				 int index)
+{
+	AUTO_FREE char *netdev = NULL;
+	int err = host_read(survey->host, &netdev, RDMA_PORT "/gid_attrs/ndevs/%d", device, port,
+			    index);
+
+	return !err && is_listed(&survey->fabric->ignored_netdevs, netdev);
+}
+
 static void survey_gids(struct survey *survey, const char *device, const char *port)
 {
 	for (int index = 0, empty = 0; empty < EMPTY_GIDS_IN_A_ROW; index++) {
@@ -50,7 +59,7 @@ static void survey_gids(struct survey *survey, const char *device, const char *p
 		int err = host_read(survey->host, &gid, RDMA_PORT "/gids/%d", device, port, index);
 
 		empty = err || !gid[strspn(gid, "0:")] ? empty + 1 : 0;
-		if (!empty)
+		if (!empty && !is_of_ignored_netdev(survey, device, port, index))
 			add_item(survey, 1, "GID %s of %s port %s", gid, device, port);
 	}
 }
@@ -71,36 +80,95 @@ static void survey_rdma_device(struct survey *survey, const char *device)
 	}
 }
 
-static void survey_link(struct survey *survey, const struct record *link, struct map *names)
-{
-	const char *name = record_get(link, "name"), *index = record_get(link, "index");
+struct link {
+	const char *name, *index, *master, *lower;
+	bool is_virtual, has_carrier, is_related;
+	uint64_t routes;
+};
 
-	if (!name || !index || record_get(link, "namespace") ||
-	    is_one_of(record_get(link, "kind"), FLEETING_KINDS) ||
-	    is_listed(&survey->fabric->spared_netdevs, name))
-		return;
-	map_put(names, index, (void *)name);
-	if (record_flag(link, "up") && record_flag(link, "carrier"))
-		add_item(survey, 1, "carrier on %s", name);
+struct links {
+	ARRAY(struct link *) all;
+	struct map by_index;
+};
+
+static void read_links(struct arena *arena, char *records, struct links *links)
+{
+	struct record record;
+
+	while (record_next(&records, &record)) {
+		struct link *link = map_get(&links->by_index, record_get(&record, "index"));
+
+		if (link && record_is(&record, "route"))
+			record_get_number(&record, "count", &link->routes);
+		if (!record_is(&record, "link"))
+			continue;
+		link = arena_new(arena, struct link);
+		*link = (struct link){
+			.name = record_get(&record, "name") ?: "",
+			.index = record_get(&record, "index") ?: "",
+			.master = record_get(&record, "master"),
+			.lower = record_flag(&record, "lower_is_here") ?
+					 record_get(&record, "lower") :
+					 NULL,
+			.is_virtual = record_get(&record, "kind") &&
+				      !streq(record_get(&record, "kind"), "ipoib"),
+			.has_carrier =
+				record_flag(&record, "up") && record_flag(&record, "carrier"),
+		};
+		*array_push(arena, &links->all) = link;
+		map_put(&links->by_index, link->index, link);
+	}
+}
+
+/* Marks the netdevs that the steps touch, and then all that is built on a marked one. */
+static void relate(const struct fabric *fabric, const struct links *links)
+{
+	bool grew = true;
+
+	array_for_each_pointer(link, &links->all)
+		link->is_related = is_listed(&fabric->touched_netdevs, link->name);
+	while (grew) {
+		grew = false;
+		array_for_each_pointer(link, &links->all) {
+			struct link *master = map_get(&links->by_index, link->master);
+			const struct link *lower = map_get(&links->by_index, link->lower);
+
+			if (lower && lower->is_related && !link->is_related)
+				grew = link->is_related = true;
+			if (master && link->is_related && !master->is_related)
+				grew = master->is_related = true;
+		}
+	}
+}
+
+/* Before the first step it picks what that could harm. Afterwards it takes all, to compare. */
+static void survey_link(struct survey *survey, const struct link *link)
+{
+	struct fabric *fabric = survey->fabric;
+	bool counts = !survey->picks || link->is_related;
+
+	if (is_listed(&fabric->spared_netdevs, link->name) || (!counts && link->is_virtual))
+		*array_push(survey->arena, &fabric->ignored_netdevs) =
+			arena_strdup(survey->arena, link->name);
+	else if (link->has_carrier)
+		add_item(survey, 1, "carrier on %s", link->name);
+	if (link->routes && (counts || fabric->takes_addresses) &&
+	    !is_listed(&fabric->spared_netdevs, link->name))
+		add_item(survey, link->routes, "a route through %s", link->name);
 }
 
 static int survey_network(struct survey *survey)
 {
-	CLEANUP(map_release) struct map names = { 0 };
+	CLEANUP(arena_release) struct arena scratch = { 0 };
 	AUTO_FREE char *records = NULL;
-	int err = host_query(survey->host, &records, "net");
-	struct record record;
-	uint64_t count;
+	int err = host_query(survey->host, &records, "net/home");
+	struct links links = { 0 };
 
-	for (char *cursor = records; !err && record_next(&cursor, &record);) {
-		const char *name = map_get(&names, record_get(&record, "index") ?: "");
-
-		if (record_is(&record, "link"))
-			survey_link(survey, &record, &names);
-		else if (name && record_is(&record, "route") &&
-			 record_get_number(&record, "count", &count))
-			add_item(survey, count, "a route through %s", name);
-	}
+	read_links(&scratch, records, &links);
+	relate(survey->fabric, &links);
+	array_for_each_pointer(link, &links.all)
+		survey_link(survey, link);
+	map_release(&links.by_index);
 	return err;
 }
 
@@ -109,13 +177,13 @@ static int survey_all(struct survey *survey)
 	AUTO_LISTING struct listing devices = { 0 };
 	int err = -EAGAIN;
 
-	host_list(survey->host, &devices, "/sys/class/infiniband");
+	for (int attempt = 0; err && attempt < LIST_ATTEMPTS; attempt++)
+		err = survey_network(survey);
+	err = err ?: host_list(survey->host, &devices, "/sys/class/infiniband");
 	array_for_each_pointer(device, &devices)
 		if (!is_listed(&survey->fabric->spared_rdma, device))
 			survey_rdma_device(survey, device);
-	for (int attempt = 0; err && attempt < LIST_ATTEMPTS; attempt++)
-		err = survey_network(survey);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
 static void spare(struct plan *plan, struct fabric *fabric, const struct function *function,
@@ -124,9 +192,9 @@ static void spare(struct plan *plan, struct fabric *fabric, const struct functio
 	array_for_each_pointer(rdma, &function->rdma_devices)
 		if (action == PARKED_FUNCTION || !rdma->software_driver)
 			plan_say(plan, &fabric->spared_rdma, "%s", rdma->name);
-	if (action != PARKED_FUNCTION)
-		return;
 	array_for_each_pointer(netdev, &function->netdevs) {
+		if (action != PARKED_FUNCTION && !netdev->is_ipoib)
+			continue;
 		plan_say(plan, &fabric->spared_netdevs, "%s", netdev->name);
 		array_for_each_pointer(upper, &netdev->uppers)
 			if (!streq(upper, netdev->master))
@@ -137,7 +205,7 @@ static void spare(struct plan *plan, struct fabric *fabric, const struct functio
 bool fabric_note(struct session *session, const struct machine *machine, struct fabric *fabric)
 {
 	struct plan *plan = session->plan;
-	struct survey survey = { session->host, &plan->arena, fabric };
+	struct survey survey = { session->host, &plan->arena, fabric, true };
 	int err;
 
 	array_for_each(step, &plan->steps) {
@@ -146,10 +214,16 @@ bool fabric_note(struct session *session, const struct machine *machine, struct 
 		if (!function || step->result != RESULT_PLANNED)
 			continue;
 		spare(plan, fabric, function, step->action);
-		if (step->action == PARKED_FUNCTION)
-			array_for_each_pointer(child, &function->children)
-				spare(plan, fabric, child, step->action);
+		array_for_each_pointer(netdev, &function->netdevs) {
+			plan_say(plan, &fabric->touched_netdevs, "%s", netdev->name);
+			fabric->takes_addresses |=
+				step->action == PARKED_FUNCTION && netdev->addresses.count;
+		}
 	}
+	/* VFs and subfunctions pass to guests and containers at any time. Their PF is watched. */
+	array_for_each_pointer(function, &machine->functions)
+		if (function->parent)
+			spare(plan, fabric, function, PARKED_FUNCTION);
 	err = survey_all(&survey);
 	if (err) {
 		plan->error = arena_printf(&plan->arena, "cannot list links and routes: %s",
@@ -207,6 +281,14 @@ static bool fabric_holds(struct session *session, const struct fabric *fabric, i
 	}
 }
 
+static bool has_remote_peer(const struct session *session)
+{
+	array_for_each(peer, &session->peers)
+		if (!peer->is_local)
+			return true;
+	return false;
+}
+
 bool fabric_check(struct session *session, const struct fabric *fabric)
 {
 	struct plan *plan = session->plan;
@@ -214,7 +296,7 @@ bool fabric_check(struct session *session, const struct fabric *fabric)
 	if (!fabric_holds(session, fabric, CHECK_PATIENCE_MS, &plan->losses))
 		plan->fabric = FABRIC_LOST;
 	else
-		plan->fabric = session->peers.count ? FABRIC_PASSED : FABRIC_LINK_STATE_ONLY;
+		plan->fabric = has_remote_peer(session) ? FABRIC_PASSED : FABRIC_LINK_STATE_ONLY;
 	return plan->fabric != FABRIC_LOST;
 }
 

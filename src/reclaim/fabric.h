@@ -7,6 +7,9 @@
 struct fabric {
 	/* What the planned steps are meant to take away. */
 	struct strings spared_netdevs, spared_rdma;
+	struct strings touched_netdevs; /* of the steps' functions, whichever the action */
+	bool takes_addresses;		/* which a route through any link may have as its source */
+	struct strings ignored_netdevs; /* the spared, and virtual ones that lean on none of ours */
 	ARRAY(struct fabric_item {
 		const char *text; /* "carrier on eth0" */
 		uint64_t count;

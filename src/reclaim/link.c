@@ -5,10 +5,12 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
+#include <rdma/rdma_netlink.h>
 #include <string.h>
 
 #include "base/parse.h"
-#include "host/query/netlink.h"
+#include "base/text.h"
+#include "host/query/routes.h"
 
 struct address_search {
 	unsigned index;
@@ -39,7 +41,7 @@ static int set_link(const char *name, unsigned change, unsigned flags, uint32_t 
 	link->ifi_flags = flags;
 	if (mtu)
 		mnl_attr_put_u32(header, IFLA_MTU, mtu);
-	return link->ifi_index ? talk(header, ignore_reply, NULL) : -ENODEV;
+	return link->ifi_index ? talk(header, ignore_reply, NULL) : -errno;
 }
 
 int link_set_up(const char *name, bool up)
@@ -52,22 +54,39 @@ int link_set_mtu(const char *name, uint32_t mtu)
 	return set_link(name, 0, 0, mtu);
 }
 
+static void put_address(struct buffer *out, const char *lead, int family,
+			const struct nlattr *address)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	if (address && inet_ntop(family, mnl_attr_get_payload(address), text, sizeof(text)))
+		buffer_printf(out, "%s%s", lead, text);
+}
+
 static void note_address(const struct nlmsghdr *message, void *context)
 {
 	const struct ifaddrmsg *address = mnl_nlmsg_get_payload(message);
 	struct address_search *search = context;
-	char text[INET6_ADDRSTRLEN];
-	const struct nlattr *local;
+	const struct nlattr *local, *peer;
+	struct buffer *out = search->found;
 	struct attributes found;
 
 	if (!parse_message(message, sizeof(*address), &found) ||
 	    address->ifa_index != search->index || !(address->ifa_flags & IFA_F_PERMANENT) ||
-	    address->ifa_scope != RT_SCOPE_UNIVERSE)
+	    address_is_automatic(address, &found))
 		return;
-	local = found.of[IFA_LOCAL] ?: found.of[IFA_ADDRESS];
-	if (local &&
-	    inet_ntop(address->ifa_family, mnl_attr_get_payload(local), text, sizeof(text)))
-		buffer_join(search->found, " ", "%s/%u", text, address->ifa_prefixlen);
+	peer = found.of[IFA_ADDRESS];
+	local = found.of[IFA_LOCAL] ?: peer;
+	if (!local)
+		return;
+	put_address(out, out->size ? " " : "", address->ifa_family, local);
+	buffer_printf(out, "/%u", address->ifa_prefixlen);
+	if (peer && memcmp(mnl_attr_get_payload(peer), mnl_attr_get_payload(local),
+			   mnl_attr_get_payload_len(local)) != 0)
+		put_address(out, ";peer:", address->ifa_family, peer);
+	put_address(out, ";broadcast:", address->ifa_family, found.of[IFA_BROADCAST]);
+	if (address->ifa_family == AF_INET && address->ifa_scope != RT_SCOPE_UNIVERSE)
+		buffer_printf(out, ";scope:%u", address->ifa_scope);
 }
 
 int link_static_addresses(const char *name, struct buffer *addresses)
@@ -77,7 +96,32 @@ int link_static_addresses(const char *name, struct buffer *addresses)
 	struct nlmsghdr *header =
 		netlink_start(&message, RTM_GETADDR, NLM_F_DUMP, sizeof(struct ifaddrmsg));
 
-	return search.index ? talk(header, note_address, &search) : -ENODEV;
+	return search.index ? talk(header, note_address, &search) : -errno;
+}
+
+static bool add_attribute(struct nlmsghdr *header, uint16_t type, const char *text)
+{
+	const struct ifaddrmsg *request = mnl_nlmsg_get_payload(header);
+	struct in6_addr bytes;
+
+	return inet_pton(request->ifa_family, text, &bytes) == 1 &&
+	       mnl_attr_put_check(header, sizeof(struct netlink_request), type,
+				  request->ifa_family == AF_INET ? 4 : 16, &bytes);
+}
+
+static bool add_detail(struct nlmsghdr *header, char *detail)
+{
+	struct ifaddrmsg *request = mnl_nlmsg_get_payload(header);
+	const char *name = strsep(&detail, ":");
+	uint64_t scope;
+
+	if (detail && is_one_of(name, "peer broadcast"))
+		return add_attribute(header, streq(name, "peer") ? IFA_ADDRESS : IFA_BROADCAST,
+				     detail);
+	if (!streq(name, "scope") || parse_u64(detail, &scope))
+		return false;
+	request->ifa_scope = (uint8_t)scope;
+	return true;
 }
 
 int link_add_address(const char *name, const char *address)
@@ -86,17 +130,32 @@ int link_add_address(const char *name, const char *address)
 	struct nlmsghdr *header = netlink_start(&message, RTM_NEWADDR, NLM_F_ACK | NLM_F_CREATE,
 						sizeof(struct ifaddrmsg));
 	struct ifaddrmsg *request = mnl_nlmsg_get_payload(header);
-	const char *slash = strchrnul(address, '/');
-	AUTO_FREE char *host = xmemdup(address, slash - address);
-	struct in6_addr bytes;
+	AUTO_FREE char *host = xstrdup(address);
+	char *rest = host;
 	uint64_t prefix;
 
+	strsep(&rest, "/");
 	request->ifa_family = strchr(host, ':') ? AF_INET6 : AF_INET;
-	if (!*slash || parse_u64(slash + 1, &prefix) || prefix > 128 ||
-	    inet_pton(request->ifa_family, host, &bytes) != 1)
+	if (parse_u64(strsep(&rest, ";"), &prefix) || prefix > 128 ||
+	    !add_attribute(header, IFA_LOCAL, host))
 		return -EINVAL;
+	while (rest)
+		if (!add_detail(header, strsep(&rest, ";")))
+			return -EINVAL;
 	request->ifa_prefixlen = prefix;
 	request->ifa_index = if_nametoindex(name);
-	mnl_attr_put(header, IFA_LOCAL, request->ifa_family == AF_INET ? 4 : 16, &bytes);
-	return request->ifa_index ? talk(header, ignore_reply, NULL) : -ENODEV;
+	return request->ifa_index ? talk(header, ignore_reply, NULL) : -errno;
+}
+
+int link_rename_rdma(uint32_t index, const char *name)
+{
+	AUTO_NETLINK struct mnl_socket *rdma = NULL;
+	struct netlink_request message;
+	struct nlmsghdr *header =
+		netlink_start(&message, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_SET), 0, 0);
+
+	mnl_attr_put_u32(header, RDMA_NLDEV_ATTR_DEV_INDEX, index);
+	if (!mnl_attr_put_strz_check(header, sizeof(message), RDMA_NLDEV_ATTR_DEV_NAME, name))
+		return -EINVAL;
+	return netlink_open(NETLINK_RDMA, &rdma) ?: netlink_ask(rdma, header, ignore_reply, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The settings of a netdev that a rebind loses. */
+/* The settings of a netdev or an RDMA device that a rebind loses. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,6 +8,10 @@
 
 int link_set_up(const char *name, bool up);
 int link_set_mtu(const char *name, uint32_t mtu);
-/* Appends its "ADDRESS/PREFIX"es, but for leased, autoconfigured and link-local ones. */
+/*
+ * Appends those that were set by hand, each as ADDRESS/PREFIX and perhaps ;peer:ADDRESS,
+ * ;broadcast:ADDRESS and ;scope:NUMBER.
+ */
 int link_static_addresses(const char *name, struct buffer *addresses);
 int link_add_address(const char *name, const char *address);
+int link_rename_rdma(uint32_t index, const char *name);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "collect/collect.h"
 #include "reclaim/fabric.h"
+#include "reclaim/last_look.h"
+#include "reclaim/log.h"
 #include "reclaim/park.h"
 #include "reclaim/reclaim.h"
 #include "reclaim/settle.h"
@@ -21,13 +23,14 @@ struct weighing {
 	struct fabric fabric;
 };
 
-static int weigh_part(struct session *session, const struct step *step, enum parked part,
-		      const struct level *bound, struct savings *savings, struct error *error)
+static int weigh_part(struct session *session, struct step *step, enum parked part,
+		      struct machine **machine, const struct level *bound, struct savings *savings,
+		      struct error *error)
 {
-	int err = unbind(session, step->before, part, error);
+	int err = look_and_unbind(session, step, part, machine, error);
 	struct level parked;
 
-	if (err)
+	if (err || step->result != RESULT_PLANNED)
 		return err;
 	parked = settle(session->host);
 	*array_push(&session->plan->arena, savings) = saving_between(bound, &parked);
@@ -37,12 +40,15 @@ static int weigh_part(struct session *session, const struct step *step, enum par
 static int weigh(struct session *session, struct step *step, const struct level *bound,
 		 struct weighing *weighing, struct error *error)
 {
-	int err = 0;
+	AUTO_MACHINE struct machine *machine = NULL;
+	int err = claim(session, step->before, error);
 
-	if (step->before->aux_stem)
-		err = weigh_part(session, step, PARKED_RDMA_ONLY, bound, &weighing->rdma, error);
-	if (!err && step->action == PARKED_FUNCTION)
-		err = weigh_part(session, step, PARKED_FUNCTION, bound, &weighing->whole, error);
+	if (!err && step->before->aux_stems)
+		err = weigh_part(session, step, PARKED_RDMA_ONLY, &machine, bound, &weighing->rdma,
+				 error);
+	if (!err && step->result == RESULT_PLANNED && step->action == PARKED_FUNCTION)
+		err = weigh_part(session, step, PARKED_FUNCTION, &machine, bound, &weighing->whole,
+				 error);
 	return err;
 }
 
@@ -84,7 +90,7 @@ static void run_round(struct session *session, struct step *step, struct weighin
 		weighing->whole.count = earlier_rounds;
 	if (err)
 		step_fail(session, step, err, &error);
-	else if (!fabric_check(session, &weighing->fabric))
+	else if (step->result == RESULT_PLANNED && !fabric_check(session, &weighing->fabric))
 		step->result = RESULT_ROLLED_BACK;
 	if (err != ERR_STUCK)
 		put_back(session, step);
@@ -147,6 +153,7 @@ static void measure_step(struct session *session, struct step *step, unsigned ro
 {
 	struct weighing weighing = { .fabric = *fabric };
 	struct strings differences = { 0 };
+	char verb[48];
 	struct plan *plan = session->plan;
 
 	for (unsigned round = 1; round <= rounds && step->result == RESULT_PLANNED; round++) {
@@ -154,7 +161,8 @@ static void measure_step(struct session *session, struct step *step, unsigned ro
 			plan->error = "interrupted";
 			break;
 		}
-		session_progress(session, "weighing %s, round %u of %u", step->name, round, rounds);
+		snprintf(verb, sizeof(verb), "round %u of %u: weighing", round, rounds);
+		announce(session, step, verb);
 		run_round(session, step, &weighing);
 		/* Each round compares with the one before it, so a loss shows only once. */
 		array_for_each_pointer(difference, &step->differences)

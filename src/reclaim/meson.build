@@ -1,8 +1,11 @@
 core_sources += files(
   'boot.c',
+  'device.c',
   'emit.c',
   'fabric.c',
+  'last_look.c',
   'link.c',
+  'log.c',
   'measure.c',
   'park.c',
   'persist.c',

@@ -2,6 +2,7 @@
 #include "reclaim/park.h"
 
 #include "base/text.h"
+#include "reclaim/device.h"
 #include "reclaim/settings.h"
 #include "reclaim/store.h"
 #include "reclaim/sysfs.h"
@@ -19,26 +20,14 @@ int journal_drop(struct session *session, const struct parking *entry, struct er
 	return ledger_save("", LEDGER_JOURNAL, &session->ledgers[LEDGER_JOURNAL], error);
 }
 
-int read_override(struct session *session, const char *pci, const char **override,
-		  struct error *error)
-{
-	AUTO_FREE char *text = NULL;
-	int err = host_read(session->host, &text, PCI_DEVICE "/driver_override", pci);
-
-	if (err)
-		return error_errno(error, err, "cannot read the driver_override of %s", pci);
-	*override =
-		*text && !streq(text, "(null)") ? arena_strdup(&session->plan->arena, text) : NULL;
-	return 0;
-}
-
 int journal_enter(struct session *session, struct step *step, enum phase phase, struct error *error)
 {
 	struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
 	struct parking *entry = step->before;
 	int err;
 
-	if (!is_driver_name(entry->driver) || (entry->aux_stem && !is_driver_name(entry->aux_stem)))
+	if (!is_driver_name(entry->driver) ||
+	    (entry->aux_stems && !are_driver_names(entry->aux_stems)))
 		return error_set(error, -EINVAL, "the journal cannot hold its driver's name");
 	err = settings_save(session, entry, error);
 	if (err)
@@ -54,28 +43,6 @@ int journal_enter(struct session *session, struct step *step, enum phase phase, 
 	return err;
 }
 
-const char *bound_driver(struct session *session, const char *pci, const char *aux)
-{
-	AUTO_FREE char *target = NULL;
-
-	if (host_link(session->host, &target, PCI_DEVICE "%s%s/driver", pci, aux ? "/" : "",
-		      aux ?: ""))
-		return NULL;
-	return arena_strdup(&session->plan->arena, last_component(target));
-}
-
-const char *find_aux(struct session *session, const struct parking *entry)
-{
-	AUTO_LISTING struct listing children = { 0 };
-
-	if (entry->aux_stem)
-		host_list(session->host, &children, PCI_DEVICE, entry->pci);
-	array_for_each_pointer(child, &children)
-		if (aux_has_stem(child, entry->aux_stem))
-			return arena_strdup(&session->plan->arena, child);
-	return NULL;
-}
-
 int write_attribute(struct session *session, const char *text, struct error *error,
 		    const char *format, ...)
 {
@@ -84,28 +51,43 @@ int write_attribute(struct session *session, const char *text, struct error *err
 	return sysfs_write(path, text, session->timeout_ms, error);
 }
 
+int claim(struct session *session, const struct parking *entry, struct error *error)
+{
+	if (entry->action != PARKED_FUNCTION)
+		return 0;
+	/* No driver has this name, so reloading the module does not bring it back. */
+	return write_attribute(session, PARKED_OVERRIDE, error, PCI_DEVICE "/driver_override",
+			       entry->pci);
+}
+
+static int unbind_device(struct session *session, const char *pci, const char *aux,
+			 struct error *error)
+{
+	const char *driver;
+	int err = write_attribute(session, aux ?: pci, error, PCI_DEVICE "%s%s/driver/unbind", pci,
+				  aux ? "/" : "", aux ?: "");
+
+	err = err ?: device_driver(session, pci, aux, &driver, error);
+	if (!err && driver)
+		return error_set(error, -EBUSY, "%s was bound again at once", aux ?: pci);
+	return err;
+}
+
 int unbind(struct session *session, const struct parking *entry, enum parked part,
 	   struct error *error)
 {
-	const char *pci = entry->pci, *aux = NULL;
+	struct strings auxes;
 	int err;
 
-	if (part == PARKED_RDMA_ONLY) {
-		aux = find_aux(session, entry);
-		if (!aux)
-			return error_set(error, -ENODEV, "its RDMA auxiliary device has gone");
-		err = write_attribute(session, aux, error, PCI_DEVICE "/%s/driver/unbind", pci,
-				      aux);
-	} else {
-		/* No driver has this name, so reloading the module does not bring it back. */
-		err = write_attribute(session, PARKED_OVERRIDE, error,
-				      PCI_DEVICE "/driver_override", pci);
-		if (!err)
-			err = write_attribute(session, pci, error, PCI_DEVICE "/driver/unbind",
-					      pci);
-	}
-	if (!err && bound_driver(session, pci, aux))
-		return error_set(error, -EBUSY, "%s was bound again at once", aux ?: pci);
+	if (part == PARKED_FUNCTION)
+		return unbind_device(session, entry->pci, NULL, error);
+	err = device_auxes(session, entry, true, &auxes, error);
+	if (!err && !auxes.count)
+		return error_set(error, -ENODEV, "its RDMA auxiliary device has gone");
+	/* One may take others along, as idpf's first does. */
+	for (size_t left = auxes.count; !err && auxes.count && left; left--)
+		err = unbind_device(session, entry->pci, auxes.items[0], error) ?:
+			      device_auxes(session, entry, true, &auxes, error);
 	return err;
 }
 

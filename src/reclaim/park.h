@@ -14,23 +14,22 @@ int journal_mark(struct session *session, struct parking *entry, enum phase phas
 		 struct error *error);
 int journal_drop(struct session *session, const struct parking *entry, struct error *error);
 
+/* Sets the override that keeps a whole function unbound. It can block, so it precedes the last
+ * look. */
+int claim(struct session *session, const struct parking *entry, struct error *error);
+/* Undoes journal_enter() and claim() for a function that was not unbound after all. */
+int withdraw(struct session *session, struct parking *entry, struct error *error);
 /* Unbinds the RDMA part or the whole of a function that is in the journal as being parked. */
 int unbind(struct session *session, const struct parking *entry, enum parked part,
 	   struct error *error);
 /* From any phase back to the start. What could not be put back goes in the step's differences. */
 int unpark(struct session *session, struct step *step, struct parking *entry, struct error *error);
 /* Sets the netdevs that were raised down again, unless someone has configured them since. */
-void lower_netdevs(const struct machine *machine, const struct parking *entry);
+int lower_netdevs(const struct machine *machine, const struct parking *entry, struct error *error);
 /* Records a failed write in the step and, if it is stuck, in the journal. */
 void step_fail(struct session *session, struct step *step, int err, const struct error *error);
 
 /* For the files of this folder. */
-#define PARKED_OVERRIDE "rdmacost-parked"
-/* These return NULL if there is none, else text in the plan's arena. */
-const char *bound_driver(struct session *session, const char *pci, const char *aux);
-const char *find_aux(struct session *session, const struct parking *entry);
-int read_override(struct session *session, const char *pci, const char **override,
-		  struct error *error);
 PRINTF_LIKE(4)
 int write_attribute(struct session *session, const char *text, struct error *error,
 		    const char *format, ...);

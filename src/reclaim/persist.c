@@ -48,6 +48,7 @@ static void format_rules(const struct parkings *entries, struct buffer *rules)
 	buffer_puts(rules, "LABEL=\"rdmacost_end\"\n");
 }
 
+/* Its path as a unit file spells it, less the quotes. */
 static int find_program(struct buffer *word, struct error *error)
 {
 	AUTO_FREE char *path = realpath("/proc/self/exe", NULL);
@@ -59,31 +60,32 @@ static int find_program(struct buffer *word, struct error *error)
 	if (strpbrk(printable, "\"'\\$*?["))
 		return error_set(error, -EINVAL,
 				 "systemd cannot start %s: install it under a plainer path", path);
-	buffer_puts(word, "\"");
 	for (const char *at = path; *at; at++)
 		buffer_printf(word, "%s%c", *at == '%' ? "%" : "", *at);
-	buffer_puts(word, "\"");
 	return 0;
 }
 
+/* In an image `program` is NULL, and systemd looks the name up. */
 static void format_unit(const char *program, struct buffer *unit)
 {
-	buffer_printf(unit,
-		      BANNER
-		      "[Unit]\n"
-		      "Description=Park unused RDMA functions\n"
-		      "Documentation=man:rdmacost-reclaim(1)\n"
-		      "ConditionKernelCommandLine=!rdmacost=off\n"
-		      "# The guards must see the network and the storage as they will be used.\n"
-		      "After=network.target network-online.target remote-fs.target\n"
-		      "RequiresMountsFor=" LIB_FOLDER "\n"
-		      "StartLimitIntervalSec=0\n"
-		      "\n"
-		      "[Service]\n"
-		      "Type=oneshot\n"
-		      "ExecStart=%s reclaim --boot\n"
-		      "KillMode=mixed\n",
-		      program);
+	buffer_puts(unit, BANNER "[Unit]\n"
+				 "Description=Park unused RDMA functions\n"
+				 "Documentation=man:rdmacost-reclaim(1)\n"
+				 "ConditionKernelCommandLine=!rdmacost=off\n");
+	/* The unit outlives the package. */
+	if (program)
+		buffer_printf(unit, "ConditionFileIsExecutable=%s\n", program);
+	buffer_puts(unit,
+		    "# The guards must see the network and the storage as they will be used.\n"
+		    "Wants=network-online.target\n"
+		    "After=network.target network-online.target remote-fs.target\n"
+		    "RequiresMountsFor=" LIB_FOLDER "\n"
+		    "StartLimitIntervalSec=0\n"
+		    "\n"
+		    "[Service]\n"
+		    "Type=oneshot\n");
+	buffer_printf(unit, program ? "ExecStart=\"%s\"" : "ExecStart=%s", program ?: "rdmacost");
+	buffer_puts(unit, " reclaim --boot\nKillMode=mixed\n");
 }
 
 int persist_check(struct error *error)
@@ -99,7 +101,13 @@ int persist_check(struct error *error)
 
 void persist_add(struct arena *arena, struct parkings *entries, struct parking *entry)
 {
-	parkings_remove(entries, parkings_find(entries, entry));
+	const struct parking *old = parkings_find(entries, entry);
+
+	if (old) {
+		entry->comments = old->comments;
+		entry->remark = old->remark;
+	}
+	parkings_remove(entries, old);
 	*array_push(arena, entries) = entry;
 }
 
@@ -133,10 +141,17 @@ static void tell_daemon(const char *running, const char *program, const char *ve
 		waitpid(child, NULL, 0);
 }
 
-static void warn_of_weak_spots(struct plan *plan)
+static void warn_of_weak_spots(struct plan *plan, const char *path)
 {
+	static const char *const fleeting[] = { "/tmp/", "/var/tmp/", "/dev/shm/", "/run/" };
 	struct stat program;
 
+	for (size_t i = 0; i < ARRAY_SIZE(fleeting); i++)
+		if (starts_with(path, fleeting[i]))
+			plan_say(
+				plan, &plan->notes,
+				"Warning: the unit runs %s, which may be gone after a reboot. Install it, and run --persist again.",
+				path);
 	if (access("/run/systemd/system", F_OK))
 		plan_say(
 			plan, &plan->notes,
@@ -158,8 +173,7 @@ static int write_files(struct plan *plan, const char *root, const struct parking
 
 	if (err)
 		return err;
-	/* In an image, systemd looks the name up. */
-	format_unit(*root ? "rdmacost" : program.data, &unit);
+	format_unit(program.data, &unit);
 	format_rules(entries, &rules);
 	/* The list comes last: without it the other two do nothing. */
 	err = store_file(root, UNIT_PATH, &unit, error)		  ?:
@@ -171,7 +185,7 @@ static int write_files(struct plan *plan, const char *root, const struct parking
 	plan_say(plan, &plan->files, "%s%s", root, RULES_PATH);
 	plan_say(plan, &plan->files, "%s%s", root, UNIT_PATH);
 	if (!*root && plan->persistent)
-		warn_of_weak_spots(plan);
+		warn_of_weak_spots(plan, program.data);
 	return 0;
 }
 
@@ -182,11 +196,12 @@ static int remove_files(struct plan *plan, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		int err;
 
-		if (access(paths[i], F_OK))
+		if (access(paths[i], F_OK) && errno == ENOENT)
 			continue;
 		err = remove_file(paths[i], error);
 		if (err)
 			return err;
+		plan_say(plan, &plan->removed, "%s", paths[i]);
 		plan_say(plan, &plan->notes, "Removed %s.", paths[i]);
 	}
 	return 0;

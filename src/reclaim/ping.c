@@ -2,6 +2,7 @@
 #include "reclaim/ping.h"
 
 #include <errno.h>
+#include <linux/rtnetlink.h>
 #include <netdb.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
@@ -10,6 +11,7 @@
 
 #include "base/cleanup.h"
 #include "base/clock.h"
+#include "host/query/netlink.h"
 
 enum {
 	REQUESTS = 3,
@@ -23,6 +25,31 @@ struct echo {
 	int64_t token;
 };
 
+static void on_route(const struct nlmsghdr *message, void *local)
+{
+	*(bool *)local =
+		((const struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_type == RTN_LOCAL;
+}
+
+static bool is_local(const struct peer *peer)
+{
+	const struct sockaddr_in6 *v6 = (const void *)&peer->address;
+	const struct sockaddr_in *v4 = (const void *)&peer->address;
+	AUTO_NETLINK struct mnl_socket *route = NULL;
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_start(&request, RTM_GETROUTE, 0, sizeof(struct rtmsg));
+	bool local = false;
+
+	((struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_family = peer->address.ss_family;
+	if (peer->address.ss_family == AF_INET6)
+		mnl_attr_put(message, RTA_DST, sizeof(v6->sin6_addr), &v6->sin6_addr);
+	else
+		mnl_attr_put(message, RTA_DST, sizeof(v4->sin_addr), &v4->sin_addr);
+	if (!netlink_open(NETLINK_ROUTE, &route))
+		netlink_ask(route, message, on_route, &local);
+	return local;
+}
+
 int peer_resolve(const char *name, struct peer *peer, struct error *error)
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_RAW }, *found;
@@ -33,6 +60,7 @@ int peer_resolve(const char *name, struct peer *peer, struct error *error)
 	*peer = (struct peer){ .name = name, .size = found->ai_addrlen };
 	memcpy(&peer->address, found->ai_addr, found->ai_addrlen);
 	freeaddrinfo(found);
+	peer->is_local = is_local(peer);
 	return 0;
 }
 

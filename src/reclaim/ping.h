@@ -11,6 +11,8 @@ struct peer {
 	const char *name;
 	struct sockaddr_storage address;
 	socklen_t size;
+	bool is_local; /* one of this host's own addresses, which answers whatever the fabric does
+			*/
 };
 
 struct peers {

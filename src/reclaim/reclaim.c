@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "collect/collect.h"
 #include "reclaim/fabric.h"
+#include "reclaim/last_look.h"
+#include "reclaim/log.h"
 #include "reclaim/park.h"
 #include "reclaim/persist.h"
 #include "reclaim/settle.h"
@@ -94,14 +96,18 @@ static int mark_attempt(struct session *session, struct step *step, bool begun, 
 static int park(struct session *session, struct step *step, const struct level *before,
 		struct error *error)
 {
+	struct machine *machine = NULL;
 	struct level after;
 	int err = mark_attempt(session, step, true, error) ?:
 			  journal_enter(session, step, PHASE_PARKING, error);
 
-	if (err)
-		return err;
-	err = unbind(session, step->before, step->action, error) ?:
-		      journal_mark(session, step->before, PHASE_PARKED, error);
+	err = err ?: claim(session, step->before, error);
+	err = err ?: look_and_unbind(session, step, step->action, &machine, error);
+	machine_free(machine);
+	if (!err && step->result == RESULT_REFUSED)
+		return withdraw(session, step->before, error) ?:
+			       mark_attempt(session, step, false, error);
+	err = err ?: journal_mark(session, step->before, PHASE_PARKED, error);
 	if (err)
 		return err;
 	after = settle(session->host);
@@ -118,8 +124,6 @@ static int park(struct session *session, struct step *step, const struct level *
 /* Returns whether the run may go on. */
 static bool take_step(struct session *session, struct step *step, const struct fabric *fabric)
 {
-	/* Settling takes time, so it comes first: nothing slow may part the guards from the write.
-	 */
 	struct level before = settle(session->host);
 	AUTO_MACHINE struct machine *machine = session_look(session);
 	struct plan *plan = session->plan;
@@ -135,10 +139,12 @@ static bool take_step(struct session *session, struct step *step, const struct f
 		return true;
 	}
 	measurement_begin(session, step, machine);
-	session_progress(session, "parking %s", step->name);
+	announce(session, step, "parking");
 	err = park(session, step, &before, &error);
 	if (err)
 		step_fail(session, step, err, &error);
+	else if (step->result == RESULT_REFUSED)
+		return !plan->all_or_nothing;
 	return !err && fabric_check(session, fabric) && !session_interrupted();
 }
 
@@ -150,7 +156,7 @@ static void roll_back_step(struct session *session, struct step *step)
 
 	if (entry != step->before || step->already_parked)
 		return;
-	session_progress(session, "rolling back %s", step->name);
+	announce(session, step, "rolling back");
 	err = unpark(session, step, entry, &error);
 	if (err) {
 		step_fail(session, step, err, &error);
@@ -224,4 +230,7 @@ void reclaim_run(struct session *session)
 		if (step->result != RESULT_STUCK && step->result != RESULT_REFUSED)
 			mark_attempt(session, step, false, NULL);
 	}
+	/* All that was agreed to has been refused since. */
+	if (!session->unattended && plan_count(plan, RESULT_REFUSED) == plan->steps.count)
+		plan->all_or_nothing = true;
 }

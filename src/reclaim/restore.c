@@ -3,6 +3,9 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "collect/collect.h"
+#include "reclaim/device.h"
+#include "reclaim/log.h"
 #include "reclaim/park.h"
 #include "reclaim/persist.h"
 #include "reclaim/reclaim.h"
@@ -23,14 +26,19 @@ static bool is_called(const struct parking *entry, const char *device)
 	return false;
 }
 
+/* One that was found by its override alone is known only by its address. */
+static bool is_entry_of(const struct parking *entry, const struct step *step)
+{
+	return step->before->driver ? parking_same(entry, step->before) :
+				      streq(entry->pci, step->pci);
+}
+
 /* An entry of the persistent list adds nothing to one of the journal for the same function. */
 static void add_step(struct plan *plan, struct parking *entry)
 {
 	array_for_each(step, &plan->steps)
 		if (step->before == entry ||
-		    (entry->phase == PHASE_NONE &&
-		     (parking_same(entry, step->before) ||
-		      (!step->before->driver && streq(entry->pci, step->pci)))))
+		    (entry->phase == PHASE_NONE && is_entry_of(entry, step)))
 			return;
 	*array_push(&plan->arena, &plan->steps) = (struct step){
 		.name = entry->pci,
@@ -59,15 +67,41 @@ static struct parking *find_entry(const struct session *session, const struct ma
 	return NULL;
 }
 
+/* If the journal is lost, the override still shows what was parked whole. */
+static struct parkings find_orphans(struct session *session)
+{
+	struct plan *plan = session->plan;
+	struct strings addresses = { 0 };
+	struct parkings orphans = { 0 };
+	struct error error;
+
+	if (device_find_parked(session, &addresses, &error))
+		plan->error = arena_strdup(&plan->arena, error.text);
+	array_for_each_pointer(pci, &addresses) {
+		struct parking *entry;
+
+		if (parkings_at(&session->ledgers[LEDGER_JOURNAL], pci))
+			continue;
+		entry = arena_new(&plan->arena, struct parking);
+		*entry = (struct parking){ PARKED_FUNCTION, PHASE_PARKED, pci };
+		*array_push(&plan->arena, &orphans) = entry;
+	}
+	return orphans;
+}
+
 static int plan_devices(struct session *session, char *const *devices, int count,
 			struct error *error)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = collect_devices(session->host);
+	struct parkings orphans = find_orphans(session);
 	struct plan *plan = session->plan;
 
 	for (int i = 0; i < count; i++) {
 		struct parking *entry = find_entry(session, machine, devices[i]);
 
+		array_for_each_pointer(orphan, &orphans)
+			if (is_called(orphan, devices[i]))
+				entry = orphan;
 		if (entry)
 			add_step(plan, entry);
 		else if (machine_find(machine, devices[i]))
@@ -79,37 +113,15 @@ static int plan_devices(struct session *session, char *const *devices, int count
 	return 0;
 }
 
-/* If the journal is lost, the override still shows what was parked whole. */
-static void adopt_orphans(struct session *session)
-{
-	AUTO_LISTING struct listing functions = { 0 };
-	struct plan *plan = session->plan;
-
-	host_list(session->host, &functions, "/sys/bus/pci/devices");
-	array_for_each_pointer(pci, &functions) {
-		const char *override;
-		struct parking *entry;
-
-		if (parkings_at(&session->ledgers[LEDGER_JOURNAL], pci) ||
-		    bound_driver(session, pci, NULL) ||
-		    read_override(session, pci, &override, NULL) ||
-		    !streq(override, PARKED_OVERRIDE))
-			continue;
-		entry = arena_new(&plan->arena, struct parking);
-		*entry = (struct parking){ PARKED_FUNCTION, PHASE_PARKED,
-					   arena_strdup(&plan->arena, pci) };
-		host_read_hex(session->host, &entry->vendor_id, PCI_DEVICE "/vendor", pci);
-		host_read_hex(session->host, &entry->device_id, PCI_DEVICE "/device", pci);
-		add_step(plan, entry);
-	}
-}
-
 static void plan_all(struct session *session)
 {
+	struct parkings orphans = find_orphans(session);
+
 	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
 		if (entry->phase != PHASE_RELEASED)
 			add_step(session->plan, entry);
-	adopt_orphans(session);
+	array_for_each_pointer(entry, &orphans)
+		add_step(session->plan, entry);
 	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
 		if (entry->pci)
 			add_step(session->plan, entry);
@@ -124,12 +136,9 @@ static int unpersist(struct session *session, bool all, struct error *error)
 	size_t count = entries->count;
 
 	array_for_each(step, &plan->steps) {
-		struct parkings kept = { 0 };
-
-		array_for_each_pointer(entry, entries)
-			if (!parking_same(entry, step->before))
-				*array_push(&plan->arena, &kept) = entry;
-		*entries = kept;
+		for (size_t left = entries->count; left; left--)
+			if (is_entry_of(entries->items[left - 1], step))
+				parkings_remove(entries, entries->items[left - 1]);
 		parkings_remove(attempts, parkings_find(attempts, step->before));
 	}
 	if (all)
@@ -154,7 +163,7 @@ static void restore_step(struct session *session, struct step *step)
 	if (step->before->phase == PHASE_NONE || step->before->phase == PHASE_RELEASED) {
 		plan_say(session->plan, &step->notes, "It was not parked just now.");
 	} else {
-		session_progress(session, "restoring %s", step->name);
+		announce(session, step, "restoring");
 		err = unpark(session, step, step->before, &error);
 	}
 	if (err)
@@ -207,7 +216,7 @@ int restore_run(struct session *session, char *const *devices, int count, const 
 	struct plan *plan = session->plan;
 	int err;
 
-	if (!session_begin(session)) {
+	if (!(session->dry_run ? session_read_journal(session) : session_begin(session))) {
 		show_stuck(session);
 		return 0;
 	}
@@ -225,7 +234,7 @@ int restore_run(struct session *session, char *const *devices, int count, const 
 		plan_all(session);
 	array_for_each(step, &plan->steps)
 		step->allowed = allowed;
-	if (!guard_room(session))
+	if (!guard_room(session) || session->dry_run)
 		return 0;
 	/* On a read-only /etc the functions still come back, and the journal holds the unit off. */
 	if (unpersist(session, !count, error)) {

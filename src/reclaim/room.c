@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A probe takes its memory whatever that costs, and the OOM killer then picks who pays. */
 #include "base/units.h"
-#include "reclaim/park.h"
+#include "reclaim/device.h"
 #include "reclaim/reclaim.h"
 #include "reclaim/settle.h"
 
@@ -10,14 +10,18 @@
 #define WAY_OUT \
 	"Free memory, restore fewer functions, or take the risk with --allow " GUARD_NO_ROOM "."
 
+/* One that cannot be looked at counts in full. */
 static uint64_t need_of(struct session *session, const struct parking *entry)
 {
-	const char *aux;
+	struct strings unbound;
+	const char *driver;
 
 	if (!entry->bytes || entry->phase == PHASE_RAISED || entry->phase == PHASE_RELEASED)
 		return 0;
-	aux = find_aux(session, entry);
-	return bound_driver(session, entry->pci, aux) ? 0 : entry->bytes;
+	if (device_driver(session, entry->pci, NULL, &driver, NULL) ||
+	    device_auxes(session, entry, false, &unbound, NULL))
+		return entry->bytes;
+	return unbound.count || (!driver && entry->action == PARKED_FUNCTION) ? entry->bytes : 0;
 }
 
 bool guard_room(struct session *session)

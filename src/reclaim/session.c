@@ -9,11 +9,11 @@
 #include "assess/assess.h"
 #include "base/clock.h"
 #include "collect/collect.h"
+#include "host/locks.h"
 #include "reclaim/persist.h"
 #include "reclaim/store.h"
 #include "reclaim/sysfs.h"
 
-#define LOCK_PATH RUN_FOLDER "/lock"
 #define MAKE_ROOM "Make it writable, or make room there."
 #define REPAIR "Repair the file or move it away."
 
@@ -59,7 +59,7 @@ void session_progress(const struct session *session, const char *format, ...)
 
 struct machine *session_look(struct session *session)
 {
-	struct machine *machine = collect(session->host);
+	struct machine *machine = collect_listing_qps(session->host);
 
 	assess(machine);
 	return machine;
@@ -153,6 +153,11 @@ bool session_begin(struct session *session)
 		return false;
 	hold_signals();
 	return true;
+}
+
+bool session_read_journal(struct session *session)
+{
+	return load(session, LEDGER_JOURNAL);
 }
 
 bool session_check_storage(struct session *session)

@@ -19,6 +19,7 @@ struct session {
 	void (*progress)(const char *text);
 
 	bool unattended; /* the boot unit */
+	bool dry_run;	 /* of restore */
 	bool locked;
 	int lock;
 	struct parkings ledgers[LEDGER_COUNT];
@@ -29,6 +30,8 @@ struct session {
  * If it returns false, the plan says why.
  */
 bool session_begin(struct session *session);
+/* Only the reading, for a run that changes nothing. */
+bool session_read_journal(struct session *session);
 /* Reads the other ledgers, and makes sure that all that the run may write can be written. */
 bool session_check_storage(struct session *session);
 void session_end(struct session *session);

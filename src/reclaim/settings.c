@@ -1,32 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reclaim/settings.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "collect/collect.h"
+#include "reclaim/device.h"
 #include "reclaim/link.h"
-#include "reclaim/park.h"
-
-/* NULL if there are none, or they cannot be read: they are only ever compared. */
-static const char *read_params(struct session *session, const char *pci)
-{
-	AUTO_BUFFER struct buffer words = { 0 };
-	AUTO_FREE char *records = NULL;
-	struct record record;
-
-	if (host_query(session->host, &records, "devlink-params/%s", pci))
-		return NULL;
-	for (char *rest = records; record_next(&rest, &record);) {
-		const char *name = record_get(&record, "name"),
-			   *value = record_get(&record, "value");
-
-		if (is_driver_name(name) && is_driver_name(value))
-			buffer_join(&words, " ", "%s:%s:%s", name, record_get(&record, "cmode"),
-				    value);
-	}
-	return arena_strdup(&session->plan->arena, words.data);
-}
 
 static void keep_ipoib(struct parking *entry)
 {
@@ -40,11 +21,13 @@ static void keep_ipoib(struct parking *entry)
 
 static int save_function(struct session *session, struct parking *entry, struct error *error)
 {
-	int err = read_override(session, entry->pci, &entry->override, error);
+	int err = device_override(session, entry->pci, &entry->override, error);
 
 	if (streq(entry->override, PARKED_OVERRIDE))
 		entry->override = NULL;
-	entry->params = read_params(session, entry->pci);
+	/* They are only ever compared, so a failure costs no more than that. */
+	if (device_params(session, entry->pci, &entry->params))
+		entry->params = NULL;
 	return err;
 }
 
@@ -72,30 +55,54 @@ int settings_save(struct session *session, struct parking *entry, struct error *
 	return 0;
 }
 
-static void configure_netdev(const char *name, const struct saved_netdev *saved)
+/* A setting that the kernel turns down shows afterwards as a difference. Any other may work next
+ * time. */
+static int unless_refused(int err)
+{
+	return err == -EINVAL || err == -ERANGE || err == -EEXIST || err == -EACCES ||
+			       err == -EOPNOTSUPP || err == -EADDRNOTAVAIL || err == -EADDRINUSE ?
+		       0 :
+		       err;
+}
+
+static int configure_netdev(const char *name, const struct saved_netdev *saved, struct error *error)
 {
 	AUTO_FREE char *addresses = xstrdup(saved->static_addresses ?: "");
 	char *cursor = addresses;
-	const char *address;
+	int err = unless_refused(link_set_mtu(name, saved->mtu));
 
-	link_set_mtu(name, saved->mtu);
 	if (saved->up)
-		link_set_up(name, true);
-	while ((address = next_word(&cursor)))
-		link_add_address(name, address);
+		err = unless_refused(link_set_up(name, true)) ?: err;
+	for (const char *address; (address = next_word(&cursor));)
+		err = unless_refused(link_add_address(name, address)) ?: err;
+	return err ? error_errno(error, err, "it is bound, but %s could not be set up", name) : 0;
 }
 
-void settings_apply(struct session *session, const struct parking *entry)
+int settings_apply(struct session *session, const struct parking *entry, struct error *error)
 {
 	AUTO_LISTING struct listing names = { 0 };
+	int err = device_list(session, entry->pci, "net", &names, error);
 
-	host_list(session->host, &names, PCI_DEVICE "/net", entry->pci);
 	array_for_each(saved, &entry->netdevs) {
 		if (listing_has(&names, saved->name))
-			configure_netdev(saved->name, saved);
+			err = configure_netdev(saved->name, saved, error) ?: err;
 		else if (names.count == 1 && entry->netdevs.count == 1)
-			configure_netdev(names.items[0], saved);
+			err = configure_netdev(names.items[0], saved, error);
 	}
+	return err;
+}
+
+/* A driver hands out the lowest free name, which may be that of a function that is still parked. */
+void settings_rename(struct session *session, const struct parking *entry)
+{
+	AUTO_LISTING struct listing names = { 0 };
+	uint64_t index;
+
+	if (entry->rdma_names && !strchr(entry->rdma_names, ' ') &&
+	    !device_list(session, entry->pci, "infiniband", &names, NULL) && names.count == 1 &&
+	    !streq(names.items[0], entry->rdma_names) &&
+	    !device_rdma_index(session, names.items[0], &index))
+		link_rename_rdma((uint32_t)index, entry->rdma_names);
 }
 
 static void compare_text(struct plan *plan, struct step *step, const char *owner, const char *what,
@@ -153,10 +160,14 @@ static const char *param_value(const char *params, const char *name, const char 
 /* A new probe starts from the defaults. Most take a reload to change, which is not ours to do. */
 static void compare_params(struct session *session, struct step *step, const struct parking *before)
 {
-	const char *params = before->params ? read_params(session, before->pci) : NULL;
+	const char *params = NULL;
 	struct plan *plan = session->plan;
 	char *rest = arena_strdup(&plan->arena, before->params ?: "");
 
+	if (before->params && device_params(session, before->pci, &params)) {
+		plan_say(plan, &step->notes, "Its devlink parameters could not be compared.");
+		return;
+	}
 	for (char *value; (value = next_word(&rest));) {
 		const char *name = strsep(&value, ":"), *mode = strsep(&value, ":"), *now;
 
@@ -177,12 +188,18 @@ static void compare_params(struct session *session, struct step *step, const str
 
 void settings_compare(struct session *session, struct step *step, const struct parking *before)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = collect_devices(session->host);
 	const struct function *function = machine_find(machine, before->pci);
 	struct plan *plan = session->plan;
+	const char *unseen = machine->system.use_unseen ?: function ? function->use_unseen : NULL;
 	struct parking *after;
 
 	step->differences.count = 0;
+	if (unseen) {
+		plan_say(plan, &step->notes, "It could not be compared with how it was (%s).",
+			 unseen);
+		return;
+	}
 	if (!function) {
 		plan_say(plan, &step->differences, "it is no longer an RDMA function");
 		return;

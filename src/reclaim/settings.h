@@ -6,7 +6,10 @@
 
 /* Completes the entry, and keeps only the netdevs that its action takes away. */
 int settings_save(struct session *session, struct parking *entry, struct error *error);
-/* MTU, admin state and static addresses. What fails shows afterwards as a difference. */
-void settings_apply(struct session *session, const struct parking *entry);
+/* MTU, admin state and static addresses. */
+MUST_CHECK int settings_apply(struct session *session, const struct parking *entry,
+			      struct error *error);
+/* Gives a lone RDMA device its old name. If that fails, it shows as a difference. */
+void settings_rename(struct session *session, const struct parking *entry);
 /* Fills the step's differences. */
 void settings_compare(struct session *session, struct step *step, const struct parking *before);

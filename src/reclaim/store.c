@@ -3,9 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/replace.h"
 #include "base/text.h"
 
 int make_folders(const char *path)
@@ -35,15 +38,65 @@ int folder_check(const char *path, struct error *error)
 	return err ? error_errno(error, err, "cannot write in %s", path) : 0;
 }
 
-int store_file(const char *root, const char *path, const struct buffer *text, struct error *error)
+/* As after a chroot: an image is full of absolute links, and none of them may lead out of it. */
+static int open_in_image(const char *root, const char *path, int flags)
+{
+	struct open_how how = { .flags = flags | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	AUTO_CLOSE int image = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int fd = image < 0 ? -1 : (int)syscall(SYS_openat2, image, path, &how, sizeof(how));
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Returns a descriptor. `path` has no slash at its end. */
+static int make_folder_in_image(const char *root, const char *path)
+{
+	int fd = open_in_image(root, *path ? path : "/", O_PATH | O_DIRECTORY);
+	AUTO_FREE char *above = NULL;
+	AUTO_CLOSE int parent = -1;
+
+	if (fd != -ENOENT || !*path)
+		return fd;
+	above = xmemdup(path, strrchr(path, '/') - path);
+	parent = make_folder_in_image(root, above);
+	if (parent < 0)
+		return parent;
+	if (mkdirat(parent, last_component(path), 0755) && errno != EEXIST)
+		return -errno;
+	return open_in_image(root, path, O_PATH | O_DIRECTORY);
+}
+
+static int image_error(struct error *error, int err, const char *verb, const char *root,
+		       const char *path)
+{
+	if (err == -ENOSYS)
+		return error_set(error, err, "keeping within %s needs Linux 5.6", root);
+	return error_errno(error, err, "cannot %s %s in the image %s", verb, path, root);
+}
+
+static int store_in_image(const char *root, const char *folder, const char *path,
+			  const struct buffer *text, struct error *error)
 {
 	AUTO_FREE char *file = xasprintf("%s%s", root, path);
-	AUTO_FREE char *folder = xmemdup(file, strrchr(file, '/') - file);
-	int err = make_folders(folder);
+	AUTO_CLOSE int fd = make_folders(root) ?: make_folder_in_image(root, folder);
 
+	if (fd < 0)
+		return image_error(error, fd, "make", root, folder);
+	return file_replace_in(fd, file, 0644, text->data, text->size, error);
+}
+
+int store_file(const char *root, const char *path, const struct buffer *text, struct error *error)
+{
+	AUTO_FREE char *folder = xmemdup(path, strrchr(path, '/') - path);
+	int err;
+
+	if (*root)
+		return store_in_image(root, folder, path, text, error);
+	err = make_folders(folder);
 	if (err)
 		return error_errno(error, err, "cannot make %s", folder);
-	return file_replace(file, 0644, text->data, text->size, error);
+	return file_replace(path, 0644, text->data, text->size, error);
 }
 
 int remove_file(const char *path, struct error *error)
@@ -69,13 +122,23 @@ static int read_if_there(const char *path, struct buffer *text, struct error *er
 	return err == -ENOENT ? 0 : err;
 }
 
+static int read_in_image(const char *root, const char *path, struct buffer *text,
+			 struct error *error)
+{
+	AUTO_CLOSE int fd = open_in_image(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+	int err = fd < 0 ? fd : read_all(fd, STORED_LIMIT, text);
+
+	return err && err != -ENOENT ? image_error(error, err, "read", root, path) : 0;
+}
+
 int ledger_load(struct arena *arena, const char *root, enum ledger ledger,
 		struct parkings *parkings, struct error *error)
 {
 	AUTO_FREE char *path = xasprintf("%s%s", root, ledger_path(ledger));
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error cause;
-	int err = read_if_there(path, &text, error);
+	int err = *root ? read_in_image(root, ledger_path(ledger), &text, error) :
+			  read_if_there(path, &text, error);
 
 	if (err)
 		return err;
@@ -86,11 +149,10 @@ int ledger_load(struct arena *arena, const char *root, enum ledger ledger,
 int ledger_save(const char *root, enum ledger ledger, const struct parkings *parkings,
 		struct error *error)
 {
-	AUTO_FREE char *path = xasprintf("%s%s", root, ledger_path(ledger));
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	if (!parkings->count)
-		return remove_file(path, error);
+	if (!parkings->count && !*root)
+		return remove_file(ledger_path(ledger), error);
 	parkings_format(ledger, parkings, &text);
 	return store_file(root, ledger_path(ledger), &text, error);
 }

@@ -10,10 +10,14 @@
 
 #include "base/cleanup.h"
 #include "base/clock.h"
-#include "model/stored.h"
+#include "host/locks.h"
 
-/* Locked by the writing child for as long as it lives, which may be longer than its parent. */
-#define WRITER_PATH RUN_FOLDER "/writer"
+struct reply {
+	int err;
+	int64_t began_ns;
+};
+
+static int64_t last_write_ns;
 
 static int lock_writer(void)
 {
@@ -49,32 +53,40 @@ static void keep_only(int reply, int writer)
 
 static _Noreturn void write_in_child(const char *path, const char *text, int reply, int writer)
 {
-	int fd, err = 0;
+	struct reply answer = { 0 };
+	int fd;
 
 	/* Out of reach of Ctrl-C: a signal would make a probe fail half way. */
 	setsid();
 	keep_only(reply, writer);
 	fd = open(path, O_WRONLY);
+	answer.began_ns = monotonic_ns();
 	if (fd < 0 || write(fd, text, strlen(text)) < 0)
-		err = -errno;
-	_exit(write(STDOUT_FILENO, &err, sizeof(err)) != sizeof(err));
+		answer.err = -errno;
+	_exit(write(STDOUT_FILENO, &answer, sizeof(answer)) != sizeof(answer));
 }
 
 static int await_reply(pid_t child, int reply, int64_t timeout_ms)
 {
 	struct pollfd readable = { .fd = reply, .events = POLLIN };
 	int64_t deadline = monotonic_ms() + timeout_ms, left = timeout_ms;
-	int err;
+	struct reply answer;
 
 	while (poll(&readable, 1, (int)left) <= 0) {
 		left = deadline - monotonic_ms();
 		if (left <= 0)
 			return ERR_STUCK;
 	}
-	if (read(reply, &err, sizeof(err)) != sizeof(err))
-		err = -ECHILD;
+	if (read(reply, &answer, sizeof(answer)) != sizeof(answer))
+		answer = (struct reply){ -ECHILD };
 	waitpid(child, NULL, 0);
-	return err == ERR_STUCK ? -EIO : err;
+	last_write_ns = answer.began_ns;
+	return answer.err == ERR_STUCK ? -EIO : answer.err;
+}
+
+int64_t sysfs_last_write_ns(void)
+{
+	return last_write_ns;
 }
 
 static int write_from_child(const char *path, const char *text, int64_t timeout_ms)

@@ -2,6 +2,7 @@
 /* Restoring is not an inverse: a probe can fail, and what it makes is new. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "reclaim/device.h"
 #include "reclaim/link.h"
 #include "reclaim/park.h"
 #include "reclaim/settings.h"
@@ -15,20 +16,11 @@ enum {
 	RENAME_MS = 3000,
 };
 
-static bool is_present(struct session *session, const struct parking *entry)
-{
-	uint64_t vendor, device;
-
-	return !host_read_hex(session->host, &vendor, PCI_DEVICE "/vendor", entry->pci) &&
-	       !host_read_hex(session->host, &device, PCI_DEVICE "/device", entry->pci) &&
-	       vendor == entry->vendor_id && device == entry->device_id;
-}
-
 static int restore_override(struct session *session, const struct parking *entry,
 			    struct error *error)
 {
 	const char *override;
-	int err = read_override(session, entry->pci, &override, error);
+	int err = device_override(session, entry->pci, &override, error);
 
 	/* Any other value is someone else's choice. */
 	if (err || !streq(override, PARKED_OVERRIDE))
@@ -40,7 +32,8 @@ static int restore_override(struct session *session, const struct parking *entry
 static int probe_once(struct session *session, const struct parking *entry, const char *aux,
 		      struct error *error)
 {
-	int err;
+	const char *driver;
+	int err, unread;
 
 	if (aux)
 		err = write_attribute(session, aux, error, "/sys/bus/auxiliary/drivers_probe");
@@ -51,8 +44,9 @@ static int probe_once(struct session *session, const struct parking *entry, cons
 				      entry->driver);
 	if (err == ERR_STUCK)
 		return err;
-	if (bound_driver(session, entry->pci, aux))
-		return 0;
+	unread = device_driver(session, entry->pci, aux, &driver, error);
+	if (unread || driver)
+		return unread;
 	if (err == -ENOENT && !aux && entry->driver)
 		return error_set(error, err, "the driver %s is not loaded: load it and try again",
 				 entry->driver);
@@ -65,11 +59,13 @@ static int probe_once(struct session *session, const struct parking *entry, cons
 static int probe(struct session *session, const struct parking *entry, const char *aux,
 		 struct error *error)
 {
-	if (bound_driver(session, entry->pci, aux))
-		return 0;
-	for (int attempt = 1;; attempt++) {
-		int err = probe_once(session, entry, aux, error);
+	const char *driver;
+	int err = device_driver(session, entry->pci, aux, &driver, error);
 
+	if (err || driver)
+		return err;
+	for (int attempt = 1;; attempt++) {
+		err = probe_once(session, entry, aux, error);
 		if (!err || err == ERR_STUCK || attempt == PROBE_ATTEMPTS)
 			return err;
 		sleep_ms(PROBE_PAUSE_MS);
@@ -82,8 +78,9 @@ static bool has_devices(struct session *session, const struct parking *entry, bo
 	AUTO_LISTING struct listing rdma = { 0 };
 	bool named = true;
 
-	host_list(session->host, &netdevs, PCI_DEVICE "/net", entry->pci);
-	host_list(session->host, &rdma, PCI_DEVICE "/infiniband", entry->pci);
+	if (device_list(session, entry->pci, "net", &netdevs, NULL) ||
+	    device_list(session, entry->pci, "infiniband", &rdma, NULL))
+		return false;
 	array_for_each(netdev, &entry->netdevs)
 		named &= listing_has(&netdevs, netdev->name);
 	array_for_each_pointer(name, &rdma)
@@ -101,89 +98,116 @@ static void await_devices(struct session *session, const struct parking *entry, 
 		sleep_ms(100);
 }
 
-void lower_netdevs(const struct machine *machine, const struct parking *entry)
+int lower_netdevs(const struct machine *machine, const struct parking *entry, struct error *error)
 {
 	const struct function *function = machine_find(machine, entry->pci);
 
+	if (machine->system.use_unseen &&
+	    (!function || function->netdevs.count != entry->netdevs.count))
+		return error_set(error, -EIO, "cannot see its netdevs: %s",
+				 machine->system.use_unseen);
 	if (!function || function->netdevs.count != entry->netdevs.count)
-		return;
+		return 0;
 	for (size_t i = 0; i < entry->netdevs.count; i++) {
 		const struct netdev *netdev = function->netdevs.items[i];
-		bool unused = netdev->addresses_known && !netdev->addresses.count &&
-			      !netdev->route_count && !netdev->master && !netdev->uppers.count &&
-			      !netdev->foreign_uppers.count;
+		int err;
 
-		if (!entry->netdevs.items[i].up && unused)
-			link_set_up(netdev->name, false);
-	}
-}
-
-static bool has_rdma_device(struct session *session, const struct parking *entry)
-{
-	AUTO_LISTING struct listing names = { 0 };
-
-	/* The folder is there, if empty, for a device in another namespace too. */
-	return !host_list(session->host, &names, PCI_DEVICE "/infiniband", entry->pci);
-}
-
-/* i40e opens irdma after the bind has returned, and if that fails only a new bind tries again. */
-static int bind_rdma(struct session *session, const struct parking *entry, const char *aux,
-		     struct error *error)
-{
-	int err = probe(session, entry, aux, error);
-	int64_t deadline = monotonic_ms() + session->timeout_ms;
-
-	if (err || !entry->rdma_names)
-		return err;
-	while (!has_rdma_device(session, entry)) {
-		if (monotonic_ms() >= deadline)
-			return unbind(session, entry, PARKED_RDMA_ONLY, error) ?:
-										 error_set(
-											 error, -ENODEV,
-											 "%s was bound, but opened no RDMA device in %g s: see dmesg, and try again",
-											 aux, (double)session->timeout_ms / 1000);
-		sleep_ms(100);
+		if (entry->netdevs.items[i].up || netdev->addresses.count || netdev->route_count ||
+		    netdev->master || netdev->uppers.count || netdev->foreign_uppers.count)
+			continue;
+		err = netdev->addresses_known ? link_set_up(netdev->name, false) : -EIO;
+		if (err)
+			return error_errno(error, err, "cannot set %s down again", netdev->name);
 	}
 	return 0;
 }
 
-/* Whether the netdevs are yet to be made. Those that came back by themselves may be in use. */
-static bool makes_netdevs(struct session *session, const struct parking *entry)
+/* i40e opens irdma after the bind has returned, and if that fails only a new bind tries again. */
+static int await_rdma_device(struct session *session, const struct parking *entry, const char *aux,
+			     struct error *error)
 {
-	const char *aux;
+	int64_t deadline = monotonic_ms() + session->timeout_ms;
 
-	if (entry->phase == PHASE_RESTORING)
-		return true;
-	if (entry->action == PARKED_FUNCTION)
-		return !bound_driver(session, entry->pci, NULL);
-	aux = find_aux(session, entry);
-	return entry->netdevs.count && aux && !bound_driver(session, entry->pci, aux);
+	for (;;) {
+		AUTO_LISTING struct listing names = { 0 };
+		int err = device_list(session, entry->pci, "infiniband", &names, error);
+
+		/* The folder is there, if empty, for a device in another namespace too. */
+		if (err || names.storage)
+			return err;
+		if (monotonic_ms() >= deadline)
+			break;
+		sleep_ms(100);
+	}
+	error_set(error, -ENODEV,
+		  "%s was bound, but opened no RDMA device in %g s: see dmesg, and try again", aux,
+		  (double)session->timeout_ms / 1000);
+	return unbind(session, entry, PARKED_RDMA_ONLY, error) ?: -ENODEV;
+}
+
+static int bind_rdma(struct session *session, const struct parking *entry, struct error *error)
+{
+	struct strings auxes;
+	int err = device_auxes(session, entry, false, &auxes, error);
+
+	array_for_each_pointer(aux, &auxes)
+		err = err ?: probe(session, entry, aux, error);
+	err = err ?: device_auxes(session, entry, true, &auxes, error);
+	if (err || !auxes.count || !entry->rdma_names)
+		return err;
+	return await_rdma_device(session, entry, auxes.items[0], error);
+}
+
+/* Whether it is yet to come back. One that came back by itself may be in use, and is left as it is.
+ */
+static int is_away(struct session *session, const struct parking *entry, bool *away,
+		   struct error *error)
+{
+	bool whole = entry->action == PARKED_FUNCTION;
+	struct strings unbound = { 0 };
+	const char *driver = NULL;
+	int err = whole ? device_driver(session, entry->pci, NULL, &driver, error) :
+			  device_auxes(session, entry, false, &unbound, error);
+
+	*away = entry->phase == PHASE_RESTORING || (whole ? !driver : unbound.count);
+	return err;
 }
 
 static int rebind(struct session *session, struct parking *entry, struct error *error)
 {
-	bool is_new = makes_netdevs(session, entry);
-	const char *aux;
-	int err = 0;
+	const char *driver;
+	bool is_new;
+	int err = is_away(session, entry, &is_new, error), failure;
 
+	if (err)
+		return err;
 	/* A full disk must not keep a NIC away: the entry that is there leads back here anyway. */
 	if (is_new)
 		journal_mark(session, entry, PHASE_RESTORING, NULL);
 	if (entry->action == PARKED_FUNCTION)
 		err = restore_override(session, entry, error) ?: probe(session, entry, NULL, error);
-	if (err || !streq(bound_driver(session, entry->pci, NULL), entry->driver))
+	err = err ?: device_driver(session, entry->pci, NULL, &driver, error);
+	if (err || !streq(driver, entry->driver))
 		return err;
-	aux = find_aux(session, entry);
-	err = aux ? bind_rdma(session, entry, aux, error) : 0;
+	err = bind_rdma(session, entry, error);
 	if (err == ERR_STUCK)
 		return err;
 	if (!err) {
 		await_devices(session, entry, false, APPEAR_MS);
 		await_devices(session, entry, true, RENAME_MS);
 	}
-	if (is_new)
-		settings_apply(session, entry);
-	return err;
+	if (!err && is_new)
+		settings_rename(session, entry);
+	/* Ethernet comes back even where RDMA does not. */
+	failure = is_new ? settings_apply(session, entry, err ? NULL : error) : 0;
+	return err ?: failure;
+}
+
+int withdraw(struct session *session, struct parking *entry, struct error *error)
+{
+	int err = entry->action == PARKED_FUNCTION ? restore_override(session, entry, error) : 0;
+
+	return err ?: journal_drop(session, entry, error);
 }
 
 /* Our own bind starts the boot unit, which must not park the function again. */
@@ -195,20 +219,37 @@ static bool boot_unit_wants(const struct session *session, const struct parking 
 	return false;
 }
 
+/* The function is back, and an entry that stays only makes the next restore look again. */
+static void forget(struct session *session, struct step *step, const struct parking *entry)
+{
+	struct error error;
+
+	if (journal_drop(session, entry, &error))
+		plan_say(session->plan, &step->notes,
+			 "The journal still has it (%s). Restore it again once that is mended.",
+			 error.text);
+}
+
+static int unraise(struct session *session, const struct parking *entry, struct error *error)
+{
+	AUTO_MACHINE struct machine *machine = session_look(session);
+
+	return lower_netdevs(machine, entry, error) ?: journal_drop(session, entry, error);
+}
+
 int unpark(struct session *session, struct step *step, struct parking *entry, struct error *error)
 {
-	int err;
+	bool present;
+	int err = device_is_present(session, entry, &present, error);
 
-	if (!is_present(session, entry)) {
+	if (err)
+		return err;
+	if (!present) {
 		plan_say(session->plan, &step->differences, "it is no longer at this address");
 		return journal_drop(session, entry, error);
 	}
-	if (entry->phase == PHASE_RAISED) {
-		AUTO_MACHINE struct machine *machine = session_look(session);
-
-		lower_netdevs(machine, entry);
-		return journal_drop(session, entry, error);
-	}
+	if (entry->phase == PHASE_RAISED)
+		return unraise(session, entry, error);
 	err = rebind(session, entry, error);
 	if (err)
 		return err;
@@ -219,5 +260,6 @@ int unpark(struct session *session, struct step *step, struct parking *entry, st
 			 "The journal had lost it, and with it its netdevs' settings.");
 	if (boot_unit_wants(session, entry))
 		return journal_mark(session, entry, PHASE_RELEASED, error);
-	return journal_drop(session, entry, error);
+	forget(session, step, entry);
+	return 0;
 }

@@ -2,10 +2,11 @@
 #include "reclaim/window.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "collect/drivers/drivers.h"
+#include "collect/collect.h"
 
 enum {
 	/* InfiniBand ports have no count of their flaps that is safe to read, so look often. */
@@ -16,12 +17,13 @@ static void append_file(struct session *session, struct buffer *state, const cha
 			const char *item, const char *file)
 {
 	AUTO_FREE char *text = NULL;
+	int err = host_read(session->host, &text, "%s/%s/%s", folder, item, file);
 
-	/* A netdev that is down gives an error for its carrier. */
-	if (host_read(session->host, &text, "%s/%s/%s", folder, item, file))
-		buffer_join(state, " ", "0");
+	/* A netdev that is down gives EINVAL for its carrier. No two other failures are alike. */
+	if (err && err != -EINVAL && err != -ENOENT)
+		buffer_join(state, " ", "unread at %" PRId64, monotonic_ns());
 	else
-		buffer_join(state, " ", "%s", text);
+		buffer_join(state, " ", "%s", err ? "0" : text);
 }
 
 static void append_ports(struct session *session, struct buffer *state, const char *pci,
@@ -110,18 +112,28 @@ void window_watch(struct session *session, int64_t milliseconds)
 	}
 }
 
-void window_guard(struct session *session, struct step *step)
+void window_look(struct session *session, struct step *step)
 {
-	if (step->already_parked)
-		return;
 	compare(session, step);
 	if (step->link_state && !step->link_moved)
 		step->link_moved = !streq(step->link_counts,
 					  link_counts(session, step->pci, step->before->driver));
+}
+
+void window_judge(struct session *session, struct step *step)
+{
 	if (step->link_moved)
 		step_refuse(session->plan, step, GUARD_LINK_FLAP,
 			    "Find out what is at the other end of its cable.",
-			    "its link came or went while it was watched");
+			    "its link came or went, or could not be read, while it was watched");
+}
+
+void window_guard(struct session *session, struct step *step)
+{
+	if (step->already_parked)
+		return;
+	window_look(session, step);
+	window_judge(session, step);
 }
 
 void window_run(struct session *session)

@@ -9,5 +9,8 @@ bool window_open(struct session *session);
 void window_watch(struct session *session, int64_t milliseconds);
 /* Refuses the step if its links have moved since window_open(). */
 void window_guard(struct session *session, struct step *step);
-/* All three, for the session's quiet window. */
+/* Its two halves, of which only the first reads the machine. */
+void window_look(struct session *session, struct step *step);
+void window_judge(struct session *session, struct step *step);
+/* All of it, for the session's quiet window. */
 void window_run(struct session *session);

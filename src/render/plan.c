@@ -275,19 +275,31 @@ void render_reclaimed(FILE *out, const struct plan *plan)
 	print_freed_total(out, plan);
 }
 
-void render_restored(FILE *out, const struct plan *plan)
+static void print_restore_steps(FILE *out, const struct plan *plan, const char *heading,
+				const char *if_planned)
 {
-	AUTO_TABLE struct libscols_table *table = step_table(out, "RESULT");
+	AUTO_TABLE struct libscols_table *table = step_table(out, heading);
 
 	table_column(table, "WAS PARKED", 0);
 	array_for_each(step, &plan->steps)
-		table_cell(step_row(table, step, outcome(step)), 2, "%s",
-			   parked_name(step->action));
+		table_cell(
+			step_row(table, step, step->result == RESULT_PLANNED ? if_planned : NULL),
+			2, "%s", parked_name(step->action));
 	if (plan->steps.count)
 		table_print(table);
 	else if (!plan->obstacle.id && !plan->notes.count)
 		print_line(out, "Nothing is parked.");
 	print_ending(out, plan, true);
+}
+
+void render_restore_plan(FILE *out, const struct plan *plan)
+{
+	print_restore_steps(out, plan, "PLAN", "restore");
+}
+
+void render_restored(FILE *out, const struct plan *plan)
+{
+	print_restore_steps(out, plan, "RESULT", "not begun");
 }
 
 void render_measured(FILE *out, const struct plan *plan)

@@ -10,6 +10,7 @@
 void render_plan(FILE *out, const struct plan *plan);
 /* These tell what came of it. */
 void render_reclaimed(FILE *out, const struct plan *plan);
+void render_restore_plan(FILE *out, const struct plan *plan);
 void render_restored(FILE *out, const struct plan *plan);
 void render_measured(FILE *out, const struct plan *plan);
 /* Only the files that were written, and the notes. */

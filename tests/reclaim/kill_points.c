@@ -2,8 +2,8 @@
 /* Makes the test binary send itself SIGKILL after its $KILL_AFTER'th change to the machine. */
 #include <signal.h>
 
-#include "base/file.h"
 #include "base/parse.h"
+#include "base/replace.h"
 #include "reclaim/link.h"
 #include "reclaim/store.h"
 #include "reclaim/sysfs.h"

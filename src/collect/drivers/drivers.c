@@ -16,6 +16,23 @@ const struct nic_driver *nic_driver_named(const char *driver)
 	return NULL;
 }
 
+const char *rdma_module_of(const char *name)
+{
+	/* Linux's other RDMA drivers that are modules apart from any Ethernet driver. */
+	static const char unlisted[] =
+		"bng_re erdma hns-roce-hw-v2 hns_roce_hw_v2 i40iw ib_mthca ib_qib "
+		"ionic_rdma iw_cxgb4 mana_ib ocrdma rdma_rxe siw usnic_verbs vmw_pvrdma";
+
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+		const struct nic_driver *nic = &drivers[i]->traits;
+
+		if (is_one_of(name, nic->pci_drivers) || streq(name, nic->family) ||
+		    streq(name, nic->rdma_module))
+			return nic->rdma_module;
+	}
+	return is_one_of(name, unlisted) ? name : NULL;
+}
+
 void add_tie(struct collector *collector, struct function *function, enum evidence_id id,
 	     enum verdict verdict, const char *format, ...)
 {
@@ -32,10 +49,14 @@ static void collect_driver(struct collector *collector, const struct driver_supp
 	array_for_each_pointer(function, &collector->machine->functions) {
 		if (function->nic != &driver->traits)
 			continue;
-		if (first && driver->collect_module)
+		if (first && driver->collect_module) {
+			WITH_STAKES(collector, STAKES_NONE);
 			driver->collect_module(collector);
+		}
+		collector->unseen = &function->use_unseen;
 		if (driver->collect_function)
 			driver->collect_function(collector, function);
+		collector->unseen = NULL;
 		first = false;
 	}
 }

@@ -4,6 +4,7 @@
 /* The fair scan of VF commands added no parameter or message, only this member. */
 static enum truth has_fair_scan(struct collector *collector)
 {
+	WITH_STAKES(collector, STAKES_NONE);
 	AUTO_FREE char *records = read_records(
 		collector, NULL, "btf-member/mlx4_core/mlx4_mfunc_master_ctx/next_slave");
 	struct record record;
@@ -18,7 +19,7 @@ static void collect_function(struct collector *collector, struct function *funct
 	bool is_vf = function->kind == FUNCTION_VIRTUAL || function->device_id.value == 0x1002 ||
 		     function->device_id.value == 0x1004;
 
-	if (!is_vf && !collector->figures_only)
+	if (!is_vf && !collector->figures_only && !collector->use_only)
 		function->mlx4_fair_scan = has_fair_scan(collector);
 	if (fact_positive(function->vf_count))
 		add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,

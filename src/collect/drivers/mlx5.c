@@ -25,7 +25,8 @@ static const char *why_no_counter(struct collector *collector, struct fact total
 	    !collector->machine->system.complete)
 		return arena_printf(collector->arena, "mlx5's firmware-page counter: %s",
 				    total.note);
-	if (host_list(collector->host, &entries, "/sys/kernel/debug") || !entries.count)
+	WITH_STAKES(collector, STAKES_NONE);
+	if (collector_list(collector, &entries, "/sys/kernel/debug") || !entries.count)
 		return "debugfs is not mounted on /sys/kernel/debug";
 	return "this mlx5 has no firmware-page counter (it came with Linux 5.18)";
 }
@@ -185,9 +186,11 @@ static void tie_to_group(struct collector *collector, struct function *function,
 			"its RDMA traffic goes through another function's device");
 }
 
-/* Only the primary's folder describes the group. Each file starts with a member's address. */
+/* Only the primary's folder describes the group. Each file starts with a member's address,
+ * so one that fails may hide any function's part in it. */
 static void read_socket_direct(struct collector *collector, const struct function *primary)
 {
+	const char **own = TAKE(collector->unseen);
 	AUTO_LISTING struct listing files = { 0 };
 
 	read_listing(collector, &files, DEBUGFS "%s/multi-pf", primary->name);
@@ -196,8 +199,7 @@ static void read_socket_direct(struct collector *collector, const struct functio
 		struct function *member;
 
 		if ((!streq(file, "primary") && !starts_with(file, "secondary_")) ||
-		    host_read(collector->host, &text, DEBUGFS "%s/multi-pf/%s", primary->name,
-			      file))
+		    collector_read(collector, &text, DEBUGFS "%s/multi-pf/%s", primary->name, file))
 			continue;
 		member = map_get(&collector->machine->functions_by_name,
 				 next_word(&(char *){ text }));
@@ -209,6 +211,7 @@ static void read_socket_direct(struct collector *collector, const struct functio
 					"in the Socket Direct group of %s, with one netdev for all",
 					primary->name));
 	}
+	collector->unseen = own;
 }
 
 static void read_groups(struct collector *collector, struct function *function)
@@ -247,7 +250,7 @@ static void read_nvswitch_mark(struct collector *collector, struct function *fun
 		array_for_each(port, &rdma->ports)
 			if (streq(port->link_layer, "Ethernet"))
 				return;
-	if (host_read_bytes(collector->host, &vpd, "%s/vpd", function->path) ||
+	if (collector_read_bytes(collector, &vpd, "%s/vpd", function->path) ||
 	    !memmem(vpd.data, vpd.size, mark, strlen(mark)))
 		return;
 	add_tie(collector, function, EVIDENCE_NVSWITCH, VERDICT_BUSY,
@@ -256,17 +259,25 @@ static void read_nvswitch_mark(struct collector *collector, struct function *fun
 		"the NVSwitch fabric manager needs its RDMA device");
 }
 
-static void collect_function(struct collector *collector, struct function *function)
+static void read_health(struct collector *collector, struct function *function, bool has_counter)
 {
-	if (read_firmware_pages(collector, function))
+	WITH_STAKES(collector, STAKES_NONE);
+
+	if (has_counter)
 		function->mlx5.pages_alloc_failed = read_number(
 			collector, DEBUGFS "%s/pages/fw_pages_alloc_failed", function->name);
-	if (collector->figures_only)
+	if (collector->figures_only || collector->use_only)
 		return;
 	read_failed_commands(collector, function);
-	if (function->kind != FUNCTION_PHYSICAL)
+	if (function->kind == FUNCTION_PHYSICAL)
+		read_mkey_cache(collector, function);
+}
+
+static void collect_function(struct collector *collector, struct function *function)
+{
+	read_health(collector, function, read_firmware_pages(collector, function));
+	if (collector->figures_only || function->kind != FUNCTION_PHYSICAL)
 		return;
-	read_mkey_cache(collector, function);
 	read_groups(collector, function);
 	read_nvswitch_mark(collector, function);
 }

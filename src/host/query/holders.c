@@ -23,12 +23,10 @@ static int check_file(int folder, const char *name, void *context)
 	struct scan *scan = context;
 	AUTO_FREE char *device = NULL;
 	struct statx status;
+	int err = describe_descriptor(folder, name, &status);
 
-	/* Without DONT_SYNC, a file on a dead NFS server would block us. */
-	if (statx(folder, name, AT_STATX_DONT_SYNC, STATX_TYPE, &status))
-		return errno == EACCES || errno == EPERM ? -errno : 0;
-	if (!S_ISCHR(status.stx_mode))
-		return 0;
+	if (err || !S_ISCHR(status.stx_mode))
+		return err;
 	device = xasprintf("%u:%u", status.stx_rdev_major, status.stx_rdev_minor);
 	if (map_get(&scan->wanted.by_key, device) && tally_add(&scan->found, device, NULL)) {
 		record_begin(scan->out, "holder");
@@ -36,17 +34,6 @@ static int check_file(int folder, const char *name, void *context)
 		record_text(scan->out, "pid", scan->pid);
 		record_end(scan->out);
 	}
-	return 0;
-}
-
-/* FUSE refuses even root a look at another user's files, and those are not device nodes. */
-static int check_descriptor(int folder, const char *name, void *context)
-{
-	char target[2];
-
-	if (check_file(folder, name, context) &&
-	    readlinkat(folder, name, target, sizeof(target)) < 0)
-		return -errno;
 	return 0;
 }
 
@@ -66,13 +53,12 @@ static int check_mappings(int proc, const char *pid, struct scan *scan)
 
 static int check_process(int proc, const char *pid, void *context)
 {
-	AUTO_FREE char *path = xasprintf("%s/fd", pid);
 	struct scan *scan = context;
 	int err;
 
 	scan->pid = pid;
 	scan->processes++;
-	err = for_each_numbered(proc, path, check_descriptor, scan) ? -EACCES : 0;
+	err = for_each_descriptor(proc, pid, check_file, scan) ? -EACCES : 0;
 	if (!err && scan->mappings)
 		err = check_mappings(proc, pid, scan);
 	tally_release(&scan->found);

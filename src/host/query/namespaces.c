@@ -4,8 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <mntent.h>
-#include <sys/stat.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 
 #include "base/text.h"
 #include "host/backend.h"
@@ -16,6 +17,7 @@ struct search {
 	struct namespace_walk *walk;
 	struct tally seen; /* by the text of the link, such as net:[4026531840] */
 	const char *pid;
+	struct statx own; /* every namespace is a file of the same device */
 };
 
 /* Enters the namespace at `path`, unless it was seen before. */
@@ -30,6 +32,9 @@ static int try_namespace(struct search *search, int folder, const char *path, co
 	fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return -errno;
+	/* A descriptor may be of another kind of namespace, or may have been reused since. */
+	if (ioctl(fd, NS_GET_NSTYPE) != CLONE_NEWNET)
+		return 0;
 	err = search->walk->visit(fd, label, search->walk->context);
 	if (err)
 		return err;
@@ -38,22 +43,22 @@ static int try_namespace(struct search *search, int folder, const char *path, co
 	return 0;
 }
 
-static int try_link(int folder, const char *path, void *context)
+/* By what it is open on: opened through a mount that has gone since, its link reads "/". */
+static int try_descriptor(int folder, const char *path, void *context)
 {
-	AUTO_BUFFER struct buffer id = { 0 };
 	struct search *search = context;
-	char label[32];
+	char id[32], label[32];
+	struct statx status;
+	int err = describe_descriptor(folder, path, &status);
 
+	if (!err && S_ISSOCK(status.stx_mode))
+		search->walk->visit_socket(status.stx_ino, search->pid, search->walk->context);
+	if (err || status.stx_dev_major != search->own.stx_dev_major ||
+	    status.stx_dev_minor != search->own.stx_dev_minor)
+		return err;
+	snprintf(id, sizeof(id), "net:[%" PRIu64 "]", (uint64_t)status.stx_ino);
 	snprintf(label, sizeof(label), "of pid %s", search->pid);
-	return fetch_link_at(folder, path, &id) ?:
-						  try_namespace(search, folder, path, id.data, label);
-}
-
-static int try_thread(int folder, const char *tid, void *context)
-{
-	AUTO_FREE char *path = xasprintf("%s/ns/net", tid);
-
-	return try_link(folder, path, context);
+	return try_namespace(search, folder, path, id, label);
 }
 
 /* mountinfo writes white space and backslashes in octal. */
@@ -112,16 +117,23 @@ static int try_mounts(int proc, const char *pid, void *context)
 	return err;
 }
 
+/* Each thread has its own namespaces, and a main thread that has ended has none. */
+static int try_thread(int threads, const char *tid, void *context)
+{
+	AUTO_FREE char *path = xasprintf("%s/ns/net", tid);
+	int err = try_mounts(threads, tid, context);
+
+	return is_failure(err) ? err : try_descriptor(threads, path, context);
+}
+
 static int try_process(int proc, const char *pid, void *context)
 {
 	AUTO_FREE char *threads = xasprintf("%s/task", pid);
-	AUTO_FREE char *descriptors = xasprintf("%s/fd", pid);
 	struct search *search = context;
 
 	search->pid = pid;
-	if (is_failure(try_mounts(proc, pid, search)) ||
-	    for_each_numbered(proc, threads, try_thread, search) ||
-	    for_each_numbered(proc, descriptors, try_link, search))
+	if (for_each_numbered(proc, threads, try_thread, search) ||
+	    for_each_descriptor(proc, pid, try_descriptor, search))
 		return -EACCES;
 	return 0;
 }
@@ -132,7 +144,8 @@ void walk_namespaces(struct namespace_walk *walk)
 	AUTO_BUFFER struct buffer own = { 0 };
 	struct search search = { walk };
 
-	if (proc < 0 || fetch_link_at(proc, "self/ns/net", &own)) {
+	if (proc < 0 || fetch_link_at(proc, "self/ns/net", &own) ||
+	    describe_descriptor(proc, "self/ns/net", &search.own) || !search.own.stx_ino) {
 		walk->unreadable++;
 		return;
 	}

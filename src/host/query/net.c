@@ -6,8 +6,11 @@
 #include <net/if.h>
 #include <sched.h>
 
+#include "base/parse.h"
 #include "base/record.h"
+#include "base/text.h"
 #include "host/queries.h"
+#include "host/query/link_users.h"
 #include "host/query/namespaces.h"
 #include "host/query/routes.h"
 #include "host/query/tally.h"
@@ -28,6 +31,7 @@ struct net_survey {
 	int home_fd;
 	struct buffer *out;
 	struct ids unvisited; /* our ids of the namespaces that the walk has not reached yet */
+	struct packet_sockets packet_sockets;
 };
 
 struct link_dump {
@@ -35,6 +39,7 @@ struct link_dump {
 	const char *label; /* NULL at home */
 	int32_t home_id;   /* the id by which that namespace knows ours */
 	bool saw_foreign_lower;
+	struct indexes *hardware; /* at home */
 };
 
 static int32_t id_in(const struct nlattr *attribute)
@@ -44,12 +49,32 @@ static int32_t id_in(const struct nlattr *attribute)
 	return attribute_number(attribute, &id) ? (int32_t)id : NO_ID;
 }
 
+/* A VXLAN names the link below it in an attribute of its own. */
+static const struct nlattr *lower_of(const struct attributes *link, const struct attributes *info)
+{
+	struct attributes vxlan;
+
+	if (!streq(attribute_text(info->of[IFLA_INFO_KIND]), "vxlan"))
+		return link->of[IFLA_LINK];
+	parse_nest(info->of[IFLA_INFO_DATA], &vxlan);
+	return vxlan.of[IFLA_VXLAN_LINK];
+}
+
+static bool has_xdp_program(const struct attributes *link)
+{
+	struct attributes xdp;
+	uint64_t mode;
+
+	parse_nest(link->of[IFLA_XDP], &xdp);
+	return attribute_number(xdp.of[IFLA_XDP_ATTACHED], &mode) && mode != XDP_ATTACHED_NONE;
+}
+
 static void on_link(const struct nlmsghdr *message, void *context)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
 	struct attributes found, info;
 	struct link_dump *dump = context;
-	const struct nlattr *lower_in;
+	const struct nlattr *lower, *lower_in;
 	bool lower_is_here;
 
 	if (!parse_message(message, sizeof(*header), &found))
@@ -58,6 +83,7 @@ static void on_link(const struct nlmsghdr *message, void *context)
 	dump->saw_foreign_lower |= lower_in != NULL;
 	lower_is_here = dump->label ? lower_in && id_in(lower_in) == dump->home_id : !lower_in;
 	parse_nest(found.of[IFLA_LINKINFO], &info);
+	lower = lower_of(&found, &info);
 	/* Of another namespace's links, only hardware and what sits on ours can matter. */
 	if (dump->label && !lower_is_here && !found.of[PARENT_DEV_NAME])
 		return;
@@ -69,11 +95,18 @@ static void on_link(const struct nlmsghdr *message, void *context)
 	record_number(dump->out, "up", !!(header->ifi_flags & IFF_UP));
 	record_attribute(dump->out, "carrier", found.of[IFLA_CARRIER]);
 	record_attribute(dump->out, "master", found.of[IFLA_MASTER]);
-	record_attribute(dump->out, "lower", found.of[IFLA_LINK]);
-	if (found.of[IFLA_LINK] && lower_is_here)
+	record_attribute(dump->out, "lower", lower);
+	if (lower && lower_is_here)
 		record_number(dump->out, "lower_is_here", 1);
 	record_text(dump->out, "parent", attribute_text(found.of[PARENT_DEV_NAME]));
 	record_end(dump->out);
+	if (!dump->hardware || info.of[IFLA_INFO_KIND])
+		return;
+	*array_push(NULL, dump->hardware) = (uint32_t)header->ifi_index;
+	if (has_xdp_program(&found)) {
+		begin_user(dump->out, (uint32_t)header->ifi_index, "xdp");
+		record_end(dump->out);
+	}
 }
 
 static int list_links(struct mnl_socket *socket, int32_t target, struct link_dump *dump)
@@ -103,8 +136,8 @@ static void on_id(const struct nlmsghdr *message, void *context)
 		*array_push(NULL, (struct ids *)context) = id_in(found.of[NETNSA_NSID]);
 }
 
-/* The id by which the socket's namespace, or the one that it calls `viewer`, knows another. */
-static int32_t id_of(struct mnl_socket *socket, int namespace_fd, int32_t viewer)
+/* The id by which the socket's namespace knows another. A dump of any namespace uses these. */
+static int32_t id_of(struct mnl_socket *socket, int namespace_fd)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_start(&request, RTM_GETNSID, 0, sizeof(struct rtgenmsg));
@@ -112,8 +145,6 @@ static int32_t id_of(struct mnl_socket *socket, int namespace_fd, int32_t viewer
 	int32_t id;
 
 	mnl_attr_put_u32(message, NETNSA_FD, (uint32_t)namespace_fd);
-	if (viewer != NO_ID)
-		mnl_attr_put_u32(message, NETNSA_TARGET_NSID, (uint32_t)viewer);
 	id = !netlink_ask(socket, message, on_id, &ids) && ids.count ? ids.items[0] : NO_ID;
 	free(ids.items);
 	return id;
@@ -122,7 +153,7 @@ static int32_t id_of(struct mnl_socket *socket, int namespace_fd, int32_t viewer
 static int list_foreign_links(const struct net_survey *survey, struct mnl_socket *socket,
 			      int32_t target, const char *label)
 {
-	struct link_dump dump = { survey->out, label, id_of(socket, survey->home_fd, target) };
+	struct link_dump dump = { survey->out, label, id_of(socket, survey->home_fd) };
 	size_t start = survey->out->size;
 	int err = list_links(socket, target, &dump);
 
@@ -130,7 +161,7 @@ static int list_foreign_links(const struct net_survey *survey, struct mnl_socket
 	if (err || dump.home_id != NO_ID || !dump.saw_foreign_lower)
 		return err;
 	buffer_truncate(survey->out, start);
-	dump.home_id = id_of(socket, survey->home_fd, target);
+	dump.home_id = id_of(socket, survey->home_fd);
 	return list_links(socket, target, &dump);
 }
 
@@ -138,7 +169,7 @@ static int visit_namespace(int fd, const char *label, void *context)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
 	struct net_survey *survey = context;
-	int32_t id = id_of(survey->home, fd, NO_ID);
+	int32_t id = id_of(survey->home, fd);
 	int err;
 
 	array_for_each(unvisited, &survey->unvisited)
@@ -154,15 +185,25 @@ static int visit_namespace(int fd, const char *label, void *context)
 	return err ?: list_foreign_links(survey, socket, NO_ID, label);
 }
 
+static void visit_socket(uint64_t inode, const char *pid, void *context)
+{
+	struct net_survey *survey = context;
+
+	array_for_each(socket, &survey->packet_sockets)
+		if (socket->inode == inode)
+			parse_u64(pid, &socket->pid);
+}
+
 static void list_other_namespaces(struct net_survey *survey)
 {
-	struct namespace_walk walk = { visit_namespace, survey };
-	int32_t own_id = id_of(survey->home, survey->home_fd, NO_ID);
+	struct namespace_walk walk = { visit_namespace, visit_socket, survey };
+	int32_t own_id = id_of(survey->home, survey->home_fd);
 	struct netlink_request request;
 
-	netlink_ask(survey->home,
-		    netlink_start(&request, RTM_GETNSID, NLM_F_DUMP, sizeof(struct rtgenmsg)),
-		    on_id, &survey->unvisited);
+	walk.unreadable += !!netlink_ask(
+		survey->home,
+		netlink_start(&request, RTM_GETNSID, NLM_F_DUMP, sizeof(struct rtgenmsg)), on_id,
+		&survey->unvisited);
 	walk_namespaces(&walk);
 	/* One that only a socket keeps alive is in no process's view, but has an id if we gave it a
 	 * link. */
@@ -182,14 +223,16 @@ static void list_other_namespaces(struct net_survey *survey)
 	record_end(survey->out);
 }
 
-static int list_home(struct mnl_socket *socket, struct buffer *out)
+static int list_home(struct mnl_socket *socket, struct indexes *hardware, struct buffer *out)
 {
-	struct link_dump dump = { out };
+	struct link_dump dump = { out, .hardware = hardware };
 	size_t start = out->size;
 	int err = -EINTR;
 
 	for (int attempt = 0; err == -EINTR && attempt < ATTEMPTS; attempt++) {
 		buffer_truncate(out, start);
+		if (hardware)
+			hardware->count = 0;
 		err = list_links(socket, NO_ID, &dump)	  ?:
 			      list_addresses(socket, out) ?:
 							    list_routes(socket, out);
@@ -197,14 +240,30 @@ static int list_home(struct mnl_socket *socket, struct buffer *out)
 	return err;
 }
 
-int query_net(const char *argument, struct buffer *out)
+static int list_all(struct mnl_socket *socket, struct buffer *out)
 {
 	AUTO_CLOSE int home_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-	AUTO_NETLINK struct mnl_socket *socket = NULL;
-	int err = netlink_open(NETLINK_ROUTE, &socket) ?: list_home(socket, out);
+	struct net_survey survey = { socket, home_fd, out };
+	struct indexes hardware = { 0 };
+	int err = list_home(socket, &hardware, out)		  ?:
+			  list_link_users(socket, &hardware, out) ?:
+			  find_packet_sockets(&survey.packet_sockets);
 
 	/* Entering our own namespace changes nothing, and shows that there is a way back. */
 	if (!err && !setns(home_fd, CLONE_NEWNET))
-		list_other_namespaces(&(struct net_survey){ socket, home_fd, out });
+		list_other_namespaces(&survey);
+	record_packet_sockets(&survey.packet_sockets, out);
+	free(survey.packet_sockets.items);
+	free(hardware.items);
 	return err;
+}
+
+int query_net(const char *argument, struct buffer *out)
+{
+	AUTO_NETLINK struct mnl_socket *socket = NULL;
+	int err = netlink_open(NETLINK_ROUTE, &socket);
+
+	if (err)
+		return err;
+	return streq(argument, "home") ? list_home(socket, NULL, out) : list_all(socket, out);
 }

@@ -4,10 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <linux/kcmp.h>
+#include <sys/syscall.h>
 
 #include "base/alloc.h"
 #include "base/cleanup.h"
+#include "base/parse.h"
 
 bool is_failure(int err)
 {
@@ -33,9 +35,61 @@ uint64_t for_each_numbered(int parent, const char *path,
 	if (fd < 0)
 		return is_failure(-errno);
 	entries = must_exist(fdopendir(fd));
-	for (const struct dirent *entry; (entry = readdir(entries));)
+	for (;;) {
+		const struct dirent *entry;
+
+		errno = 0;
+		entry = readdir(entries);
+		if (!entry)
+			return failures + is_failure(-errno);
 		if (isdigit((unsigned char)entry->d_name[0]) &&
 		    is_failure(visit(fd, entry->d_name, context)))
 			failures += !is_gone(fd, entry->d_name);
-	return failures;
+	}
+}
+
+int describe_descriptor(int folder, const char *number, struct statx *status)
+{
+	char target[2];
+
+	if (!statx(folder, number, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, status))
+		return 0;
+	/* FUSE refuses even root, and a stale file fails too. Neither is a device or a namespace.
+	 */
+	*status = (struct statx){ 0 };
+	return errno == ENOMEM || readlinkat(folder, number, target, sizeof(target)) < 0 ? -errno :
+											   0;
+}
+
+struct table_walk {
+	int (*visit)(int folder, const char *number, void *context);
+	void *context;
+	uint64_t first, last; /* threads whose tables have been walked */
+};
+
+static bool shares_table(uint64_t thread, uint64_t other)
+{
+	return other && !syscall(SYS_kcmp, (pid_t)thread, (pid_t)other, KCMP_FILES, 0, 0);
+}
+
+static int walk_table(int threads, const char *number, void *context)
+{
+	AUTO_FREE char *path = xasprintf("%s/fd", number);
+	struct table_walk *walk = context;
+	uint64_t thread = 0;
+
+	parse_u64(number, &thread);
+	if (shares_table(thread, walk->first) || shares_table(thread, walk->last))
+		return 0;
+	*(walk->first ? &walk->last : &walk->first) = thread;
+	return for_each_numbered(threads, path, walk->visit, walk->context) ? -EACCES : 0;
+}
+
+uint64_t for_each_descriptor(int proc, const char *pid,
+			     int (*visit)(int folder, const char *number, void *context),
+			     void *context)
+{
+	AUTO_FREE char *threads = xasprintf("%s/task", pid);
+
+	return for_each_numbered(proc, threads, walk_table, &(struct table_walk){ visit, context });
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 /* Whether an error is more than a process having ended. */
 bool is_failure(int err);
@@ -16,3 +17,13 @@ bool is_failure(int err);
 uint64_t for_each_numbered(int parent, const char *path,
 			   int (*visit)(int folder, const char *number, void *context),
 			   void *context);
+
+/* What a descriptor is open on, without waiting for a dead file server. 0 or a negative errno. */
+int describe_descriptor(int folder, const char *number, struct statx *status);
+/*
+ * The same walk over all descriptors of a process. A thread may have a table of its own, and once
+ * the main thread has ended only the others show the shared one.
+ */
+uint64_t for_each_descriptor(int proc, const char *pid,
+			     int (*visit)(int folder, const char *number, void *context),
+			     void *context);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "host/queries.h"
 #include "host/query/netlink.h"
+#include "host/query/qp_dump.h"
 #include "host/query/tally.h"
 
 #define ATTR(name) RDMA_NLDEV_ATTR_##name
@@ -20,22 +21,28 @@ enum {
 	 * one needs. Listing a large job's objects would stall it; their number proves use anyway.
 	 */
 	MOST_LISTED = 16384,
-	/* Listing a QP costs firmware a command, and a job's contexts name it anyway. */
-	MOST_QPS_BESIDE_A_JOB = 16,
+	MOST_QPS_LISTED = 64, /* each costs firmware a command */
 };
 
+/*
+ * Each user has a context, a PD or a cm_id, and listing those asks no driver. The rest is only
+ * counted: its dumps race with teardowns, and that of one large SRQ never ends.
+ */
 static const struct kind {
 	const char *name;
 	uint16_t command, table;
 } kinds[] = {
 	{ "pd", RDMA_NLDEV_CMD_RES_PD_GET, ATTR(RES_PD) },
-	{ "cq", RDMA_NLDEV_CMD_RES_CQ_GET, ATTR(RES_CQ) },
-	{ "qp", RDMA_NLDEV_CMD_RES_QP_GET, ATTR(RES_QP) },
+	{ "cq" },
+	{ "qp" },
 	{ "cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, ATTR(RES_CM_ID) },
-	{ "mr", RDMA_NLDEV_CMD_RES_MR_GET, ATTR(RES_MR) },
+	{ "mr" },
 	{ "ctx", RDMA_NLDEV_CMD_RES_CTX_GET, ATTR(RES_CTX) },
-	{ "srq", RDMA_NLDEV_CMD_RES_SRQ_GET, ATTR(RES_SRQ) },
+	{ "srq" },
 };
+
+/* Listed only when it is asked for by itself. */
+static const struct kind qps = { "qp", RDMA_NLDEV_CMD_RES_QP_GET, ATTR(RES_QP) };
 
 static const char *const port_states[] = {
 	"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"
@@ -65,6 +72,7 @@ struct device {
 struct survey {
 	struct mnl_socket *socket;
 	struct buffer *out;
+	const char *only; /* the name of the one device to look at, or NULL */
 	struct arena arena;
 	ARRAY(struct device) devices;
 	/* What is being asked about just now. */
@@ -103,7 +111,8 @@ static void on_device(const struct nlmsghdr *message, void *context)
 
 	parse_message(message, 0, &found);
 	name = attribute_text(found.of[ATTR(DEV_NAME)]);
-	if (!name || !attribute_number(found.of[ATTR(DEV_INDEX)], &index))
+	if (!name || (survey->only && !streq(name, survey->only)) ||
+	    !attribute_number(found.of[ATTR(DEV_INDEX)], &index))
 		return;
 	*array_push(&survey->arena, &survey->devices) =
 		(struct device){ (uint32_t)index, arena_strdup(&survey->arena, name) };
@@ -236,7 +245,10 @@ static int ask_with_details(struct survey *survey, uint16_t command, uint16_t fl
 {
 	int err = ask(survey, command, flags, true, reply);
 
-	return err == -EINVAL ? ask(survey, command, flags, false, reply) : err;
+	if (err != -EINVAL)
+		return err;
+	tally_release(&survey->objects);
+	return ask(survey, command, flags, false, reply);
 }
 
 static void begin_kind(const struct survey *survey, const char *type)
@@ -264,37 +276,37 @@ static void list_objects(struct survey *survey, uint64_t count)
 	}
 }
 
-static bool has_contexts(const struct device *device)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (streq(kinds[i].name, "ctx"))
-			return device->counts[i];
-	return false;
-}
-
-static uint64_t most_listed(const struct device *device, const struct kind *kind)
-{
-	return streq(kind->name, "qp") && has_contexts(device) ? MOST_QPS_BESIDE_A_JOB :
-								 MOST_LISTED;
-}
-
 /* A request that fails leaves its records out, and the collector takes that for unknown. */
-static void survey_device(struct survey *survey, struct device *device)
+static void survey_users(struct survey *survey)
 {
-	survey->device = device;
+	const struct device *device = survey->device;
+
 	ask(survey, RDMA_NLDEV_CMD_PORT_GET, NLM_F_DUMP, false, on_port);
 	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		survey->kind = &kinds[i];
-		if (device->counted[i] && device->counts[i] <= most_listed(device, &kinds[i]))
+		if (kinds[i].command && device->counted[i] && device->counts[i] <= MOST_LISTED)
 			list_objects(survey, device->counts[i]);
 	}
 }
 
-int query_rdma(const char *argument, struct buffer *out)
+static void survey_qps(struct survey *survey)
+{
+	const struct device *device = survey->device;
+
+	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
+	survey->kind = &qps;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (streq(kinds[i].name, qps.name) && device->counted[i] &&
+		    device->counts[i] <= MOST_QPS_LISTED)
+			list_objects(survey, device->counts[i]);
+}
+
+static int survey_devices(const char *only, void (*survey_device)(struct survey *survey),
+			  struct buffer *out)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
-	struct survey survey = { .out = out };
+	struct survey survey = { .out = out, .only = only };
 	int err;
 
 	/* Opening the socket would load ib_core. */
@@ -306,8 +318,29 @@ int query_rdma(const char *argument, struct buffer *out)
 	survey.socket = socket;
 	ask(&survey, RDMA_NLDEV_CMD_SYS_GET, 0, false, on_system);
 	err = ask(&survey, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false, on_device);
-	array_for_each(device, &survey.devices)
-		survey_device(&survey, device);
+	array_for_each(device, &survey.devices) {
+		survey.device = device;
+		survey_device(&survey);
+	}
 	arena_release(&survey.arena);
 	return err;
+}
+
+int query_rdma(const char *argument, struct buffer *out)
+{
+	return survey_devices(*argument ? argument : NULL, survey_users, out);
+}
+
+int query_rdma_qps(const char *argument, struct buffer *out)
+{
+	AUTO_FREE char *device = xstrdup(argument);
+	AUTO_CLOSE int lock = -1;
+	char *mode = device;
+	int err;
+
+	strsep(&mode, "/");
+	if (!streq(mode, "anyway") && !kernel_guards_qp_dumps())
+		return -EOPNOTSUPP;
+	err = hold_off_unbinds(&lock);
+	return err ?: survey_devices(device, survey_qps, out);
 }

@@ -35,6 +35,28 @@ static struct prefix read_prefix(int family, const struct nlattr *attribute, uns
 	return prefix;
 }
 
+bool address_is_automatic(const struct ifaddrmsg *header, const struct attributes *found)
+{
+	enum {
+		PROTOCOL = 11, /* IFA_PROTO and IFAPROT_KERNEL_LL, from Linux 5.18 */
+		KERNEL_LINK_LOCAL = 3,
+	};
+	const struct nlattr *address = found->of[IFA_LOCAL] ?: found->of[IFA_ADDRESS];
+	uint64_t protocol = 0, flags = 0;
+	const uint8_t *bytes;
+
+	if (!read_prefix(header->ifa_family, address, 0).link_local)
+		return false;
+	bytes = mnl_attr_get_payload(address);
+	attribute_number(found->of[PROTOCOL], &protocol);
+	attribute_number(found->of[IFA_FLAGS], &flags);
+	/* NetworkManager makes its own, with no prefix route. Older kernels show only by the form.
+	 */
+	return protocol == KERNEL_LINK_LOCAL ||
+	       flags & (IFA_F_STABLE_PRIVACY | IFA_F_NOPREFIXROUTE) ||
+	       (bytes[11] == 0xff && bytes[12] == 0xfe);
+}
+
 static void on_address(const struct nlmsghdr *message, void *context)
 {
 	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
@@ -49,7 +71,7 @@ static void on_address(const struct nlmsghdr *message, void *context)
 	record_begin(out, "address");
 	record_number(out, "index", header->ifa_index);
 	record_text(out, "address", prefix.text);
-	if (prefix.link_local)
+	if (address_is_automatic(header, &found))
 		record_number(out, "automatic", 1);
 	record_end(out);
 }

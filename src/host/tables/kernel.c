@@ -19,8 +19,21 @@ enum {
 	FILE_INODE,
 	INODE_NODE,
 	NODE_KOBJECT,
+	KOBJECT_NODE,
+};
+
+static const struct path kobject_paths[] = {
+	[TASK_FILES] = { "task_struct", "files", FIELD_POINTER },
+	[FILES_TABLE] = { "files_struct", "fdt", FIELD_POINTER },
+	[TABLE_FILES] = { "fdtable", "fd", FIELD_POINTER },
+	[FILE_INODE] = { "file", "f_inode", FIELD_POINTER },
+	[INODE_NODE] = { "inode", "i_private", FIELD_POINTER },
+	[NODE_KOBJECT] = { "kernfs_node", "priv", FIELD_POINTER },
+	[KOBJECT_NODE] = { "kobject", "sd", FIELD_POINTER },
+};
+
+enum {
 	CORE_KOBJECT,
-	CORE_NODE,
 	CORE_OWNER,
 	DRIVER_ID,
 	PARENT,
@@ -28,15 +41,8 @@ enum {
 };
 
 static const struct path device_paths[] = {
-	[TASK_FILES] = { "task_struct", "files", FIELD_POINTER },
-	[FILES_TABLE] = { "files_struct", "fdt", FIELD_POINTER },
-	[TABLE_FILES] = { "fdtable", "fd", FIELD_POINTER },
-	[FILE_INODE] = { "file", "f_inode", FIELD_POINTER },
-	[INODE_NODE] = { "inode", "i_private", FIELD_POINTER },
-	[NODE_KOBJECT] = { "kernfs_node", "priv", FIELD_POINTER },
 	/* Each network namespace has its own ib_core_device for the one ib_device. */
 	[CORE_KOBJECT] = { "ib_core_device", "dev.kobj", FIELD_STRUCT },
-	[CORE_NODE] = { "ib_core_device", "dev.kobj.sd", FIELD_POINTER },
 	[CORE_OWNER] = { "ib_core_device", "owner", FIELD_POINTER },
 	[DRIVER_ID] = { "ib_device", "ops.driver_id", FIELD_NUMBER },
 	[PARENT] = { "ib_device", "dev.parent", FIELD_POINTER },
@@ -54,7 +60,9 @@ struct kernel {
 	struct kernel_memory memory;
 	struct peek_bpf *program;
 	struct btf *vmlinux;
+	struct field kobject_fields[ARRAY_SIZE(kobject_paths)];
 	struct field device_fields[ARRAY_SIZE(device_paths)];
+	bool has_device_fields;
 	struct arena arena;
 	ARRAY(struct layout) layouts;
 };
@@ -70,12 +78,19 @@ static const uint8_t *peek(struct kernel_memory *memory, uint64_t address)
 	return program->bss->block;
 }
 
-static int resolve_in(struct kernel *kernel, const char *module, const struct path *paths,
-		      size_t count, struct field *fields, struct error *error)
+struct kernel_memory *kernel_memory(struct kernel *kernel)
 {
-	AUTO_BTF struct btf *types = btf__load_module_btf(module, kernel->vmlinux);
+	return &kernel->memory;
+}
+
+int kernel_resolve(struct kernel *kernel, const char *module, const struct path *paths,
+		   size_t count, struct field *fields, struct error *error)
+{
+	AUTO_BTF struct btf *types = module ? btf__load_module_btf(module, kernel->vmlinux) : NULL;
 	int err = types ? 0 : -errno;
 
+	if (!module)
+		return layout_resolve(kernel->vmlinux, paths, count, fields, error);
 	if (types)
 		return layout_resolve(types, paths, count, fields, error);
 	if (err != -ENOENT)
@@ -97,8 +112,8 @@ int kernel_open(struct kernel **opened, struct error *error)
 	kernel->vmlinux = btf__load_vmlinux_btf();
 	if (!kernel->vmlinux)
 		return error_errno(error, -errno, "cannot read the kernel's BTF");
-	err = resolve_in(kernel, "ib_core", device_paths, ARRAY_SIZE(device_paths),
-			 kernel->device_fields, error);
+	err = kernel_resolve(kernel, NULL, kobject_paths, ARRAY_SIZE(kobject_paths),
+			     kernel->kobject_fields, error);
 	if (err)
 		return err;
 	kernel->program = peek_bpf__open_and_load();
@@ -133,26 +148,48 @@ int kernel_layout(struct kernel *kernel, const struct walker *walker, const stru
 		layout = array_push(&kernel->arena, &kernel->layouts);
 		layout->walker = walker;
 		layout->fields = arena_alloc(&kernel->arena, walker->path_count * sizeof(**fields));
-		layout->err = resolve_in(kernel, walker->module, walker->paths, walker->path_count,
-					 layout->fields, &layout->error);
+		layout->err = kernel_resolve(kernel, walker->module, walker->paths,
+					     walker->path_count, layout->fields, &layout->error);
 	}
 	*fields = layout->fields;
 	return layout->err ? error_set(error, layout->err, "%s", layout->error.text) : 0;
+}
+
+int kernel_find_kobject(struct kernel *kernel, int folder, uint64_t *kobject, struct error *error)
+{
+	struct walk walk = { .memory = &kernel->memory, .fields = kernel->kobject_fields };
+	uint64_t at = walk_follow(&walk, kernel->program->bss->task, TASK_FILES), node;
+
+	at = walk_follow(&walk, walk_follow(&walk, at, FILES_TABLE), TABLE_FILES);
+	at = walk_read_slot(&walk, at, (uint64_t)folder, TABLE_FILES);
+	node = walk_follow(&walk, walk_follow(&walk, at, FILE_INODE), INODE_NODE);
+	*kobject = walk_follow(&walk, node, NODE_KOBJECT);
+	walk_require(&walk, walk_read(&walk, *kobject, KOBJECT_NODE) == node,
+		     "its sysfs folder does not lead to a live device");
+	return walk.err ? error_set(error, walk.err, "%s", walk.error.text) : 0;
+}
+
+static int resolve_devices(struct kernel *kernel, struct error *error)
+{
+	int err = kernel->has_device_fields ?
+			  0 :
+			  kernel_resolve(kernel, "ib_core", device_paths, ARRAY_SIZE(device_paths),
+					 kernel->device_fields, error);
+
+	kernel->has_device_fields = !err;
+	return err;
 }
 
 static int find_device(struct kernel *kernel, int folder, struct rdma_handle *device,
 		       uint64_t *driver_id, struct error *error)
 {
 	struct walk walk = { .memory = &kernel->memory, .fields = kernel->device_fields };
-	uint64_t at = walk_follow(&walk, kernel->program->bss->task, TASK_FILES), node, core;
+	uint64_t kobject, core;
+	int err = kernel_find_kobject(kernel, folder, &kobject, error);
 
-	at = walk_follow(&walk, walk_follow(&walk, at, FILES_TABLE), TABLE_FILES);
-	at = walk_read_slot(&walk, at, (uint64_t)folder, TABLE_FILES);
-	node = walk_follow(&walk, walk_follow(&walk, at, FILE_INODE), INODE_NODE);
-	core = walk_container(&walk, walk_follow(&walk, node, NODE_KOBJECT), CORE_KOBJECT);
-	walk_require(&walk, walk_read(&walk, core, CORE_NODE) == node,
-		     "its sysfs folder does not lead to a live device");
-
+	if (err)
+		return err;
+	core = walk_container(&walk, kobject, CORE_KOBJECT);
 	device->ib_device = walk_follow(&walk, core, CORE_OWNER);
 	*driver_id = walk_read(&walk, device->ib_device, DRIVER_ID);
 	device->parent = walk_read(&walk, device->ib_device, PARENT);
@@ -173,7 +210,8 @@ int kernel_weigh(struct kernel *kernel, const char *name, uint64_t page_size,
 	*walker = NULL;
 	if (folder < 0)
 		return error_errno(error, -errno, "cannot open %s", path);
-	err = find_device(kernel, folder, &device, &driver_id, error);
+	err = resolve_devices(kernel, error) ?:
+		      find_device(kernel, folder, &device, &driver_id, error);
 	if (err)
 		return err;
 	*walker = walker_for(driver_id);

@@ -1,4 +1,4 @@
-core_sources += files('query.c')
+core_sources += files('query.c', 'uppers.c')
 
 if have_bpf
   core_sources += bpf_skeleton.process('peek.bpf.c')

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/log.h"
+
+#include <stdlib.h>
+#include <syslog.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+/* sudo's name for the caller can be forged, and the kernel's login uid cannot. */
+static void describe_caller(struct buffer *text)
+{
+	AUTO_BUFFER struct buffer login = { 0 };
+	const char *sudo_user = getenv("SUDO_USER");
+
+	buffer_printf(text, "uid %u", (unsigned)getuid());
+	if (!file_read("/proc/self/loginuid", KIB, &login, NULL) &&
+	    !streq(login.data, "4294967295"))
+		buffer_printf(text, ", login uid %s", login.data);
+	if (sudo_user)
+		buffer_printf(text, ", through sudo from %s", sudo_user);
+}
+
+static PRINTF_LIKE(2) void log_line(int priority, const char *format, ...)
+{
+	AUTO_FREE char *what = FORMAT_ARGUMENTS(format);
+	AUTO_BUFFER struct buffer line = { 0 };
+	AUTO_FREE char *printable = NULL;
+
+	buffer_printf(&line, "%s; by ", what);
+	describe_caller(&line);
+	printable = text_printable(line.data);
+	openlog("rdmacost", LOG_PID, LOG_DAEMON);
+	syslog(priority, "%s", printable);
+}
+
+static void log_step(int priority, const char *lead, const struct step *step, const char *outcome)
+{
+	AUTO_BUFFER struct buffer waived = { 0 };
+
+	array_for_each(guard, &step->waived)
+		if (!is_one_of(guard->id, waived.data))
+			buffer_join(&waived, " ", "%s", guard->id);
+	log_line(priority, "%s %s (%s)%s%s%s", lead, step->name, parked_name(step->action), outcome,
+		 waived.size ? "; waived: " : "", buffer_text(&waived));
+}
+
+void announce(struct session *session, struct step *step, const char *verb)
+{
+	step->announced = true;
+	session_progress(session, "%s %s", verb, step->name);
+	log_step(LOG_NOTICE, verb, step, "");
+}
+
+void log_outcome(const char *command, const struct plan *plan)
+{
+	array_for_each(step, &plan->steps) {
+		const char *why = step->error		     ?:
+					  step->guards.count ? step->guards.items->text :
+							       NULL;
+		AUTO_FREE char *outcome = xasprintf(": %s%s%s", result_name(step->result),
+						    why ? ": " : "", why ?: "");
+
+		if (step->announced)
+			log_step(step->result == RESULT_DONE ? LOG_NOTICE : LOG_WARNING, command,
+				 step, outcome);
+	}
+	array_for_each_pointer(file, &plan->files)
+		log_line(LOG_NOTICE, "%s wrote %s", command, file);
+	array_for_each_pointer(file, &plan->removed)
+		log_line(LOG_NOTICE, "%s removed %s", command, file);
+}
