@@ -40,6 +40,11 @@ valid_json() {
 	/usr/bin/python3 "$SOURCE_DIR/tests/validate-json" "$SOURCE_DIR/schemas/$1.schema.json" "${@:2}"
 }
 
+# sweep SNAPSHOT...: no single failed read turns one of its refusals into a plan.
+sweep() {
+	"$RDMACOST_BUILD/tests/safety/sweep" "$@"
+}
+
 # Skips the test unless other people's captures are at hand.
 needs_test_data() {
 	[ -d "${RDMACOST_TEST_DATA:-}" ] || skip "RDMACOST_TEST_DATA does not name a folder"

@@ -8,7 +8,7 @@ unit_tests = {}
 fuzzers = {}
 
 foreach folder : ['base', 'report', 'captures', 'reclaim', 'pages', 'weigh', 'iommu', 'trace',
-                  'bench', 'ah', 'fleet', 'drivers']
+                  'bench', 'ah', 'fleet', 'drivers', 'safety']
   subdir(folder)
 endforeach
 

@@ -206,12 +206,14 @@ repeat() {
 	json_is .host.name 'x\x1b[2J\x1b]0;y\x07\xff\xc2\x9b\xe2\x80\xae"' report.json
 }
 
-# What may change when a file is garbled, as patterns of JSON paths. Verdicts may only lose.
+# What may change when a file is garbled, as patterns of JSON paths. Verdicts may only lose, and a
+# file that the guards or a restore need takes its own function's verdict along.
+VERDICT='use|findings|totals'
 declare -gA COSTS=(
-	[vendor]='vendor_id|model' [device]='device_id|model' [numa_node]=numa_node [taint]=in_tree
-	[mtu]=mtu [flags]=use [carrier]=use [carrier_up_count]=use [link_layer]='link_layer|use|fix|command'
-	[fw_pages_total]='memory|totals|findings' [meminfo]='total_bytes|unexplained_bytes' [lockdown]=lockdown
-	[comm]='use|findings'
+	[vendor]="vendor_id|model|$VERDICT" [device]="device_id|model|$VERDICT" [numa_node]=numa_node
+	[taint]=in_tree [mtu]="mtu|$VERDICT" [flags]=$VERDICT [carrier]=$VERDICT [ifindex]=$VERDICT
+	[carrier_up_count]=$VERDICT [link_layer]="link_layer|$VERDICT" [fw_pages_total]="memory|$VERDICT"
+	[meminfo]='total_bytes|unexplained_bytes' [lockdown]=lockdown [comm]='use|findings'
 )
 
 @test "one garbled attribute costs that fact alone" {

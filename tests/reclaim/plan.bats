@@ -19,10 +19,13 @@ plan() {
 }
 
 # refused_by GUARD [ARGUMENT...]: that guard refuses A when all others are waived, and only then.
+# Nor does any one failed read hide the hazard.
 refused_by() {
 	waive_all_but "$1"
 	run -3 plan "$OTHERS" $A "${@:2}"
 	json_is '.steps[0] | [.result, ([.guards[].id] | unique)]' "[\"refused\",[\"$1\"]]"
+	rdmacost snapshot --from tree hazard.snapshot
+	sweep hazard.snapshot
 	run -0 plan "$OTHERS" --allow "$1" $A "${@:2}"
 	json_is "[.steps[0].waived[].id] | any(. == \"$1\")" true
 }

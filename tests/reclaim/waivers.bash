@@ -4,6 +4,7 @@
 WAIVABLE=(rdma-process rdma-kernel-user rdma-open-file rdma-storage rdma-shared rdma-hidden
 	rdma-users-unknown rdma-listener port-active port-cabled carrier address route master upper
 	namespace vfs subfunctions lag multiport socket-direct switchdev nvswitch dpu-host ptp
+	clock-owner fwctl vdpa xdp tc packet-socket netconsole
 	passed-through netdev-hidden namespaces-unknown function-unknown admin-down had-link link-flap
 	virtual-function no-identity)
 

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Properties of the verdicts, on seeded variations of the built-in examples. */
+/* Properties of the totals, on seeded variations of an example. tests/safety sweeps the verdicts.
+ */
 #include "../unit.h"
 
 #include "assess/assess.h"
 #include "base/text.h"
 #include "collect/collect.h"
-
-static const char *const examples[] = { "spark", "edge-box" };
-
-/* A job on one of the Spark's two idle functions, added after this line. */
-#define LAST_OF_DEVICE "| summary device=rocep1s0f0 "
-#define JOB "| summary device=rocep1s0f0 ctx=1\n| object device=rocep1s0f0 kind=ctx count=1 pid=7\n"
 
 static char *snapshot_of(const char *example)
 {
@@ -46,49 +41,11 @@ static struct machine *with_answers_lost(const char *snapshot, uint64_t *seed, u
 
 	for_each_line(line, copy) {
 		if (*line != '|')
-			keep = !odds || !text.size || streq(line, "end") ||
-			       random_below(seed, odds);
+			keep = !text.size || streq(line, "end") || random_below(seed, odds);
 		if (keep)
 			buffer_printf(&text, "%s\n", line);
-		if (keep && starts_with(line, LAST_OF_DEVICE))
-			buffer_puts(&text, JOB);
 	}
 	return assessed(&text);
-}
-
-static void check_never_more_idle(const struct machine *whole, const struct machine *partial)
-{
-	array_for_each_pointer(function, &partial->functions) {
-		const struct function *truth = machine_find(whole, function->name);
-
-		assert_non_null(truth);
-		if (function->use.function == VERDICT_IDLE)
-			assert_int_equal(truth->use.function, VERDICT_IDLE);
-		if (function->use.rdma == VERDICT_IDLE && function->pci)
-			assert_int_equal(truth->use.rdma, VERDICT_IDLE);
-		if (function->memory.best.bytes.known)
-			assert_int_equal(function->memory.best.bytes.value,
-					 truth->memory.best.bytes.value);
-	}
-}
-
-static void losing_answers_never_makes_a_function_idle(void **state)
-{
-	uint64_t seed = 1;
-
-	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
-		AUTO_FREE char *snapshot = snapshot_of(examples[i]);
-		AUTO_MACHINE struct machine *whole = with_answers_lost(snapshot, &seed, 0);
-
-		assert_int_equal(whole->functions.items[0]->use.rdma,
-				 i ? VERDICT_IDLE : VERDICT_BUSY);
-		for (int round = 0; round < 500; round++) {
-			AUTO_MACHINE struct machine *partial =
-				with_answers_lost(snapshot, &seed, 2 + random_below(&seed, 10));
-
-			check_never_more_idle(whole, partial);
-		}
-	}
 }
 
 static void totals_are_the_sum_of_what_is_known(void **state)
@@ -117,7 +74,6 @@ static void totals_are_the_sum_of_what_is_known(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(losing_answers_never_makes_a_function_idle),
 		cmocka_unit_test(totals_are_the_sum_of_what_is_known),
 	};
 

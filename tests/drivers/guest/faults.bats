@@ -82,6 +82,7 @@ method_is() {
 
 @test "a report names a job with 2,000 QPs without asking firmware about each" {
 	recorded job
+	use_is "$A1" busy busy address carrier port-active rdma-open-file rdma-process route
 	contains "$(evidence "$A1" rdma-process)" 'hold-verbs (pid'
 	json_is "$(at "$A1") | .rdma_devices[0].objects.qp > 2000" true
 	local queries=$(($(<"$RECORDS/queries-after.out") - $(<"$RECORDS/queries-before.out")))

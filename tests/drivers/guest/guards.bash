@@ -3,9 +3,10 @@
 
 VF=0000:01:00.2
 
-# look NAME FUNCTION: the report, and the plans of both actions.
+# look NAME FUNCTION: the report, a snapshot, and the plans of both actions.
 look() {
 	record "$1" rdmacost --json
+	rdmacost snapshot "/w/$1.snapshot" >/dev/null
 	record "$1-whole" plan "$2"
 	record "$1-rdma" plan --rdma-only "$2"
 }

@@ -77,6 +77,11 @@ planned() {
 	refused nvswitch-rdma "$A0" rdma-shared
 }
 
+@test "no one failed read hides any of these" {
+	recorded nvswitch
+	sweep "$RECORDS"/{vfs,lag,switchdev,infiniband,nvswitch}.snapshot
+}
+
 @test "the kernel has no complaint" {
 	nothing_complained
 }

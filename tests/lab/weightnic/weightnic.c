@@ -18,7 +18,7 @@
 #define SLAB_OBJECT SZ_2K
 
 static uint page_mib = 24, slab_mib = 8, vmalloc_mib = 8, dma_mib = 8, cabled = 2;
-static uint fail_probes, fail_rdma_probes, stall_remove, stall_read;
+static uint fail_probes, fail_rdma_probes, stall_remove, stall_read, second_aux;
 module_param(page_mib, uint, 0644);
 module_param(slab_mib, uint, 0644);
 module_param(vmalloc_mib, uint, 0644);
@@ -28,9 +28,10 @@ module_param(fail_probes, uint, 0644);
 module_param(fail_rdma_probes, uint, 0644);
 module_param(stall_remove, uint, 0644);
 module_param(stall_read, uint, 0644);
+module_param(second_aux, uint, 0644);
 
 struct weight_fn {
-	struct auxiliary_device aux;
+	struct auxiliary_device *rdma, *roce;
 	struct work_struct fill;
 	struct list_head pages;
 	struct list_head objects;
@@ -117,7 +118,7 @@ static int rdma_probe(struct auxiliary_device *aux, const struct auxiliary_devic
 		ib_dealloc_device(&dev->ib);
 		return -ENOMEM;
 	}
-	dev->net = container_of(aux, struct weight_fn, aux)->net;
+	dev->net = ((struct weight_fn *)dev_get_drvdata(pci))->net;
 	dev->table = vmalloc_mib ? vmalloc((size_t)vmalloc_mib * SZ_1M) : NULL;
 	for (uint i = 0; i < dma_mib; i++)
 		dmam_alloc_coherent(pci, SZ_1M, &bus, GFP_KERNEL);
@@ -150,7 +151,11 @@ static void rdma_remove(struct auxiliary_device *aux)
 	ib_dealloc_device(&dev->ib);
 }
 
-static const struct auxiliary_device_id rdma_ids[] = { { .name = "weightnic.rdma" }, {} };
+static const struct auxiliary_device_id rdma_ids[] = {
+	{ .name = "weightnic.rdma" },
+	{ .name = "weightnic.roce" },
+	{},
+};
 static struct auxiliary_driver rdma_driver = {
 	.name = "rdma",
 	.probe = rdma_probe,
@@ -229,9 +234,30 @@ static struct net_device *add_netdev(struct pci_dev *pdev)
 	return devm_register_netdev(&pdev->dev, net) ? NULL : net;
 }
 
-static void release_fn(struct device *dev)
+static void release_aux(struct device *dev)
 {
-	kfree(container_of(dev, struct weight_fn, aux.dev));
+	kfree(to_auxiliary_dev(dev));
+}
+
+static struct auxiliary_device *add_aux(struct pci_dev *pdev, const char *name)
+{
+	struct auxiliary_device *aux = kzalloc(sizeof(*aux), GFP_KERNEL);
+
+	if (!aux)
+		return NULL;
+	aux->name = name;
+	aux->id = pci_dev_id(pdev);
+	aux->dev.parent = &pdev->dev;
+	aux->dev.release = release_aux;
+	return auxiliary_device_init(aux) || auxiliary_device_add(aux) ? NULL : aux;
+}
+
+static void remove_aux(struct auxiliary_device *aux)
+{
+	if (!aux)
+		return;
+	auxiliary_device_delete(aux);
+	auxiliary_device_uninit(aux);
 }
 
 static int pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -253,12 +279,10 @@ static int pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	INIT_WORK(&fn->fill, take_pages);
 	queue_work(system_unbound_wq, &fn->fill);
 	flush_work(&fn->fill);
-	fn->aux.name = "rdma";
-	fn->aux.id = pci_dev_id(pdev);
-	fn->aux.dev.parent = &pdev->dev;
-	fn->aux.dev.release = release_fn;
 	pci_set_drvdata(pdev, fn);
-	return auxiliary_device_init(&fn->aux) ?: auxiliary_device_add(&fn->aux);
+	fn->rdma = add_aux(pdev, "rdma");
+	fn->roce = second_aux ? add_aux(pdev, "roce") : NULL;
+	return fn->rdma ? 0 : -ENOMEM;
 }
 
 static void pci_remove(struct pci_dev *pdev)
@@ -267,11 +291,12 @@ static void pci_remove(struct pci_dev *pdev)
 	struct list_head *object, *next_object;
 	struct page *page, *next;
 
-	auxiliary_device_delete(&fn->aux);
+	remove_aux(fn->roce);
+	remove_aux(fn->rdma);
 	list_for_each_entry_safe(page, next, &fn->pages, lru)
 		__free_page(page);
 	list_for_each_safe(object, next_object, &fn->objects) kfree(object);
-	auxiliary_device_uninit(&fn->aux);
+	kfree(fn);
 }
 
 static const struct pci_device_id pci_ids[] = { { PCI_DEVICE(0x1b36, 0x0005) }, {} };

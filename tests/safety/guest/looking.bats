@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# kernels: 6.17 newest
+# When the real mlx5's QPs are listed. Debian's 6.17 lacks the fix that makes that safe.
+
+load ../../drivers/guest/checks
+
+setup_file() {
+	mapfile -t cards < <(card 1 connectx pages=1024 pages=1024)
+	boot looking.bash -- "${cards[@]}"
+}
+
+# cost NAME QUERIES VERDICT
+cost() {
+	printed "$1-queries" "$2"
+	recorded "$1"
+	json_is '.functions[0].use.rdma' "$3"
+}
+
+@test "an idle device is judged without listing a QP" {
+	cost plain 0 idle
+}
+
+@test "where the verdict needs them, only a kernel with the fix lists them by default" {
+	if [ "$LAB_KERNEL" = newest ]; then
+		recorded fixed
+		cost standby 1 idle
+		return
+	fi
+	recorded fixed 1
+	cost standby 0 unknown
+	contains "$output" --list-qps
+	printed timer-queries 0
+}
+
+@test "--list-qps and reclaim list them on any kernel" {
+	cost advised 1 idle
+	recorded plan
+	json_is '.steps[0].result' planned
+}
+
+@test "no report lists them while our own unbind is under way" {
+	recorded stuck 5
+	cost during 0 unknown
+	contains "$output" 'another run of rdmacost may be unbinding'
+	cost abandoned 0 unknown
+}
