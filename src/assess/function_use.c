@@ -202,6 +202,9 @@ void assess_function_use(struct machine *machine, struct function *function)
 	}
 	array_for_each_pointer(netdev, &function->netdevs)
 		judge_netdev(machine, function, netdev);
+	if (function->link_unseen)
+		add_evidence(machine, function, EVIDENCE_FUNCTION_UNKNOWN, VERDICT_UNKNOWN,
+			     "whether it has had link is unknown (%s)", function->link_unseen);
 	judge_namespaces(machine, function);
 	judge_children(machine, function);
 	judge_holders(machine, function);

@@ -242,6 +242,10 @@ void guard_step(struct plan *plan, struct step *step, const struct machine *mach
 		if (step->action == PARKED_RDMA_ONLY && netdev->is_ipoib)
 			plan_say(plan, &step->notes, "%s goes too: IPoIB runs on the RDMA device.",
 				 netdev->name);
+	if (step->action == PARKED_FUNCTION && function->uppers_unasked)
+		plan_say(
+			plan, &step->notes,
+			"Without BPF, a link in a namespace that no process shows was not looked for.");
 	if (function->kind == FUNCTION_VIRTUAL && !step->named)
 		step_refuse(plan, step, GUARD_VIRTUAL_FUNCTION, NAME_IT,
 			    "an idle VF may be waiting for a guest or a container");

@@ -184,7 +184,7 @@ static bool is_covered_by_pds(const struct rdma_device *device, enum rdma_kind k
 	    !is_fully_listed(device, RDMA_PD))
 		return false;
 	if (kind == RDMA_QP)
-		return !rdma_device_has_owner(device, STANDBY_MODULES) &&
+		return !rdma_device_may_hide_use(device) &&
 		       (named || device->counts[kind].value <= MOST_IDLE_QPS);
 	return kind == RDMA_CQ || kind == RDMA_SRQ || (kind == RDMA_MR && named);
 }

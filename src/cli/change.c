@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "cli/change.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <strings.h>
 
@@ -210,6 +211,9 @@ int change_finish(struct change *change, void (*render)(FILE *out, const struct 
 
 	if (change->session.locked)
 		log_outcome(change->command->name, &change->plan);
+	/* With standard output closed on purpose, the status must still tell of the machine. */
+	if (output->stream == stdout && (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
+		return status;
 	if (output->format == FORMAT_JSON)
 		render_plan_json(output->stream, change->command->name, &change->plan);
 	else if (!change->plan_shown || !change->unconfirmed)

@@ -16,11 +16,13 @@ static int print_overview(void)
 	return STATUS_DONE;
 }
 
-/* Otherwise a file or socket of ours would take a closed one's number, and get its messages. */
+/* Otherwise a file or socket of ours would take a closed one's number, and get its messages.
+ * A result that has nowhere to go is still an error. */
 static bool open_standard_descriptors(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && errno == EBADF && open("/dev/null", O_RDWR) != fd)
+		if (fcntl(fd, F_GETFD) < 0 && errno == EBADF &&
+		    open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_RDWR) != fd)
 			return false;
 	return true;
 }

@@ -109,13 +109,17 @@ void collect_witnesses(struct host *host, struct machine *machine, struct functi
 	witness_carriers(&collector, function);
 }
 
-struct machine *collect_devices(struct host *host)
+struct machine *collect_settings(struct host *host, const char *pci)
 {
-	struct collector collector = { host, machine_new(), .figures_only = true };
+	struct machine *machine = machine_new();
+	struct collector collector = { host, machine, &machine->arena, .use_only = true };
+	struct function *function = collect_pci_function(&collector, pci);
 
-	collect_layout(&collector);
-	collect_own_netdevs(&collector);
-	return collector.machine;
+	machine->system.live = host_is_live(host);
+	function->driver = read_link_name(&collector, "%s/driver", function->path);
+	collect_rdma_names(&collector, function);
+	collect_own_netdevs(&collector, function);
+	return machine;
 }
 
 struct machine *collect_figures(struct host *host)

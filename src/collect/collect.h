@@ -16,8 +16,8 @@ struct machine *collect_use(struct host *host, const char *name);
 /* Asks netlink and the carriers again, which is quick, and updates the function. */
 void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
 		       bool with_rdma);
-/* The functions, their devices and their netdevs' settings, but not their users. */
-struct machine *collect_devices(struct host *host);
+/* One function's driver, the names of its RDMA devices and its netdevs' settings. */
+struct machine *collect_settings(struct host *host, const char *pci);
 /* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
 struct machine *collect_figures(struct host *host);
 /* A netdev's channels and ring sizes, as one word to store and compare. NULL if they are unknown.

@@ -50,8 +50,9 @@ void collect_parked(struct collector *collector);
 void collect_rdma_devices(struct collector *collector);
 void collect_function_details(struct collector *collector);
 void collect_netdevs(struct collector *collector);
-/* The same without other namespaces, and without what has no address. */
-void collect_own_netdevs(struct collector *collector);
+/* The same for one function, without other namespaces and without what has no address. */
+void collect_own_netdevs(struct collector *collector, struct function *function);
+void collect_rdma_names(struct collector *collector, struct function *function);
 void collect_hidden_uppers(struct collector *collector, struct function *function);
 void witness_network(struct collector *collector);
 void witness_carriers(struct collector *collector, const struct function *function);

@@ -67,7 +67,7 @@ static void read_model(struct collector *collector, struct lookups *lookups,
 	struct record record;
 	char ids[40];
 
-	if (!function->vendor_id.known || !function->device_id.known)
+	if (collector->use_only || !function->vendor_id.known || !function->device_id.known)
 		return;
 	snprintf(ids, sizeof(ids), "%04" PRIx64 ":%04" PRIx64, function->vendor_id.value,
 		 function->device_id.value);

@@ -324,13 +324,14 @@ void collect_hidden_uppers(struct collector *collector, struct function *functio
 		if (record_next(&(char *){ records }, &record) &&
 		    record_get_number(&record, "foreign", &count))
 			function->hidden_uppers += count;
+		else
+			function->uppers_unasked = true;
 	}
 }
 
-void collect_own_netdevs(struct collector *collector)
+void collect_own_netdevs(struct collector *collector, struct function *function)
 {
-	array_for_each_pointer(function, &collector->machine->functions)
-		find_netdevs(collector, function);
+	find_netdevs(collector, function);
 	witness_network(collector);
 }
 
@@ -340,6 +341,9 @@ void collect_netdevs(struct collector *collector)
 		find_netdevs(collector, function);
 	if (collector->machine->functions.count)
 		read_network_stack(collector);
-	array_for_each_pointer(function, &collector->machine->functions)
+	array_for_each_pointer(function, &collector->machine->functions) {
+		collector->unseen = &function->link_unseen;
 		read_link_losses(collector, function);
+	}
+	collector->unseen = NULL;
 }

@@ -17,7 +17,7 @@ const char *collect_queues(struct host *host, struct arena *arena, const char *n
 		return NULL;
 	for (size_t i = 0; i < record.count; i++)
 		buffer_join(&text, ",", "%s:%s", record.fields[i].key, record.fields[i].value);
-	return arena_strdup(arena, text.data);
+	return arena_strdup(arena, text.size ? text.data : "fixed");
 }
 
 const char *collect_function_queues(struct host *host, struct arena *arena,

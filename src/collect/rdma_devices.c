@@ -237,6 +237,15 @@ static void read_own_folder(struct collector *collector, struct rdma_devices *al
 	}
 }
 
+void collect_rdma_names(struct collector *collector, struct function *function)
+{
+	struct rdma_devices all = { 0 };
+
+	read_own_folder(collector, &all, function);
+	array_for_each_pointer(device, &all)
+		*array_push(collector->arena, &function->rdma_devices) = device;
+}
+
 void collect_rdma_devices(struct collector *collector)
 {
 	AUTO_LISTING struct listing names = { 0 };

@@ -230,7 +230,7 @@ static void read_qps(struct collector *collector, struct rdma_device *device)
 	AUTO_FREE char *records = NULL;
 	int err;
 
-	if (device->listed[RDMA_QP] || !rdma_device_has_owner(device, STANDBY_MODULES) ||
+	if (device->listed[RDMA_QP] || !rdma_device_may_hide_use(device) ||
 	    fact_positive(device->counts[RDMA_CTX]) || fact_positive(device->counts[RDMA_MR]))
 		return;
 	WITH_STAKES(collector, STAKES_NONE);

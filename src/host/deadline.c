@@ -26,6 +26,7 @@ enum {
 	IMPATIENCE = 8,
 	NO_DEADLINE = -1,
 	MOST_ABANDONED = 64,
+	DYING_MS = 200,
 };
 
 struct reader {
@@ -221,6 +222,9 @@ static int ask_child(struct backend *backend, enum request request, const char *
 			(struct abandoned){ reader->child,
 					    err == -ETIMEDOUT ? xstrdup(key) : NULL };
 	stop_child(reader, WNOHANG);
+	/* One that was only slow dies at once, and must not be taken for stuck by a retry. */
+	for (int waited = 0; waited < DYING_MS && would_block_again(reader, key); waited += 10)
+		usleep(10 * 1000);
 	return err;
 }
 

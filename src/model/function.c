@@ -44,6 +44,18 @@ bool rdma_device_has_owner(const struct rdma_device *device, const char *modules
 	return false;
 }
 
+bool rdma_device_may_hide_use(const struct rdma_device *device)
+{
+	uint64_t management_qps = 0;
+
+	/* ib_core has a PD for each port that it has a GSI QP on. */
+	array_for_each(objects, &device->objects)
+		if (streq(objects->kind, "pd") && streq(objects->module, "ib_core"))
+			management_qps += objects->count;
+	return rdma_device_has_owner(device, STANDBY_MODULES) &&
+	       device->counts[RDMA_QP].value > management_qps;
+}
+
 const struct aux_device *function_rdma_aux(const struct function *function)
 {
 	array_for_each(aux, &function->aux_devices)

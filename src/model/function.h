@@ -182,8 +182,10 @@ struct function {
 	bool netdev_hidden, rdma_hidden; /* sysfs has the folder, but not for our namespace */
 	bool has_ptp_clock, has_fwctl;
 	struct holders ptp_holders, fwctl_holders;
+	bool uppers_unasked;	/* the next needs BPF */
 	uint64_t hidden_uppers; /* in any other namespace, by the kernel's own lists */
 	ARRAY(struct tie) ties;
+	const char *link_unseen; /* why firmware did not say whether it has had link */
 	const char
 		*use_unseen; /* the first of its own files that a verdict needs, and that failed */
 
@@ -211,6 +213,8 @@ const char *rdma_kind_name(enum rdma_kind kind);
 bool rdma_device_has_owner(const struct rdma_device *device, const char *modules);
 /* These keep a PD on every device, so that only their QPs tell whether they use one. */
 #define STANDBY_MODULES "ib_srp ib_srpt rds_rdma"
+/* Whether its QPs may include a standby module's. */
+bool rdma_device_may_hide_use(const struct rdma_device *device);
 /* The first RDMA auxiliary device that is bound, or NULL. */
 const struct aux_device *function_rdma_aux(const struct function *function);
 /* Whether the function's own driver has registered an RDMA device: rxe and siw do not count. */

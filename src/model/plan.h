@@ -39,7 +39,8 @@ struct step {
 	bool already_parked; /* before this run */
 	const char *allowed; /* the guards that may be waived, with spaces between */
 	struct guards guards, waived;
-	struct parking *before; /* the function as it was last judged */
+	struct parking *before;	   /* the function as it was last judged */
+	struct parking *displaced; /* from the journal, by that */
 	struct reading predicted;
 	struct saving freed;
 	struct saving rdma_freed; /* of measure */

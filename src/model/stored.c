@@ -270,9 +270,12 @@ static int check_header(const struct record *record, const char *header, struct 
 /* People edit the parked list, and a word that is passed over could widen what gets parked. */
 static int check_words(const struct record *record, size_t line, struct error *error)
 {
-	const char *keys =
-		record_is(record, "all") ? RULE_KEYS : RULE_KEYS " pci vendor device mac guid";
+	const char *keys = "version";
 
+	if (record_is(record, "all"))
+		keys = RULE_KEYS;
+	else if (record_is(record, "function"))
+		keys = RULE_KEYS " pci vendor device mac guid";
 	if (record->stray)
 		return error_set(error, -EINVAL, "line %zu: '%.40s' is not of the form key=value",
 				 line, record->stray);
@@ -318,7 +321,7 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 		else if (reader->bad_key)
 			err = error_set(error, -EINVAL, "line %zu: %s= is missing or wrong", number,
 					reader->bad_key);
-		else if (reader->parkings && reader->ledger == LEDGER_PARKED)
+		if (!err && reader->parkings && reader->ledger == LEDGER_PARKED)
 			err = check_words(&reader->record, number, error);
 		if (err)
 			return err;

@@ -2,6 +2,7 @@
 /* The unit's run: after a boot, and whenever a device comes back. */
 #include "base/text.h"
 #include "reclaim/link.h"
+#include "reclaim/log.h"
 #include "reclaim/park.h"
 #include "reclaim/reclaim.h"
 #include "reclaim/window.h"
@@ -98,6 +99,7 @@ static void raise_netdevs(struct session *session, struct step *step)
 
 	if (!is_down(step->before) || is_one_of(evidence_name(EVIDENCE_CARRIER), step->allowed))
 		return;
+	announce(session, step, "looking for a cable on");
 	err = journal_enter(session, step, PHASE_RAISED, &error);
 	array_for_each(netdev, &step->before->netdevs) {
 		if (err || netdev->up)

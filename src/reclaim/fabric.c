@@ -9,6 +9,8 @@
 #include "base/text.h"
 
 #define RDMA_PORT "/sys/class/infiniband/%s/ports/%s"
+/* Containers and guests come and go on these, whatever we do. */
+#define FLEETING_KINDS "veth tun netkit macvtap"
 
 enum {
 	/* A table has up to 1024 entries, and fills from its start. */
@@ -64,25 +66,26 @@ static void survey_gids(struct survey *survey, const char *device, const char *p
 	}
 }
 
-static void survey_rdma_device(struct survey *survey, const char *device)
+static int survey_rdma_device(struct survey *survey, const char *device)
 {
 	AUTO_LISTING struct listing ports = { 0 };
+	int err = host_list(survey->host, &ports, "/sys/class/infiniband/%s/ports", device);
 
-	host_list(survey->host, &ports, "/sys/class/infiniband/%s/ports", device);
 	array_for_each_pointer(port, &ports) {
 		AUTO_FREE char *state = NULL;
 
-		if (host_read(survey->host, &state, RDMA_PORT "/state", device, port) ||
-		    !ends_with(state, "ACTIVE"))
+		err = host_read(survey->host, &state, RDMA_PORT "/state", device, port) ?: err;
+		if (!ends_with(state, "ACTIVE"))
 			continue;
 		add_item(survey, 1, "the ACTIVE state of %s port %s", device, port);
 		survey_gids(survey, device, port);
 	}
+	return err == -ENOENT || err == -ENODEV ? 0 : err;
 }
 
 struct link {
 	const char *name, *index, *master, *lower;
-	bool is_virtual, has_carrier, is_related;
+	bool is_virtual, is_fleeting, has_carrier, is_related;
 	uint64_t routes;
 };
 
@@ -112,6 +115,7 @@ static void read_links(struct arena *arena, char *records, struct links *links)
 					 NULL,
 			.is_virtual = record_get(&record, "kind") &&
 				      !streq(record_get(&record, "kind"), "ipoib"),
+			.is_fleeting = is_one_of(record_get(&record, "kind"), FLEETING_KINDS),
 			.has_carrier =
 				record_flag(&record, "up") && record_flag(&record, "carrier"),
 		};
@@ -146,14 +150,14 @@ static void survey_link(struct survey *survey, const struct link *link)
 {
 	struct fabric *fabric = survey->fabric;
 	bool counts = !survey->picks || link->is_related;
+	bool left_out = link->is_fleeting || is_listed(&fabric->spared_netdevs, link->name);
 
-	if (is_listed(&fabric->spared_netdevs, link->name) || (!counts && link->is_virtual))
+	if (left_out || (!counts && link->is_virtual))
 		*array_push(survey->arena, &fabric->ignored_netdevs) =
 			arena_strdup(survey->arena, link->name);
 	else if (link->has_carrier)
 		add_item(survey, 1, "carrier on %s", link->name);
-	if (link->routes && (counts || fabric->takes_addresses) &&
-	    !is_listed(&fabric->spared_netdevs, link->name))
+	if (!left_out && link->routes && (counts || fabric->takes_addresses))
 		add_item(survey, link->routes, "a route through %s", link->name);
 }
 
@@ -182,7 +186,7 @@ static int survey_all(struct survey *survey)
 	err = err ?: host_list(survey->host, &devices, "/sys/class/infiniband");
 	array_for_each_pointer(device, &devices)
 		if (!is_listed(&survey->fabric->spared_rdma, device))
-			survey_rdma_device(survey, device);
+			err = survey_rdma_device(survey, device) ?: err;
 	return err == -ENOENT ? 0 : err;
 }
 
@@ -215,9 +219,10 @@ bool fabric_note(struct session *session, const struct machine *machine, struct 
 			continue;
 		spare(plan, fabric, function, step->action);
 		array_for_each_pointer(netdev, &function->netdevs) {
+			if (step->action != PARKED_FUNCTION && !netdev->is_ipoib)
+				continue;
 			plan_say(plan, &fabric->touched_netdevs, "%s", netdev->name);
-			fabric->takes_addresses |=
-				step->action == PARKED_FUNCTION && netdev->addresses.count;
+			fabric->takes_addresses |= netdev->addresses.count > 0;
 		}
 	}
 	/* VFs and subfunctions pass to guests and containers at any time. Their PF is watched. */

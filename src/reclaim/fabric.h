@@ -7,7 +7,7 @@
 struct fabric {
 	/* What the planned steps are meant to take away. */
 	struct strings spared_netdevs, spared_rdma;
-	struct strings touched_netdevs; /* of the steps' functions, whichever the action */
+	struct strings touched_netdevs; /* those that the steps themselves take */
 	bool takes_addresses;		/* which a route through any link may have as its source */
 	struct strings ignored_netdevs; /* the spared, and virtual ones that lean on none of ours */
 	ARRAY(struct fabric_item {

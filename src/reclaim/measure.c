@@ -46,6 +46,11 @@ static int weigh(struct session *session, struct step *step, const struct level 
 	if (!err && step->before->aux_stems)
 		err = weigh_part(session, step, PARKED_RDMA_ONLY, &machine, bound, &weighing->rdma,
 				 error);
+	/* Look afresh, unless the function has lost its port with the RDMA device and would read as
+	 * unknown. */
+	if (machine && step->result == RESULT_PLANNED &&
+	    !function_has_infiniband(machine_find(machine, step->name)))
+		machine_free(TAKE(machine));
 	if (!err && step->result == RESULT_PLANNED && step->action == PARKED_FUNCTION)
 		err = weigh_part(session, step, PARKED_FUNCTION, &machine, bound, &weighing->whole,
 				 error);

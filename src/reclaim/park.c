@@ -35,7 +35,8 @@ int journal_enter(struct session *session, struct step *step, enum phase phase, 
 	entry->allowed = step->allowed;
 	entry->bytes = step->predicted.bytes.value;
 	entry->link_wait_ms = session->unattended ? session->link_wait_ms : 0;
-	parkings_remove(journal, parkings_at(journal, entry->pci));
+	step->displaced = parkings_at(journal, entry->pci);
+	parkings_remove(journal, step->displaced);
 	*array_push(&session->plan->arena, journal) = entry;
 	err = journal_mark(session, entry, phase, error);
 	if (err)

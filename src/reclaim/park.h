@@ -18,7 +18,7 @@ int journal_drop(struct session *session, const struct parking *entry, struct er
  * look. */
 int claim(struct session *session, const struct parking *entry, struct error *error);
 /* Undoes journal_enter() and claim() for a function that was not unbound after all. */
-int withdraw(struct session *session, struct parking *entry, struct error *error);
+int withdraw(struct session *session, const struct step *step, struct error *error);
 /* Unbinds the RDMA part or the whole of a function that is in the journal as being parked. */
 int unbind(struct session *session, const struct parking *entry, enum parked part,
 	   struct error *error);

@@ -105,8 +105,7 @@ static int park(struct session *session, struct step *step, const struct level *
 	err = err ?: look_and_unbind(session, step, step->action, &machine, error);
 	machine_free(machine);
 	if (!err && step->result == RESULT_REFUSED)
-		return withdraw(session, step->before, error) ?:
-			       mark_attempt(session, step, false, error);
+		return withdraw(session, step, error) ?: mark_attempt(session, step, false, error);
 	err = err ?: journal_mark(session, step->before, PHASE_PARKED, error);
 	if (err)
 		return err;

@@ -92,7 +92,7 @@ static struct parkings find_orphans(struct session *session)
 static int plan_devices(struct session *session, char *const *devices, int count,
 			struct error *error)
 {
-	AUTO_MACHINE struct machine *machine = collect_devices(session->host);
+	AUTO_MACHINE struct machine *machine = collect(session->host);
 	struct parkings orphans = find_orphans(session);
 	struct plan *plan = session->plan;
 

@@ -188,20 +188,16 @@ static void compare_params(struct session *session, struct step *step, const str
 
 void settings_compare(struct session *session, struct step *step, const struct parking *before)
 {
-	AUTO_MACHINE struct machine *machine = collect_devices(session->host);
+	AUTO_MACHINE struct machine *machine = collect_settings(session->host, before->pci);
 	const struct function *function = machine_find(machine, before->pci);
 	struct plan *plan = session->plan;
-	const char *unseen = machine->system.use_unseen ?: function ? function->use_unseen : NULL;
+	const char *unseen = machine->system.use_unseen ?: function->use_unseen;
 	struct parking *after;
 
 	step->differences.count = 0;
 	if (unseen) {
 		plan_say(plan, &step->notes, "It could not be compared with how it was (%s).",
 			 unseen);
-		return;
-	}
-	if (!function) {
-		plan_say(plan, &step->differences, "it is no longer an RDMA function");
 		return;
 	}
 	after = parking_describe(&plan->arena, function, before->action);

@@ -44,8 +44,12 @@ static int open_in_image(const char *root, const char *path, int flags)
 	struct open_how how = { .flags = flags | O_CLOEXEC,
 				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
 	AUTO_CLOSE int image = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	int fd = image < 0 ? -1 : (int)syscall(SYS_openat2, image, path, &how, sizeof(how));
+	int fd = -1, attempts = 100;
 
+	/* It gives up on a ".." if any rename or mount on the machine runs beside it. */
+	while (image >= 0 && (fd = (int)syscall(SYS_openat2, image, path, &how, sizeof(how))) < 0 &&
+	       errno == EAGAIN && --attempts)
+		continue;
 	return fd < 0 ? -errno : fd;
 }
 

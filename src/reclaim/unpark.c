@@ -169,7 +169,8 @@ static int is_away(struct session *session, const struct parking *entry, bool *a
 	int err = whole ? device_driver(session, entry->pci, NULL, &driver, error) :
 			  device_auxes(session, entry, false, &unbound, error);
 
-	*away = entry->phase == PHASE_RESTORING || (whole ? !driver : unbound.count);
+	*away = entry->phase == PHASE_RESTORING || entry->phase == PHASE_STUCK ||
+		(whole ? !driver : unbound.count);
 	return err;
 }
 
@@ -203,10 +204,15 @@ static int rebind(struct session *session, struct parking *entry, struct error *
 	return err ?: failure;
 }
 
-int withdraw(struct session *session, struct parking *entry, struct error *error)
+int withdraw(struct session *session, const struct step *step, struct error *error)
 {
+	const struct parking *entry = step->before;
 	int err = entry->action == PARKED_FUNCTION ? restore_override(session, entry, error) : 0;
 
+	/* It may be what holds the boot unit off. */
+	if (!err && step->displaced)
+		*array_push(&session->plan->arena, &session->ledgers[LEDGER_JOURNAL]) =
+			step->displaced;
 	return err ?: journal_drop(session, entry, error);
 }
 

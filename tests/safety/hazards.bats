@@ -62,6 +62,15 @@ with_address() {
 	use_is $B idle idle
 }
 
+@test "firmware's count of lost links, if it fails, bars only the whole of that function" {
+	mlx5 $A 0 no-carrier
+	mlx5 $B 1 carrier
+	rdmacost snapshot --from tree - 2>/dev/null | sed '/^error query statistic/s/ENODATA/ENODEV/' >failed
+	run -0 rdmacost --json --from failed
+	use_is $A idle unknown function-unknown
+	use_is $B idle busy carrier port-active
+}
+
 @test "one that no verdict depends on does not" {
 	mlx5 $A 0 no-carrier
 	mkdir -p "$TREE/proc/meminfo" "$TREE/sys/kernel/debug/mlx5/$A/commands/CREATE_QP/failed"
@@ -181,6 +190,9 @@ with_address() {
 	mlx5 $A 0 no-carrier
 	mlx5 $B 1 no-carrier 'pd 1 module=ib_srp'
 	sed -i '/kind=\(qp\|cq\|srq\|mr\)/d' "$TREE/queries/rdma"
+	report
+	use_is $B idle idle
+	answer rdma 'summary device=mlx5_0 qp=2' 'summary device=mlx5_1 qp=2'
 	judged $B unknown unknown rdma-users-unknown
 	use_is $A idle idle
 	answer rdma 'summary device=mlx5_0 mr=1'

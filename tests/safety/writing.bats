@@ -109,6 +109,11 @@ parked() {
 	json_is .kind diff d.json
 }
 
+@test "with standard output closed, a report still fails" {
+	run -1 bash -c 'rdmacost --example spark >&-'
+	contains "$output" 'cannot write the result'
+}
+
 @test "a file that is replaced keeps its owner" {
 	[ "$(id -u)" = 0 ] || skip "only root can give a file away"
 	install -m 640 -o 65534 -g 65534 /dev/null metrics

@@ -61,27 +61,42 @@ static int has_filter(struct mnl_socket *route, uint32_t index, uint32_t hook, b
 }
 
 /* These programs hang on the link itself, and netlink does not list them. */
-static bool has_tcx_program(uint32_t index, uint32_t hook)
+static int has_tcx_program(uint32_t index, uint32_t hook, bool *found)
 {
 	union bpf_attr attributes;
 
 	memset(&attributes, 0, sizeof(attributes));
 	attributes.query.target_fd = index;
 	attributes.query.attach_type = hook;
-	return !syscall(SYS_bpf, BPF_PROG_QUERY, &attributes, sizeof(attributes)) &&
-	       attributes.query.prog_cnt;
+	if (!syscall(SYS_bpf, BPF_PROG_QUERY, &attributes, sizeof(attributes))) {
+		*found |= attributes.query.prog_cnt > 0;
+		return 0;
+	}
+	/* An older kernel, a link that has just gone, or no root. */
+	return errno == EINVAL || errno == ENOSYS || errno == ENODEV || errno == EPERM ||
+			       errno == EACCES ?
+		       0 :
+		       unless_absent(-errno);
+}
+
+static int has_programs(struct mnl_socket *route, uint32_t index, bool *found)
+{
+	int err = has_tcx_program(index, TCX_INGRESS, found) ?:
+			  has_tcx_program(index, TCX_EGRESS, found);
+
+	err = err ?: has_filter(route, index, TC_H_MIN_INGRESS, found);
+	err = err ?: has_filter(route, index, TC_H_MIN_EGRESS, found);
+	return err == -EOPNOTSUPP ? 0 : err;
 }
 
 static int list_filters(struct mnl_socket *route, const struct indexes *links, struct buffer *out)
 {
 	array_for_each(index, links) {
-		bool found =
-			has_tcx_program(*index, TCX_INGRESS) || has_tcx_program(*index, TCX_EGRESS);
-		int err = has_filter(route, *index, TC_H_MIN_INGRESS, &found) ?:
-				  has_filter(route, *index, TC_H_MIN_EGRESS, &found);
+		bool found = false;
+		int err = has_programs(route, *index, &found);
 
 		if (err)
-			return err == -EOPNOTSUPP ? 0 : err;
+			return err;
 		if (found)
 			record_user(out, *index, "tc");
 	}

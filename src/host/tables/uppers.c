@@ -58,9 +58,14 @@ int query_uppers(const char *argument, struct buffer *out)
 
 	if (folder < 0)
 		return -errno;
-	if (kernel_open(&kernel, NULL) ||
-	    kernel_resolve(kernel, NULL, paths, ARRAY_SIZE(paths), fields, NULL))
-		return 0;
+	err = kernel_open(&kernel, NULL) ?:
+		      kernel_resolve(kernel, NULL, paths, ARRAY_SIZE(paths), fields, NULL);
+	/* A shortage passes. Any other failure says that this kernel will not be read. */
+	if (err)
+		return err == -ENOMEM || err == -EMFILE || err == -ENFILE || err == -EIO ||
+				       err == -EAGAIN ?
+			       err :
+			       0;
 	err = kernel_find_kobject(kernel, folder, &kobject, NULL);
 	if (err)
 		return err;

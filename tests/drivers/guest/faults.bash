@@ -24,6 +24,16 @@ obey_quoted probe-works stuck-plan '.steps[].guards[].fix'
 record probe-pages truth "$A0" pages
 
 netdev=$(netdev_of "$A0")
+ip link set "$netdev" mtu 1400
+reclaim "$A0" >/dev/null 2>&1
+knob "$A0" stall-opcode=$INIT_HCA
+record slow-probe rdmacost restore --json --all --timeout 3
+knob "$A0" stall-opcode=0
+wait_for flock -n /run/rdmacost/writer true
+record slow-probe-again rdmacost restore --json --all
+record slow-probe-settings cat "$PCI/$A0"/net/*/{flags,mtu}
+ip link set "$netdev" mtu 1500
+
 ethtool -G "$netdev" rx 8192
 record large reclaim "$A0"
 record large-restore rdmacost restore --json --all

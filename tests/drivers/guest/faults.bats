@@ -38,6 +38,12 @@ method_is() {
 	printed probe-pages 8192
 }
 
+@test "a probe that outlasts the timeout gets its settings from the next restore" {
+	recorded slow-probe 5
+	done_are slow-probe-again "$A0"
+	printed slow-probe-settings $'0x1003\n1400'
+}
+
 @test "restore names the rings that it has reset, and their measurement lapses" {
 	done_are large "$A0"
 	done_are large-restore "$A0"

@@ -71,7 +71,7 @@ setup_file() {
 	name="ibv_rc_pingpong (pid $(<"$RECORDS/server.pid"))"
 	recorded pingpong
 	json_is "$(at $RXE) | .use.rdma" busy
-	same "$(evidence $RXE rdma-process)" "$name holds 1 pd, 1 cq, 1 qp, 1 mr, 1 ctx on rxe0"
+	same "$(evidence $RXE rdma-process)" "$name holds 1 pd, 1 ctx on rxe0"
 	contains "$(evidence $RXE rdma-open-file)" "$name has uverbs"
 	use_is $RXE_DOWN idle idle
 	recorded pingpong_table

@@ -84,6 +84,17 @@ wait_for file_is /sys/class/net/docker0/carrier 1
 record unrelated reclaim --timeout 5 $F0
 wait $!
 
+# The same under --rdma-only, for a route on its own netdev and a guest's macvtap.
+modprobe macvtap
+ip -batch - <<<$'route add 203.0.113.0/24 dev wn1\nlink add link wn1 name tap0 up type macvtap'
+(
+	wait_for grep -q "$F1.*phase=park" /run/rdmacost/journal
+	ip -batch - <<<$'link delete tap0\nroute delete 203.0.113.0/24'
+) &
+record unrelated-rdma reclaim --timeout 5 --rdma-only $F1
+wait $!
+rdmacost restore $F1 >/dev/null 2>&1
+
 attempt dry-run rdmacost restore --all --dry-run
 record dry-run-json as_nobody rdmacost restore --json --dry-run wn0
 rm /run/rdmacost/journal

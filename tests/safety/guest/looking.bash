@@ -17,6 +17,12 @@ counted plain rdmacost --json
 
 # With this loaded, only the QPs tell whether the device is in use.
 modprobe ib_srp
+counted bare rdmacost --json
+# The driver keeps a QP of its own from the first registration on.
+"$RDMACOST_BUILD/tests/drivers/hold-verbs" "$(rdma_of "$A0")" 0 1 >/tmp/held &
+wait_for test -s /tmp/held
+kill $!
+wait $! || true
 counted standby rdmacost --json
 counted timer rdmacost report --format prometheus
 counted advised rdmacost --json --list-qps

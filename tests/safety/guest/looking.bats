@@ -18,12 +18,13 @@ cost() {
 
 @test "an idle device is judged without listing a QP" {
 	cost plain 0 idle
+	cost bare 0 idle
 }
 
 @test "where the verdict needs them, only a kernel with the fix lists them by default" {
 	if [ "$LAB_KERNEL" = newest ]; then
 		recorded fixed
-		cost standby 1 idle
+		cost standby 2 idle
 		return
 	fi
 	recorded fixed 1
@@ -33,7 +34,7 @@ cost() {
 }
 
 @test "--list-qps and reclaim list them on any kernel" {
-	cost advised 1 idle
+	cost advised 2 idle
 	recorded plan
 	json_is '.steps[0].result' planned
 }
