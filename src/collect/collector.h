@@ -35,9 +35,10 @@ static inline void restore_stakes(const struct outer_stakes *outer)
 }
 
 /* For the rest of the scope. */
-#define WITH_STAKES(collector, inner)                                           \
-	CLEANUP(restore_stakes)                                                 \
-	struct outer_stakes outer_stakes_ = { collector, (collector)->stakes }; \
+#define WITH_STAKES(collector, inner)                                                        \
+	CLEANUP(restore_stakes)                                                              \
+	__attribute__((unused)) struct outer_stakes outer_stakes_ = { collector,             \
+								      (collector)->stakes }; \
 	(collector)->stakes = (inner)
 
 /*
