@@ -74,14 +74,15 @@ static int move_to(struct replacement *file, const char *path)
 {
 	const char *name = last_component(path);
 	AUTO_FREE char *parent = xasprintf("%.*s.", (int)(name - path), path);
-	int folder = openat(file->folder, parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int folder;
 
+	free(file->name);
+	file->name = xstrdup(name);
+	folder = openat(file->folder, parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
 		return -errno;
 	close_pointer(&file->folder);
-	free(file->name);
 	file->folder = folder;
-	file->name = xstrdup(name);
 	return *name ? 0 : -EISDIR;
 }
 

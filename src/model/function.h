@@ -181,13 +181,12 @@ struct function {
 	struct strings foreign_netdevs;	 /* "eth1 in namespace blue" */
 	bool netdev_hidden, rdma_hidden; /* sysfs has the folder, but not for our namespace */
 	bool has_ptp_clock, has_fwctl;
-	struct holders ptp_holders, fwctl_holders;
 	bool uppers_unasked;	/* the next needs BPF */
 	uint64_t hidden_uppers; /* in any other namespace, by the kernel's own lists */
+	struct holders ptp_holders, fwctl_holders;
 	ARRAY(struct tie) ties;
 	const char *link_unseen; /* why firmware did not say whether it has had link */
-	const char
-		*use_unseen; /* the first of its own files that a verdict needs, and that failed */
+	const char *use_unseen;	 /* the first of its files that a verdict needs, and that failed */
 
 	struct mlx5_facts mlx5;
 	enum truth mlx4_fair_scan;
@@ -195,8 +194,7 @@ struct function {
 	bool holds_no_tables; /* its RDMA driver would keep some, and for certain does not */
 
 	enum parked parked;
-	enum parked
-		unbinding; /* the driver has not returned from that action, and still holds all */
+	enum parked unbinding; /* the driver has not returned from that, and still holds all */
 	bool parked_persistently;
 	bool parked_came_back; /* it is meant to be parked, yet is bound again */
 

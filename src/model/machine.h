@@ -21,8 +21,7 @@ struct system {
 	bool irdma_has_limits_sel; /* as Intel's own build has */
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
-	const char
-		*use_unseen; /* the first other read that a verdict depends on, and that failed */
+	const char *use_unseen; /* the first other read that a verdict needs, and that failed */
 };
 
 /* A mount, an NVMe controller or an SRP target over RDMA. Between connections it owns nothing on

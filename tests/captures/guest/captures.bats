@@ -25,13 +25,15 @@ setup() {
 }
 
 @test "the commands that sos saves give the facts of the live report" {
+	# sos lists every object, while a live report leaves CQs, QPs and MRs unlisted.
 	facts='[.host.name, .host.kernel, .host.arch, (.functions[] |
 		[.pci, .vendor_id, .device_id, .driver, .netdevs,
 			(.rdma_devices[] | del(.objects)),
 			[.use.evidence[] | select(.verdict == "busy" and .id != "namespace" and
-				.id != "rdma-open-file") | .text]])]'
+				.id != "rdma-open-file") | .text | gsub("[0-9]+ (cq|qp|mr), "; "")]])]'
 	diff <(rdmacost --from plain.snapshot --json | jq "$facts") <(rdmacost --from sos --json | jq "$facts")
 	run -0 rdmacost --from sos --json
+	contains "$output" "holds 1 pd, 1 cq, 1 qp, 1 mr, 1 ctx"
 	json_is '[.functions[].use | .rdma + " " + .function]' '["busy busy","unknown unknown","unknown busy"]'
 }
 
