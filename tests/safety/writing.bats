@@ -91,15 +91,18 @@ parked() {
 }
 
 @test "/dev/stdout and /dev/stderr stand for the stream, and the log behind it stays" {
+	# Links like those in /dev: were this to break, root would replace the machine's own.
+	ln -s /proc/self/fd/1 stdout
+	ln -s /proc/self/fd/2 stderr
 	{
 		echo before
-		rdmacost --example spark -n -o function --write /dev/stdout rocep1s0f0
-		rdmacost --example spark -n -o function --write /dev/stderr rocep1s0f1
+		rdmacost --example spark -n -o function --write stdout rocep1s0f0
+		rdmacost --example spark -n -o function --write stderr rocep1s0f1
 		rdmacost --example spark -n -o function --write /dev/fd/1 roceP2p1s0f0
 		echo after
 	} >log 2>&1
 	same "$(paste -sd ' ' log)" 'before 0000:01:00.0 0000:01:00.1 0002:01:00.0 after'
-	rdmacost snapshot --example spark /dev/stdout >>log
+	rdmacost snapshot --example spark stdout >>log
 	same "$(sed -n '1p;6p' log)" $'before\nrdmacost-snapshot 1'
 }
 

@@ -65,7 +65,13 @@ record roce-again roce
 
 "$RDMACOST_BUILD/tests/drivers/hold-verbs" "$(rdma_of "$A1")" 2000 0 >/tmp/held &
 wait_for test -s /tmp/held
-record queries-before truth "$A1" op_50b
+# The card counts an opcode from its first use on.
+queries() {
+	truth "$A1" op_50b | grep . || echo 0
+}
+record queries-before queries
 record job rdmacost --json
-record queries-after truth "$A1" op_50b
+record queries-after queries
+rdma resource show qp >/dev/null
+record queries-listed queries
 record_complaints

@@ -94,6 +94,8 @@ method_is() {
 	local queries=$(($(<"$RECORDS/queries-after.out") - $(<"$RECORDS/queries-before.out")))
 	echo "# QUERY_QP commands: $queries" >&3
 	((queries <= 20))
+	# The count does move when QPs are listed.
+	(($(<"$RECORDS/queries-listed.out") >= 2000))
 }
 
 @test "the kernel has no complaint" {
