@@ -27,26 +27,22 @@ config.set_quoted('RDMACOST_VERSION', meson.project_version())
 
 includes = include_directories('.', 'src')
 
-# Each folder adds to these. The core is all of rdmacost but its command line.
+# The core is all of rdmacost but its main().
 core_sources = []
 core_deps = [math]
 core_args = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
-foreach folder : ['base', 'bpf', 'host', 'model', 'collect', 'assess', 'render', 'iommu', 'pages',
-                  'trace', 'reclaim', 'bench', 'ah', 'fleet']
-  subdir('src' / folder)
-endforeach
+subdir('src')
 
 core_library = static_library('core', core_sources, include_directories: includes,
   dependencies: core_deps, c_args: core_args)
 core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: core_deps)
 
-subdir('src/cli')
 configure_file(output: 'config.h', configuration: config)
 
 # Defined here so that it lands at the top of the build folder.
-rdmacost = executable('rdmacost', cli_sources, dependencies: core, install: true)
+rdmacost = executable('rdmacost', 'src/main.c', dependencies: core, install: true)
 
 subdir('src/bench/programs')
 subdir('man')

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "ah-rivals.h"
-#include "ah/cache.h"
 #include "base/clock.h"
+#include "libah/cache.h"
 #include "stub.h"
 
 enum {

@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <rdmacost-ah.h>
 
-#include "ah/key.h"
+#include "libah/key.h"
 
 #define MAX_AGE_MS UINT32_MAX
 

@@ -42,7 +42,7 @@ valid_json() {
 
 # sweep SNAPSHOT...: no single failed read turns one of its refusals into a plan.
 sweep() {
-	"$RDMACOST_BUILD/tests/safety/sweep" "$@"
+	"$RDMACOST_BUILD/tests/reclaim/sweep" "$@"
 }
 
 # Skips the test unless other people's captures are at hand.

@@ -7,8 +7,8 @@ endif
 unit_tests = {}
 fuzzers = {}
 
-foreach folder : ['base', 'report', 'captures', 'reclaim', 'pages', 'weigh', 'iommu', 'trace',
-                  'bench', 'ah', 'fleet', 'drivers', 'safety']
+foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'watch', 'reclaim', 'pages',
+                  'iommu', 'trace', 'bench', 'diff']
   subdir(folder)
 endforeach
 

@@ -2,7 +2,7 @@
 /* How a PF picks, in one pass, among the VFs that have posted a command. */
 #pragma once
 
-#include "model/bench.h"
+#include "bench/result.h"
 
 enum {
 	ARBITER_WORD_BITS = 64,

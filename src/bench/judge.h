@@ -2,7 +2,7 @@
 /* From the times of the runs to means, spreads, intervals and verdicts. */
 #pragma once
 
-#include "model/bench.h"
+#include "bench/result.h"
 
 /* Each phase needs a device at least, and the same number of runs on all of them. */
 void bench_judge(struct bench_result *result);

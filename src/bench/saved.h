@@ -5,7 +5,7 @@
 #include <json.h>
 
 #include "base/error.h"
-#include "model/bench.h"
+#include "bench/result.h"
 
 struct saved_condition {
 	const char *name, *value;

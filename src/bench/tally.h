@@ -2,7 +2,7 @@
 /* The measurements of one phase of one run: a worker's, or those of all a device's workers. */
 #pragma once
 
-#include "model/bench.h"
+#include "bench/result.h"
 
 struct tally {
 	uint64_t workers;

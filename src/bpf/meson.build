@@ -12,7 +12,7 @@ core_sources += files('available.c')
 
 if have_bpf
   core_deps += libbpf
-  core_sources += files('loader.c')
+  core_sources += files('loader.c', 'walk/kernel.c', 'walk/layout.c', 'walk/walk.c')
 
   # core_sources += bpf_skeleton.process('NAME.bpf.c'), then #include "NAME.bpf.skel.h".
   # The programs take no header from the kernel or libc, so they build alike for any target.
@@ -25,4 +25,5 @@ if have_bpf
       '-fdebug-prefix-map=' + meson.project_build_root() + '=.',
       '-I' + meson.project_source_root() / 'src',
       '-idirafter', libbpf.get_variable(pkgconfig: 'includedir')])
+  core_sources += bpf_skeleton.process('walk/peek.bpf.c')
 endif

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "host/host.h"
 
 enum request {
 	REQUEST_FILE,
@@ -28,7 +29,7 @@ struct backend {
 /* Takes the backend. */
 struct host *host_new(struct backend *backend, bool live);
 
-struct backend *live_backend(void);
+struct backend *live_backend(host_query_fn *driver_tables);
 /*
  * Takes `inner`, and runs its reads in a child that is abandoned if one blocks. The child keeps
  * `needed_fd` (or -1) open.

@@ -8,7 +8,7 @@
 #include "base/record.h"
 #include "base/text.h"
 #include "host/backend.h"
-#include "host/recording.h"
+#include "host/capture/recording.h"
 
 struct host {
 	struct backend *backend;
@@ -26,9 +26,9 @@ struct host *host_new(struct backend *backend, bool live)
 	return host;
 }
 
-struct host *host_open_live(void)
+struct host *host_open_live(host_query_fn *driver_tables)
 {
-	return host_new(deadline_backend(live_backend(), -1), true);
+	return host_new(deadline_backend(live_backend(driver_tables), -1), true);
 }
 
 void host_close(struct host *host)

@@ -19,7 +19,11 @@
 struct host;
 
 /* Nothing is cached, unless host_record() was called. */
-struct host *host_open_live(void);
+/* Appends the records that answer a query about the running machine. */
+typedef int host_query_fn(const char *argument, struct buffer *out);
+
+/* The vendors' walkers lie above this layer, so the caller brings their query, or NULL. */
+struct host *host_open_live(host_query_fn *driver_tables);
 /* "-" is standard input. The error names the file and the cause. */
 int host_open_capture(const char *path, struct host **host, struct error *error);
 /* The same for the contents of a file, which it takes. `name` is for messages. */

@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 #include "host/backend.h"
-#include "host/queries.h"
+#include "host/query/queries.h"
 
 static const struct {
 	const char *name;
-	int (*run)(const char *argument, struct buffer *out);
+	host_query_fn *run;
 } queries[] = {
 	{ "system", query_system },
 	{ "pci-name", query_pci_name },
@@ -22,15 +22,21 @@ static const struct {
 	{ "queues", query_queues },
 	{ "devlink-params", query_devlink_params },
 	{ "btf-member", query_btf_member },
-	{ "driver-tables", query_driver_tables },
 };
 
-static int run_query(const char *question, struct buffer *answer)
+struct live {
+	struct backend backend;
+	host_query_fn *driver_tables;
+};
+
+static int run_query(const struct live *live, const char *question, struct buffer *answer)
 {
 	AUTO_FREE char *name = xstrdup(question);
 	char *argument = name;
 
 	strsep(&argument, "/");
+	if (streq(name, "driver-tables") && live->driver_tables)
+		return live->driver_tables(argument ?: "", answer);
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++)
 		if (streq(queries[i].name, name))
 			return queries[i].run(argument ?: "", answer);
@@ -48,17 +54,19 @@ static int live_fetch(struct backend *backend, enum request request, const char 
 	case REQUEST_LIST:
 		return fetch_list_at(AT_FDCWD, key, 0, answer);
 	default:
-		return run_query(key, answer);
+		return run_query((struct live *)backend, key, answer);
 	}
 }
 
 static void live_close(struct backend *backend)
 {
+	free(backend);
 }
 
-struct backend *live_backend(void)
+struct backend *live_backend(host_query_fn *driver_tables)
 {
-	static struct backend live = { live_fetch, live_close };
+	struct live *live = xcalloc(1, sizeof(*live));
 
-	return &live;
+	*live = (struct live){ { live_fetch, live_close }, driver_tables };
+	return &live->backend;
 }

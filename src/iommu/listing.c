@@ -4,8 +4,8 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "iommu/decode.h"
 #include "iommu/log_reader.h"
+#include "machine/iommu/decode.h"
 
 enum key {
 	KEY_ADDRESS,

@@ -7,7 +7,7 @@
 #include "base/parse.h"
 #include "base/paste.h"
 #include "base/text.h"
-#include "iommu/decode.h"
+#include "machine/iommu/decode.h"
 
 enum {
 	MOST_UNITS = 1024,

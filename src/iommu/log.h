@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "model/iommu.h"
+#include "machine/model/iommu.h"
 
 #define IOMMU_LOG_LIMIT (256 * MIB)
 

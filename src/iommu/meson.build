@@ -1,7 +1,8 @@
 core_sources += files(
-  'acs.c',
-  'decode.c',
+  'command.c',
   'listing.c',
   'log.c',
-  'registers.c',
+  'print.c',
+  'print_json.c',
+  'print_registers.c',
 )

@@ -1,9 +1,11 @@
 core_deps += [dependency('zlib', static: portable), dependency('libzstd', static: portable)]
 core_sources += files(
   'allocinfo.c',
+  'command.c',
   'open.c',
   'page_owner.c',
   'parser.c',
+  'print.c',
   'read.c',
   'show_stacks.c',
   'stream.c',

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/dump.h"
+#include "pages/dump.h"
 
 /* "-" is standard input. Returns a descriptor, or -EDEADLK for a file that must not be read. */
 int dump_open(const char *path, struct error *error);

@@ -2,7 +2,7 @@
 /* What the readers of the four formats share. */
 #pragma once
 
-#include "model/dump.h"
+#include "pages/dump.h"
 
 enum {
 	MAX_LINE = 4096,

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 #include "reclaim/persist.h"
 #include "reclaim/store.h"
 

@@ -2,7 +2,7 @@
 /* The files of --persist, written below the root of an image. They add to what is there. */
 #pragma once
 
-#include "assess/plan.h"
+#include "reclaim/planner.h"
 
 /* For the planned steps. */
 int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struct error *error);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reclaim/last_look.h"
 
-#include "assess/assess.h"
 #include "base/clock.h"
-#include "collect/collect.h"
+#include "machine/assess/assess.h"
+#include "machine/collect/collect.h"
 #include "reclaim/park.h"
 #include "reclaim/sysfs.h"
 #include "reclaim/window.h"

@@ -2,7 +2,7 @@
 /* Weighing by difference: park, let memory settle, restore, and repeat. */
 #include "base/stats.h"
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 #include "reclaim/fabric.h"
 #include "reclaim/last_look.h"
 #include "reclaim/log.h"

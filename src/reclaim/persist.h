@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/plan.h"
+#include "reclaim/plan.h"
 
 /* Whether persist_write() could work on this machine. */
 int persist_check(struct error *error);

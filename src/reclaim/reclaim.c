@@ -2,7 +2,7 @@
 #include "reclaim/reclaim.h"
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 #include "reclaim/fabric.h"
 #include "reclaim/last_look.h"
 #include "reclaim/log.h"

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 #include "reclaim/device.h"
 #include "reclaim/log.h"
 #include "reclaim/park.h"

@@ -6,10 +6,10 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "assess/assess.h"
 #include "base/clock.h"
-#include "collect/collect.h"
 #include "host/locks.h"
+#include "machine/assess/assess.h"
+#include "machine/collect/collect.h"
 #include "reclaim/persist.h"
 #include "reclaim/store.h"
 #include "reclaim/sysfs.h"

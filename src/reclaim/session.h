@@ -2,9 +2,9 @@
 /* One run that changes the machine: its lock, its journal and its signals. */
 #pragma once
 
-#include "assess/plan.h"
 #include "host/host.h"
 #include "reclaim/ping.h"
+#include "reclaim/planner.h"
 
 #define PCI_DEVICE "/sys/bus/pci/devices/%s"
 #define DEFAULT_LINK_WAIT_MS 30000

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 #include "reclaim/device.h"
 #include "reclaim/link.h"
 

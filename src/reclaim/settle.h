@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/host.h"
-#include "model/plan.h"
+#include "reclaim/plan.h"
 
 struct level {
 	bool known;

@@ -2,7 +2,7 @@
 /* The stored files. `root` is "" for this machine, or the folder of an image. */
 #pragma once
 
-#include "model/stored.h"
+#include "machine/model/stored.h"
 
 int make_folders(const char *path);
 /* Makes the folder, and proves that a few files more would fit. */

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/collect/collect.h"
 
 enum {
 	/* InfiniBand ports have no count of their flaps that is safe to read, so look often. */

@@ -2,7 +2,7 @@
 /* The tracer of page allocations. Only in builds where HAVE_BPF is 1. */
 #pragma once
 
-#include "model/alloc_trace.h"
+#include "trace/alloc_trace.h"
 #include "trace/session.h"
 
 struct alloc_tracer;

@@ -2,7 +2,7 @@
 #include "trace/alloc_frames.h"
 
 #include "base/text.h"
-#include "model/owners.h"
+#include "common/owners.h"
 
 static bool in_text(const struct alloc_module *module, uint64_t address)
 {

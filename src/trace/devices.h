@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "host/host.h"
-#include "model/dma_trace.h"
+#include "trace/dma_trace.h"
 
 /*
  * Turns the names given into the kernel's names for what maps DMA, in the trace's arena. Notes each

@@ -2,7 +2,7 @@
 /* The tracer of scatter-list mappings. Only in builds where HAVE_BPF is 1. */
 #pragma once
 
-#include "model/dma_trace.h"
+#include "trace/dma_trace.h"
 #include "trace/session.h"
 
 struct dma_options {

@@ -5,7 +5,7 @@
 #include <json.h>
 
 #include "base/error.h"
-#include "model/dma_comparison.h"
+#include "trace/dma_comparison.h"
 
 /*
  * Read the side before first. Devices pair up by name, but if each side has just one, those two

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016,SC2154
 
 load ../helpers
-load ah
+load ../libah/ah
 
 @test "the table gives the counts, the failures and the saving on standard error" {
 	run -0 --separate-stderr rdmacost ah --max-age 10000 -- scenarios exhaust
@@ -75,11 +75,11 @@ load ah
 
 @test "it works from a folder whose name LD_PRELOAD cannot hold, and says when a part is missing" {
 	local home="$BATS_TEST_TMPDIR/my tools:1"
-	mkdir -p "$home/src/ah"
+	mkdir -p "$home/src/libah"
 	cp "$RDMACOST_BUILD/rdmacost" "$home"
 	run -125 "$home/rdmacost" ah -- true
 	contains "$output" "cannot find librdmacost-ah-preload.so"
-	cp "$RDMACOST_BUILD/src/ah/librdmacost-ah-preload.so" "$home/src/ah"
+	cp "$RDMACOST_BUILD/src/libah/librdmacost-ah-preload.so" "$home/src/libah"
 	"$home/rdmacost" ah --json --write "$REPORT" -- sh -c 'scenarios hold; true'
 	counts_are 100 90 100 0
 }

@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-	AUTO_HOST struct host *host = host_open_live();
+	AUTO_HOST struct host *host = host_open_live(NULL);
 
 	for (int i = 1; i < argc; i++) {
 		AUTO_FREE char *records = NULL;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* JSON is read as a saved result; anything else as the lines of a benchmark executable. */
 #include "bench/judge.h"
+#include "bench/print.h"
 #include "bench/saved.h"
 #include "bench/wire.h"
-#include "render/bench.h"
-#include "render/json.h"
+#include "common/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -6,7 +6,7 @@
 
 #include "../unit.h"
 #include "base/histogram.h"
-#include "render/chart.h"
+#include "common/chart.h"
 
 #define assert_near(actual, expected, margin) assert_true(fabs((actual) - (expected)) <= (margin))
 

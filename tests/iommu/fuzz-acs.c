@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "iommu/acs.h"
+#include "machine/iommu/acs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

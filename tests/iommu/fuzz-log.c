@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "iommu/log.h"
-#include "render/iommu.h"
+#include "iommu/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "iommu/acs.h"
-#include "iommu/decode.h"
 #include "iommu/log.h"
+#include "machine/iommu/acs.h"
+#include "machine/iommu/decode.h"
 
 enum {
 	ROUNDS = 500,

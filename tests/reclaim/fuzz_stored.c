@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Whatever parses must be written in a form that parses to the same. */
 #include "base/text.h"
-#include "model/stored.h"
+#include "machine/model/stored.h"
 #include "reclaim/settle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -12,3 +12,11 @@ foreach name : ['file_replace', 'remove_file', 'sysfs_write', 'link_set_up', 'li
 endforeach
 executable('rdmacost-killable', 'kill_points.c', dependencies: core, link_args: wrapped,
   objects: rdmacost.extract_all_objects(recursive: false))
+
+executable('sweep', 'sweep.c', dependencies: core)
+
+# For the lab's guests.
+if host_machine.cpu_family() == 'x86_64' and verbs.found()
+  executable('fail-call', 'fail-call.c')
+  executable('use-nic', 'use-nic.c', dependencies: [verbs, dependency('threads')])
+endif

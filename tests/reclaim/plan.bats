@@ -163,7 +163,7 @@ refused_by() {
 }
 
 @test "the docs list every guard that can refuse" {
-	for guard in "${WAIVABLE[@]}" $(sed -n 's/^#define GUARD_.*"\(.*\)"/\1/p' "$SOURCE_DIR/src/assess/plan.h"); do
+	for guard in "${WAIVABLE[@]}" $(sed -n 's/^#define GUARD_.*"\(.*\)"/\1/p' "$SOURCE_DIR/src/reclaim/planner.h"); do
 		grep -qF "\`$guard\`" "$SOURCE_DIR"/docs/{reclaim,report}.md || flunk "missing: $guard"
 	done
 }

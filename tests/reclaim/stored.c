@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "model/stored.h"
+#include "machine/model/stored.h"
 
 #include <errno.h>
 

@@ -218,8 +218,8 @@ nic() {
 		grep -qF "\`$id\`" "$SOURCE_DIR"/docs/*.md || flunk "not in docs/: $id"
 		count=$((count + 1))
 	done < <(
-		sed -n 's/.*\[EVIDENCE_.*= "\(.*\)",/\1/p' "$SOURCE_DIR/src/model/use.c"
-		cat "$SOURCE_DIR"/src/assess/*.c | tr -d ' \t\n' | grep -oE 'add_finding\([^"]*"[a-z0-9-]+"' |
+		sed -n 's/.*\[EVIDENCE_.*= "\(.*\)",/\1/p' "$SOURCE_DIR/src/machine/model/use.c"
+		cat "$SOURCE_DIR"/src/machine/{assess,drivers}/*.c | tr -d ' \t\n' | grep -oE 'add_finding\([^"]*"[a-z0-9-]+"' |
 			cut -d'"' -f2
 	)
 	[ $count -gt 45 ]

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Properties of the totals, on seeded variations of an example. tests/safety sweeps the verdicts.
+/* Properties of the totals, on seeded variations of an example. tests/reclaim sweeps the verdicts.
  */
 #include "../unit.h"
 
-#include "assess/assess.h"
 #include "base/text.h"
-#include "collect/collect.h"
+#include "machine/assess/assess.h"
+#include "machine/collect/collect.h"
 
 static char *snapshot_of(const char *example)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "render/dma_comparison.h"
+#include "trace/print_dma_comparison.h"
 #include "trace/saved.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

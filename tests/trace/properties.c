@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "model/dma_trace.h"
 #include "trace/alloc_frames.h"
+#include "trace/dma_trace.h"
 
 static const char kallsyms[] = "ffffffff81000100 T alloc_pages\n"
 			       "ffffffff81000000 T _stext\n"

@@ -6,8 +6,8 @@
 #include "base/parse.h"
 #include "base/record.h"
 #include "base/text.h"
-#include "host/queries.h"
 #include "host/query/netlink.h"
+#include "host/query/queries.h"
 
 enum {
 	TYPE_STRING = 5, /* NLA_STRING and NLA_FLAG, which the kernel does not export */

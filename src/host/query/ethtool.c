@@ -9,8 +9,8 @@
 #include <sys/ioctl.h>
 
 #include "base/record.h"
-#include "host/queries.h"
 #include "host/query/netlink.h"
+#include "host/query/queries.h"
 
 enum {
 	MOST_STATISTICS = 32768,

@@ -6,8 +6,8 @@
 
 #include "base/record.h"
 #include "base/text.h"
-#include "host/queries.h"
 #include "host/query/processes.h"
+#include "host/query/queries.h"
 #include "host/query/tally.h"
 
 struct scan {

@@ -9,9 +9,9 @@
 #include "base/parse.h"
 #include "base/record.h"
 #include "base/text.h"
-#include "host/queries.h"
 #include "host/query/link_users.h"
 #include "host/query/namespaces.h"
+#include "host/query/queries.h"
 #include "host/query/routes.h"
 #include "host/query/tally.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/record.h"
-#include "host/queries.h"
+#include "host/query/queries.h"
 
 enum {
 	ID_LENGTH = 4,

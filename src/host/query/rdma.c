@@ -6,9 +6,9 @@
 
 #include "base/record.h"
 #include "base/text.h"
-#include "host/queries.h"
 #include "host/query/netlink.h"
 #include "host/query/qp_dump.h"
+#include "host/query/queries.h"
 #include "host/query/tally.h"
 
 #define ATTR(name) RDMA_NLDEV_ATTR_##name

@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/record.h"
-#include "host/queries.h"
+#include "host/query/queries.h"
 
 /* Fixed in the kernel's include/linux/proc_ns.h. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU

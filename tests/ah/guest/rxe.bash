@@ -1,6 +1,6 @@
 # Real libibverbs and a real kernel.
 
-programs=$RDMACOST_BUILD/tests/ah
+programs=$RDMACOST_BUILD/tests/libah
 tracing=/sys/kernel/tracing
 setup_rxe
 

@@ -42,7 +42,7 @@ echo 1 >$tracing/events/kprobes/enable
 hold() {
 	awk '{ print "made=" $2 }' $tracing/kprobe_profile >"$1.before"
 	record "$1" rdmacost ah --json --write "/w/$1.json" --max-age 1000 "${@:2}" -- \
-		"$RDMACOST_BUILD/tests/ah/hold" 50
+		"$RDMACOST_BUILD/tests/libah/hold" 50
 	awk '{ print "made=" $2 }' $tracing/kprobe_profile >"$1.after"
 }
 hold counted

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Benchmark results that have been judged, and differences between them. */
+#pragma once
+
+#include <stdio.h>
+
+#include "bench/result.h"
+
+void bench_print_table(FILE *out, const struct bench_result *result);
+void bench_print_json(FILE *out, const struct bench_result *result);
+void bench_diff_print_table(FILE *out, const struct bench_diff *diff);
+void bench_diff_print_json(FILE *out, const struct bench_diff *diff);

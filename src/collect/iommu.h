@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-#pragma once
-
-#include "collect/collector.h"
-#include "model/iommu.h"
-
-/* For those of the machine's IOMMU devices from index `first` on. */
-void collect_gpu_paths(struct collector *collector, size_t first);

@@ -1,0 +1,18 @@
+core_deps += [dependency('json-c', static: portable), dependency('smartcols')]
+core_sources += files(
+  'chart.c',
+  'command.c',
+  'commands.c',
+  'json.c',
+  'output.c',
+  'owners.c',
+  'parts.c',
+  'print_owners.c',
+  'source.c',
+  'table.c',
+  'wrapped.c',
+)
+
+config.set_quoted('PARTS_FROM_BINDIR', run_command('realpath', '-ms',
+  '--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / parts_dir,
+  check: true).stdout().strip())

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The machine that a command looks at: this one, --from or --example. */
+#pragma once
+
+#include "common/command.h"
+#include "host/host.h"
+#include "machine/model/machine.h"
+
+struct source {
+	const char *from, *example; /* set from the options; neither means this machine */
+	bool lists_qps;
+	struct host *host;
+	struct machine *machine;
+};
+
+#define SOURCE_HELP                                                                      \
+	"      --from PATH       read a snapshot, a sysfs tree or a sosreport instead\n" \
+	"      --example NAME    read a built-in example instead: spark or edge-box\n"
+
+/* These say what went wrong and return the exit status, or 0. */
+int source_open(struct source *source);
+/* Opens it if need be, then collects and assesses. */
+int source_load(struct source *source);
+/* Sets `selected` on the functions that the DEVICE arguments name. */
+int source_select(struct source *source, char *const *devices, int count);
+
+void source_release(struct source *source);
+#define AUTO_SOURCE CLEANUP(source_release)

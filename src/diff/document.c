@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Saved JSON, as people keep and paste it. */
+#include <errno.h>
+
+#include "base/paste.h"
+#include "base/text.h"
+#include "diff/fleet.h"
+
+enum {
+	NEWEST_SCHEMA = 1,
+};
+
+DEFINE_CLEANUP(struct json_tokener *, json_tokener_free)
+
+/* No JSON string spans lines, so quote marks at the start of one are never part of a value. */
+static void unquote_lines(struct buffer *text)
+{
+	struct buffer bare = { 0 };
+
+	for_each_line(line, buffer_text(text))
+		buffer_printf(&bare, "%s\n", paste_unquote(line));
+	buffer_release(text);
+	*text = bare;
+}
+
+static const char *find_opening_brace(const char *text)
+{
+	const char *start = text + strspn(text, " \t\n");
+
+	if (*start == '{')
+		return start;
+	start = strstr(start, "\n{");
+	return start ? start + 1 : NULL;
+}
+
+static size_t line_number(const char *text, const char *at)
+{
+	size_t line = 1;
+
+	for (; text < at; text++)
+		line += *text == '\n';
+	return line;
+}
+
+static int parse_object(const char *text, struct json_object **document, struct error *error)
+{
+	CLEANUP(json_tokener_free_pointer)
+	struct json_tokener *tokener = must_exist(json_tokener_new());
+	const char *start = find_opening_brace(text), *end;
+	enum json_tokener_error outcome;
+
+	if (!start)
+		return error_set(
+			error, -EINVAL,
+			"neither JSON nor a snapshot: save a report with 'rdmacost --json'");
+	*document = json_tokener_parse_ex(tokener, start, (int)strlen(start));
+	outcome = json_tokener_get_error(tokener);
+	end = start + json_tokener_get_parse_end(tokener);
+	if (outcome == json_tokener_continue)
+		return error_set(error, -EINVAL, "the JSON is cut short");
+	if (!*document)
+		return error_set(error, -EINVAL, "line %zu: bad JSON: %s", line_number(text, end),
+				 json_tokener_error_desc(outcome));
+	start = find_opening_brace(end);
+	if (start)
+		return error_set(error, -EINVAL,
+				 "line %zu: a second document starts: give each a file of its own",
+				 line_number(text, start));
+	return 0;
+}
+
+const char *document_kind(struct json_object *document)
+{
+	struct json_object *kind = json_object_object_get(document, "kind");
+
+	return json_object_is_type(kind, json_type_string) ? json_object_get_string(kind) : NULL;
+}
+
+static int check_header(struct json_object *document, struct error *error)
+{
+	struct json_object *schema = json_object_object_get(document, "schema");
+
+	if (!json_object_is_type(schema, json_type_int) || json_object_get_int64(schema) < 1 ||
+	    !document_kind(document))
+		return error_set(
+			error, -EINVAL,
+			"not from rdmacost: \"schema\" is no version, or \"kind\" is missing");
+	if (json_object_get_int64(schema) > NEWEST_SCHEMA)
+		return error_set(error, -ENOTSUP, "schema %s needs a newer rdmacost",
+				 json_object_get_string(schema));
+	return 0;
+}
+
+int document_parse(struct buffer *text, struct json_object **document, struct error *error)
+{
+	const char *first = buffer_text(text) + strspn(buffer_text(text), " \t\n");
+	int err;
+
+	*document = NULL;
+	if (strlen(text->data) != text->size)
+		return error_set(error, -EILSEQ, "neither JSON nor a snapshot: it has a NUL byte");
+	if (!*first)
+		return error_set(error, -EINVAL, "the file is empty");
+	if (*first == '[')
+		first += 1 + strspn(first + 1, " \t\n");
+	else if (*first == '{')
+		first = NULL;
+	if (first && *first == '{')
+		return error_set(error, -EINVAL,
+				 "a list of documents: give each a file of its own");
+	if (first)
+		unquote_lines(text);
+	err = parse_object(text->data, document, error) ?: check_header(*document, error);
+	if (err)
+		json_object_put(TAKE(*document));
+	return err;
+}

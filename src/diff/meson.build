@@ -1,0 +1,11 @@
+core_sources += files(
+  'command.c',
+  'differences.c',
+  'document.c',
+  'fleet.c',
+  'groups.c',
+  'input.c',
+  'print.c',
+  'print_json.c',
+  'report.c',
+)

@@ -1,0 +1,380 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A report's JSON to traits and totals. A key that is absent is unknown; a wrong type is an error.
+ */
+#include <errno.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "diff/fleet.h"
+
+struct reader {
+	struct fleet *fleet;
+	struct fleet_host *host;
+	struct map findings; /* function name to struct finding_ids */
+	struct arena scratch;
+	struct error *error;
+	int err; /* the first; reading goes on, and sees unknowns */
+};
+
+struct finding_ids {
+	struct strings lasting, passing;
+};
+
+#define HOST_FINDINGS ""
+
+struct objects {
+	struct json_object **items;
+	size_t count;
+};
+
+static void reject(struct reader *reader, const char *key, const char *fault)
+{
+	if (!reader->err)
+		reader->err = error_set(reader->error, -EINVAL, "a damaged report: \"%s\" %s", key,
+					fault);
+}
+
+static struct json_object *member(struct reader *reader, struct json_object *object,
+				  const char *key, enum json_type type)
+{
+	struct json_object *value = json_object_object_get(object, key);
+
+	if (!value || json_object_is_type(value, type))
+		return value;
+	reject(reader, key,
+	       arena_printf(&reader->scratch, "is of type %s, not %s",
+			    json_type_to_name(json_object_get_type(value)),
+			    json_type_to_name(type)));
+	return NULL;
+}
+
+static struct json_object *required(struct reader *reader, struct json_object *object,
+				    const char *key, enum json_type type)
+{
+	struct json_object *value = member(reader, object, key, type);
+
+	if (!value)
+		reject(reader, key, "is missing");
+	return value;
+}
+
+static struct objects objects_in(struct reader *reader, struct json_object *object, const char *key)
+{
+	struct json_object *list = member(reader, object, key, json_type_array);
+	struct objects objects = { 0 };
+
+	for (size_t i = 0; list && i < json_object_array_length(list); i++) {
+		struct json_object *item = json_object_array_get_idx(list, i);
+
+		if (json_object_is_type(item, json_type_object))
+			*array_push(&reader->scratch, &objects) = item;
+		else
+			reject(reader, key, "lists something that is no object");
+	}
+	return objects;
+}
+
+/* A string, a number or a truth value, as JSON spells it. */
+static const char *scalar(struct reader *reader, struct json_object *object, const char *key,
+			  enum json_type type)
+{
+	return json_object_get_string(member(reader, object, key, type));
+}
+
+static const char *string(struct reader *reader, struct json_object *object, const char *key)
+{
+	return scalar(reader, object, key, json_type_string);
+}
+
+static struct fact number(struct reader *reader, struct json_object *object, const char *key)
+{
+	struct json_object *value = member(reader, object, key, json_type_int);
+
+	if (json_object_get_int64(value) < 0)
+		reject(reader, key, "is negative");
+	return value ? fact_known(json_object_get_uint64(value), NULL) : fact_unknown(NULL);
+}
+
+static const char *keep(struct reader *reader, const char *text)
+{
+	struct fleet *fleet = reader->fleet;
+	char *kept = map_get(&fleet->texts, text);
+
+	if (text && !kept) {
+		kept = arena_strdup(&fleet->arena, text);
+		map_put(&fleet->texts, kept, kept);
+	}
+	return kept;
+}
+
+static struct trait *add_trait(struct reader *reader, struct subject *subject, const char *field,
+			       enum trait_kind kind, const char *text)
+{
+	struct trait *trait = array_push(&reader->scratch, &subject->traits);
+
+	*trait = (struct trait){ field, kind, keep(reader, text) };
+	return trait;
+}
+
+/* Traits grow in the scratch arena, so that the fleet's holds no outgrown copies. */
+static void keep_traits(struct reader *reader, struct subject *subject)
+{
+	size_t size = subject->traits.count * sizeof(struct trait);
+
+	subject->traits.items =
+		memcpy(arena_alloc(&reader->fleet->arena, size), subject->traits.items, size);
+}
+
+struct setting {
+	const char *key;
+	enum json_type type;
+};
+
+static void add_settings(struct reader *reader, struct subject *subject, struct json_object *object,
+			 const struct setting *settings)
+{
+	for (; settings->key; settings++)
+		add_trait(reader, subject, settings->key, TRAIT_SETTING,
+			  scalar(reader, object, settings->key, settings->type));
+}
+
+static struct trait *add_list(struct reader *reader, struct subject *subject, const char *field,
+			      enum trait_kind kind, const struct strings *words)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	array_for_each_pointer(word, words)
+		buffer_join(&text, " ", "%s", word);
+	return add_trait(reader, subject, field, kind, text.data ?: "none");
+}
+
+static const char *function_name(struct reader *reader, struct json_object *object, const char *key,
+				 const char *fallback)
+{
+	const char *text = string(reader, object, key) ?: string(reader, object, "pci");
+
+	return text ?: fallback;
+}
+
+static void note_finding(struct reader *reader, struct json_object *finding)
+{
+	const char *id = string(reader, finding, "id") ?: "unknown";
+	const char *function = function_name(reader, finding, "function", HOST_FINDINGS);
+	struct finding_ids *ids = map_get(&reader->findings, function);
+	/* These two restate the verdicts, and their severity the bytes. */
+	bool passes = streq(string(reader, finding, "severity"), "info") ||
+		      is_one_of(id, "idle-function rdma-unused");
+
+	if (!ids) {
+		ids = arena_new(&reader->scratch, struct finding_ids);
+		map_put(&reader->findings, function, ids);
+	}
+	*array_push(&reader->scratch, passes ? &ids->passing : &ids->lasting) = id;
+}
+
+static void sort_uniquely(struct strings *words)
+{
+	size_t kept = 0;
+
+	array_sort(words, compare_names);
+	array_for_each_pointer(word, words)
+		if (!kept || !streq(word, words->items[kept - 1]))
+			words->items[kept++] = word;
+	words->count = kept;
+}
+
+static void add_findings(struct reader *reader, struct subject *subject)
+{
+	struct finding_ids none = { 0 };
+	struct finding_ids *ids = map_get(&reader->findings, subject->name ?: HOST_FINDINGS);
+
+	if (!ids)
+		ids = &none;
+	sort_uniquely(&ids->lasting);
+	sort_uniquely(&ids->passing);
+	add_list(reader, subject, "finding", TRAIT_SETTING, &ids->lasting)->is_set = true;
+	add_list(reader, subject, "advice", TRAIT_PASSING, &ids->passing)->is_set = true;
+}
+
+static void add_links(struct reader *reader, struct subject *subject, struct json_object *function)
+{
+	struct objects devices = objects_in(reader, function, "rdma_devices");
+	struct objects netdevs = objects_in(reader, function, "netdevs");
+	struct strings states = { 0 }, mtus = { 0 };
+
+	array_for_each_pointer(device, &devices) {
+		struct objects ports = objects_in(reader, device, "ports");
+
+		array_for_each_pointer(port, &ports)
+			*array_push(&reader->scratch, &states) =
+				arena_printf(&reader->scratch, "%s/%s",
+					     string(reader, port, "state") ?: "unknown",
+					     string(reader, port, "link_layer") ?: "unknown");
+	}
+	array_for_each_pointer(netdev, &netdevs)
+		*array_push(&reader->scratch, &mtus) =
+			scalar(reader, netdev, "mtu", json_type_int) ?: "unknown";
+	/* A switchdev PF has a netdev for each VF. */
+	sort_uniquely(&mtus);
+	add_list(reader, subject, "ports", TRAIT_SETTING, &states);
+	add_list(reader, subject, "mtu", TRAIT_SETTING, &mtus);
+}
+
+static bool has_advice(struct reader *reader, const struct subject *function, const char *id)
+{
+	struct finding_ids *ids = map_get(&reader->findings, function->name);
+
+	if (ids)
+		array_for_each_pointer(other, &ids->passing)
+			if (streq(other, id))
+				return true;
+	return false;
+}
+
+static enum method read_method(struct reader *reader, struct json_object *memory)
+{
+	const char *name = string(reader, memory, "method");
+
+	for (enum method method = METHOD_UNKNOWN; method <= METHOD_MEASURED; method++)
+		if (streq(name, method_name(method)))
+			return method;
+	reject(reader, "method", "names no method");
+	return METHOD_UNKNOWN;
+}
+
+static void add_memory(struct reader *reader, struct subject *subject, struct json_object *memory)
+{
+	enum method method = read_method(reader, memory);
+	struct fact bytes = number(reader, memory, "bytes");
+	struct fleet_totals one = { .functions = 1, .known_bytes = bytes.value };
+
+	if (bytes.known != (method > METHOD_ESTIMATE))
+		reject(reader, "bytes", "does not fit its method");
+	add_trait(reader, subject, "memory", TRAIT_BYTES, method_name(method))->bytes = bytes;
+	one.known_functions = bytes.known;
+	one.bytes_by_method[method] = bytes.value;
+	one.methods = bytes.known ? 1U << method : 0;
+	one.idle.methods = has_advice(reader, subject, "idle-function") ? one.methods : 0;
+	if (has_advice(reader, subject, "rdma-unused") &&
+	    number(reader, memory, "rdma_bytes").known)
+		one.unused_rdma.methods = one.methods;
+	one.estimated_functions = method == METHOD_ESTIMATE;
+	one.estimate_low = number(reader, memory, "low_bytes");
+	one.estimate_high = number(reader, memory, "high_bytes");
+	totals_add(&reader->host->totals, &one);
+}
+
+static const char *read_hardware(struct reader *reader, struct json_object *function)
+{
+	const char *vendor = string(reader, function, "vendor_id");
+	const char *device = string(reader, function, "device_id");
+
+	/* Not the model's name, which depends on each host's pci.ids. */
+	if (vendor && device)
+		return arena_printf(&reader->scratch, "%s:%s", vendor, device);
+	return string(reader, function, "type") ?: "present";
+}
+
+static void read_function(struct reader *reader, struct json_object *function)
+{
+	static const struct setting settings[] = {
+		{ "driver", json_type_string },		 { "driver_version", json_type_string },
+		{ "in_tree", json_type_boolean },	 { "firmware", json_type_string },
+		{ "iommu_domain", json_type_string },	 { "vfs", json_type_int },
+		{ "msix_vectors", json_type_int },	 { "granted_qps", json_type_int },
+		{ "mlx4_fair_scan", json_type_boolean }, { 0 },
+	};
+	struct subject *subject = array_push(&reader->fleet->arena, &reader->host->functions);
+	struct json_object *use = required(reader, function, "use", json_type_object);
+
+	subject->name = keep(reader, function_name(reader, function, "name", "unnamed"));
+	subject->hardware = keep(reader, read_hardware(reader, function));
+	subject->parked = keep(reader, string(reader, function, "parked") ?: "no");
+	add_trait(reader, subject, "hardware", TRAIT_SETTING, subject->hardware);
+	add_trait(reader, subject, "address", TRAIT_PASSING, subject->name);
+	add_trait(reader, subject, "parked", TRAIT_SETTING, subject->parked);
+	add_memory(reader, subject, required(reader, function, "memory", json_type_object));
+	add_settings(reader, subject, function, settings);
+	add_links(reader, subject, function);
+	add_trait(reader, subject, "use", TRAIT_SETTING, string(reader, use, "function"));
+	add_trait(reader, subject, "rdma_use", TRAIT_PASSING, string(reader, use, "rdma"));
+	add_findings(reader, subject);
+	keep_traits(reader, subject);
+}
+
+static void read_system(struct reader *reader, struct json_object *system)
+{
+	static const struct setting settings[] = {
+		{ "kernel", json_type_string },
+		{ "arch", json_type_string },
+		{ "page_size", json_type_int },
+		{ "lockdown", json_type_string },
+		{ "root", json_type_boolean },
+		{ "mlx5_prof_sel", json_type_int },
+		{ 0 },
+	};
+	struct subject *subject = &reader->host->system;
+
+	reader->host->name = keep(reader, string(reader, system, "name"));
+	add_settings(reader, subject, system, settings);
+	add_findings(reader, subject);
+	keep_traits(reader, subject);
+}
+
+static void read_reclaimable(struct reader *reader, struct json_object *totals, const char *key,
+			     struct reclaimable_sum *sum)
+{
+	struct json_object *object = required(reader, totals, key, json_type_object);
+
+	sum->functions = number(reader, object, "functions").value;
+	sum->hosts = sum->functions > 0;
+	sum->known_bytes = number(reader, object, "known_bytes").value;
+	sum->unknown_functions = number(reader, object, "unknown_functions").value;
+}
+
+static void read_totals(struct reader *reader, struct json_object *object)
+{
+	struct fleet_totals *totals = &reader->host->totals;
+
+	totals->hosts = 1;
+	totals->unknown_functions = number(reader, object, "unknown_functions").value;
+	totals->lower_bound =
+		json_object_get_boolean(member(reader, object, "lower_bound", json_type_boolean));
+	read_reclaimable(reader, object, "idle", &totals->idle);
+	read_reclaimable(reader, object, "unused_rdma", &totals->unused_rdma);
+}
+
+static void read_report(struct reader *reader, struct json_object *report)
+{
+	struct objects findings = objects_in(reader, report, "findings");
+	struct objects functions = objects_in(reader, report, "functions");
+
+	required(reader, report, "functions", json_type_array);
+	array_for_each_pointer(finding, &findings)
+		note_finding(reader, finding);
+	read_system(reader, member(reader, report, "host", json_type_object));
+	array_for_each_pointer(function, &functions)
+		if (!reader->err)
+			read_function(reader, function);
+	read_totals(reader, required(reader, report, "totals", json_type_object));
+}
+
+int fleet_add_report(struct fleet *fleet, const char *source, struct json_object *report,
+		     struct error *error)
+{
+	struct fleet_host *host = arena_new(&fleet->arena, struct fleet_host);
+	struct reader reader = { .fleet = fleet, .host = host, .error = error };
+
+	if (!streq(document_kind(report), "report"))
+		return error_set(error, -EINVAL, "a result of '%s', not a report",
+				 document_kind(report) ?: "something else");
+	read_report(&reader, report);
+	map_release(&reader.findings);
+	arena_release(&reader.scratch);
+	if (reader.err)
+		return reader.err;
+	host->source = arena_strdup(&fleet->arena, source);
+	host->position = fleet->hosts.count;
+	*array_push(&fleet->arena, &fleet->hosts) = host;
+	return 0;
+}

@@ -1,7 +1,0 @@
-core_sources += files(
-  'differences.c',
-  'document.c',
-  'fleet.c',
-  'groups.c',
-  'report.c',
-)

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "host/capture/tree.h"
+
+#include <errno.h>
+#include <limits.h>
+
+#include "base/paste.h"
+#include "base/text.h"
+#include "host/query/queries.h"
+#include "host/sosreport/sosreport.h"
+
+enum {
+	MOST_LINKS = 40, /* in one path, as in the kernel */
+	MOST_TOP_FOLDERS = 3,
+};
+
+struct tree {
+	struct backend backend;
+	struct backend *store;
+	char *root; /* the machine's "/" in the store */
+	/* Reads come in runs from one folder, so the last one is kept resolved. */
+	char *last_folder, *last_resolved;
+};
+
+static void leave_folder(const struct tree *tree, struct buffer *path)
+{
+	if (path->size > strlen(tree->root))
+		buffer_truncate(path, (size_t)(strrchr(path->data, '/') - path->data));
+}
+
+/* Walks `steps` on from `path`, treating the tree's root as "/", as chroot does. */
+static int walk(const struct tree *tree, struct buffer *path, const char *steps, int *links_left)
+{
+	AUTO_FREE char *copy = xstrdup(steps);
+	char *rest = copy;
+
+	if (*steps == '/')
+		buffer_truncate(path, strlen(tree->root));
+	for (const char *name; (name = strsep(&rest, "/"));) {
+		AUTO_BUFFER struct buffer target = { 0 };
+		int err;
+
+		if (streq(name, ".."))
+			leave_folder(tree, path);
+		if (!*name || is_one_of(name, ". .."))
+			continue;
+		buffer_puts(path, "/");
+		buffer_puts(path, name);
+		if (path->size >= PATH_MAX)
+			return -ENAMETOOLONG;
+		err = tree->store->fetch(tree->store, REQUEST_LINK, path->data, &target);
+		if (err == -EINVAL)
+			continue;
+		if (err)
+			return err;
+		if (!(*links_left)--)
+			return -ELOOP;
+		leave_folder(tree, path);
+		err = walk(tree, path, buffer_text(&target), links_left);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int resolve_folder(struct tree *tree, const char *folder, struct buffer *path)
+{
+	int links_left = MOST_LINKS, err;
+
+	if (streq(folder, tree->last_folder)) {
+		buffer_puts(path, tree->last_resolved);
+		return 0;
+	}
+	buffer_puts(path, tree->root);
+	err = walk(tree, path, folder, &links_left);
+	if (err)
+		return err;
+	free(tree->last_folder);
+	free(tree->last_resolved);
+	tree->last_folder = xstrdup(folder);
+	tree->last_resolved = xstrdup(path->data);
+	return 0;
+}
+
+static int fetch_path(struct tree *tree, enum request request, const char *key,
+		      struct buffer *answer)
+{
+	const char *name = last_component(key);
+	AUTO_FREE char *folder = xmemdup(key, (size_t)(name - key));
+	AUTO_BUFFER struct buffer path = { 0 };
+	int links_left = MOST_LINKS;
+	int err = resolve_folder(tree, folder, &path);
+
+	if (err)
+		return err;
+	if (request != REQUEST_LINK)
+		err = walk(tree, &path, name, &links_left);
+	else if (!*name || is_one_of(name, ". .."))
+		err = -EINVAL;
+	else
+		buffer_printf(&path, "/%s", name);
+	return err ?: tree->store->fetch(tree->store, request, path.data, answer);
+}
+
+/* A tree may carry the answer to a query as a file: queries/rdma, queries/no-cable/eth0. */
+static int fetch_query(struct tree *tree, const char *question, struct buffer *answer)
+{
+	AUTO_FREE char *path = xasprintf("/queries/%s", question);
+	int err = fetch_path(tree, REQUEST_FILE, path, answer);
+
+	/* One file can serve a query whatever its argument. */
+	if (err && strchr(question, '/')) {
+		*strchr(path + strlen("/queries/"), '/') = '\0';
+		err = fetch_path(tree, REQUEST_FILE, path, answer);
+	}
+	if (!err)
+		return paste_normalize(answer);
+	/* A model's name is the same on every machine. */
+	if (starts_with(question, "pci-name/"))
+		return query_pci_name(last_component(question), answer);
+	return -ENODATA;
+}
+
+static int tree_fetch(struct backend *backend, enum request request, const char *key,
+		      struct buffer *answer)
+{
+	struct tree *tree = (struct tree *)backend;
+
+	if (request == REQUEST_QUERY)
+		return fetch_query(tree, key, answer);
+	return fetch_path(tree, request, key, answer);
+}
+
+static void tree_close(struct backend *backend)
+{
+	struct tree *tree = (struct tree *)backend;
+
+	tree->store->close(tree->store);
+	free(tree->root);
+	free(tree->last_folder);
+	free(tree->last_resolved);
+	free(tree);
+}
+
+static bool has_folder(struct backend *store, const char *parent, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", parent, name);
+	AUTO_BUFFER struct buffer ignored = { 0 };
+
+	return !store->fetch(store, REQUEST_LIST, path, &ignored);
+}
+
+/* Counts the machines at or below `folder`, and keeps the root of the first. */
+static size_t find_roots(struct backend *store, const char *folder, int depth, char **root)
+{
+	AUTO_BUFFER struct buffer names = { 0 };
+	size_t found = 0;
+	char *rest;
+
+	if (has_folder(store, folder, "sys") || has_folder(store, folder, "sos_commands")) {
+		*root = *root ?: xstrdup(folder);
+		return 1;
+	}
+	if (depth == MOST_TOP_FOLDERS || store->fetch(store, REQUEST_LIST, folder, &names))
+		return 0;
+	rest = buffer_text(&names);
+	for (const char *name; found < 2 && (name = strsep(&rest, "/")) && *name;) {
+		AUTO_FREE char *below = xasprintf("%s/%s", folder, name);
+
+		/* macOS adds a shadow tree to the archives that it makes. */
+		if (!streq(name, "__MACOSX") && has_folder(store, folder, name))
+			found += find_roots(store, below, depth + 1, root);
+	}
+	return found;
+}
+
+struct backend *tree_at(struct backend *store, const char *root)
+{
+	struct tree *tree = xcalloc(1, sizeof(*tree));
+
+	*tree = (struct tree){ { tree_fetch, tree_close }, store, xstrdup(root) };
+	return &tree->backend;
+}
+
+int tree_backend(struct backend *store, struct backend **tree, struct error *error)
+{
+	AUTO_FREE char *root = NULL;
+	size_t roots = find_roots(store, ".", 0, &root);
+
+	if (roots == 1) {
+		*tree = tree_at(store, root);
+		if (has_folder(store, root, "sos_commands"))
+			*tree = sosreport_backend(*tree);
+		return 0;
+	}
+	store->close(store);
+	if (roots)
+		return error_set(error, -EINVAL, "holds more than one machine: name one of them");
+	return error_set(error, -ENOENT,
+			 "holds no sys/ folder, so it is not a capture of a machine");
+}

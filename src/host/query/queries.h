@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The questions that host_query() can put to the running machine. Each appends records to `out`
+ * and returns 0 or a negative errno. They run in a child process that is abandoned if it blocks.
+ * A field that the machine did not give is left out.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+/*
+ * "system"
+ *   system hostname= kernel= arch= page_size= root=0|1 container=0|1 complete=1
+ */
+int query_system(const char *argument, struct buffer *out);
+
+/*
+ * "pci-name/VVVV:DDDD", from pci.ids
+ *   name vendor= device=
+ */
+int query_pci_name(const char *argument, struct buffer *out);
+
+/*
+ * "rdma", or "rdma/DEVICE" for one, from RDMA netlink. It lists contexts, PDs and cm_ids; older
+ * captures have all kinds. Objects that differ in nothing shown are folded into one line.
+ *   rdma    netns=shared|exclusive
+ *   device  name= index= protocol= firmware= node_guid=
+ *   port    device= port= state=ACTIVE phys_state=LinkUp netdev=
+ *   summary device= pd= cq= qp= cm_id= mr= ctx= srq=
+ *   object  device= kind=pd|cq|qp|cm_id|mr|ctx|srq count= pid=|module=
+ *           type= (of a QP: GSI, RC...)  listen=any|address (of a cm_id)
+ *   listed  device= kind=    the objects of that kind above are all that there are
+ */
+int query_rdma(const char *argument, struct buffer *out);
+
+/*
+ * "rdma-qps/DEVICE": the same records for its QPs, if they are few. -EOPNOTSUPP on a kernel where
+ * that is not safe, unless "/anyway" follows. -EBUSY while one of our own runs may be unbinding.
+ */
+int query_rdma_qps(const char *argument, struct buffer *out);
+
+/*
+ * "uppers/NETDEV", from the kernel's memory. Nothing where that cannot be read through BPF.
+ *   uppers  foreign= (the number of its upper devices in other namespaces)
+ */
+int query_uppers(const char *argument, struct buffer *out);
+
+/*
+ * "net", from rtnetlink. `namespace` is left out for the caller's own, of which alone addresses
+ * and routes are listed.
+ *   link    namespace= name= index= kind= up= carrier= master= lower= (indexes)
+ *           lower_is_here=1 (the lower device is in the caller's namespace)  parent= (bus address)
+ *           no_addresses=1 no_routes=1 (a capture lacks them for this link)
+ *   address index= address=A.B.C.D/N automatic=1 (IPv6 link-local, and not set by hand)
+ *   route   index= count= first=    the routes through one link, but for automatic ones
+ *   walk    namespaces= unreadable=    missing if other namespaces were not looked for
+ *   user    kind=xdp|xsk|tc|mirred|netconsole|packet index= (left out if it may be any link)
+ *           protocol= pid= (of a packet socket)
+ * "net/home" is quick: it has only the caller's own links, addresses and routes.
+ */
+int query_net(const char *argument, struct buffer *out);
+
+/*
+ * "holders/MAJOR:MINOR,...": the processes that have those character devices open, or, with a
+ * last item "maps", mapped.
+ *   holder  device=MAJOR:MINOR pid=
+ *   scan    processes= unreadable=
+ */
+int query_holders(const char *argument, struct buffer *out);
+
+/*
+ * "no-cable/NETDEV", from ethtool netlink
+ *   cable   absent=0|1
+ */
+int query_no_cable(const char *argument, struct buffer *out);
+
+/*
+ * "statistic/NETDEV/NAME", of those that `ethtool -S` lists. Nothing if there is no such one.
+ *   statistic value=
+ */
+int query_statistic(const char *argument, struct buffer *out);
+
+/*
+ * "queues/NETDEV", from ethtool
+ *   queues  channels= rx= tx= (entries in a ring)
+ */
+int query_queues(const char *argument, struct buffer *out);
+
+/*
+ * "devlink-params/PCI_ADDRESS", but for the permanent ones
+ *   param   name= cmode=runtime|driverinit value=
+ */
+int query_devlink_params(const char *argument, struct buffer *out);
+
+/*
+ * "btf-member/MODULE/STRUCT/MEMBER"
+ *   member  present=0|1
+ */
+int query_btf_member(const char *argument, struct buffer *out);

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The files that a redacted snapshot may hold, and how much of each. */
+#include <endian.h>
+#include <fnmatch.h>
+#include <linux/pci_regs.h>
+
+#include "base/paste.h"
+#include "base/text.h"
+#include "host/redact/redact.h"
+
+typedef void line_filter(struct masks *masks, char *line, struct buffer *out);
+
+static void mask_name_line(struct masks *masks, char *line, struct buffer *out)
+{
+	mask_name(masks, line, out);
+}
+
+static void mask_address_line(struct masks *masks, char *line, struct buffer *out)
+{
+	mask_hardware_address(masks, line, out);
+}
+
+static void mask_host_line(struct masks *masks, char *line, struct buffer *out)
+{
+	mask_word(masks, MASK_HOST, line, out);
+}
+
+static void mask_process_line(struct masks *masks, char *line, struct buffer *out)
+{
+	mask_word(masks, MASK_PROCESS, line, out);
+}
+
+static void keep_memlock(struct masks *masks, char *line, struct buffer *out)
+{
+	if (starts_with(line, "VmPin:") || starts_with(line, "CapEff:") ||
+	    starts_with(line, "Max locked memory"))
+		buffer_puts(out, line);
+}
+
+static void keep_driver(struct masks *masks, char *line, struct buffer *out)
+{
+	if (starts_with(line, "DRIVER="))
+		buffer_puts(out, line);
+}
+
+static void keep_first_word(struct masks *masks, char *line, struct buffer *out)
+{
+	buffer_puts(out, next_word(&line) ?: "");
+}
+
+/* Only that a mount runs over RDMA matters. Its options hold addresses and user names. */
+static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
+{
+	const char *source = next_word(&line), *point = next_word(&line), *type = next_word(&line);
+	char *options = next_word(&line);
+	const char *option;
+	bool is_o2ib = options && strstr(source, "@o2ib");
+	bool may_use_rdma = is_o2ib || (options && is_one_of(type, "lustre beegfs"));
+
+	do
+		option = strsep(&options, ",");
+	while (option && !is_one_of(option, "rdma proto=rdma proto=rdma6 trans=rdma"));
+	if (!option && !may_use_rdma)
+		return;
+	mask_word(masks, MASK_SERVER, source, out);
+	buffer_puts(out, is_o2ib ? "@o2ib " : " ");
+	mask_word(masks, MASK_MOUNT, point, out);
+	buffer_printf(out, " %s %s 0 0", type, option ?: "-");
+}
+
+static const struct rule {
+	const char *folder; /* a pattern, whose stars match slashes too */
+	const char *names;
+	line_filter *filter; /* NULL keeps the file whole */
+} rules[] = {
+	{ "/proc/", "meminfo" },
+	{ "/proc/", "mounts", keep_rdma_mount },
+	{ "/proc/[0-9]*/", "comm", mask_process_line },
+	{ "/proc/[0-9]*/", "status limits", keep_memlock },
+	{ "/proc/[0-9]*/", "uid_map" },
+	{ "/proc/sys/kernel/", "hostname", mask_host_line },
+	{ "/proc/sys/kernel/", "osrelease" },
+	{ "/sys/kernel/security/", "lockdown" },
+	{ "/sys/module/*/", "version taint initstate refcnt prof_sel limits_sel" },
+	{ "/sys/bus/pci/devices/*/", "vendor device class numa_node sriov_numvfs dev" },
+	{ "/sys/bus/pci/devices/*/msi_irqs/", NULL },
+	{ "/sys/*/net/*/", "flags carrier operstate ifindex mtu carrier_up_count carrier_changes "
+			   "addr_assign_type" },
+	{ "/sys/*/net/*/", "address", mask_address_line },
+	{ "/sys/*/infiniband/*/", "fw_ver link_layer state phys_state" },
+	{ "/sys/*/infiniband/*/", "node_guid", mask_address_line },
+	{ "/sys/*/infiniband/*/", "parent", mask_name_line },
+	{ "/sys/*/infiniband/*/ndevs/", NULL, mask_name_line },
+	{ "/sys/*/infiniband/*/mr_cache/*/", "cur" },
+	{ "/sys/bus/pci/devices/*/", "uevent", keep_driver },
+	{ "/sys/class/*/", "dev" },
+	{ "/sys/class/*/", "ibdev", mask_name_line },
+	{ "/sys/class/nvme/*/", "transport state" },
+	{ "/sys/*/iommu_group/", "type" },
+	{ "/sys/*/intel-iommu/", "address version cap ecap domains_supported domains_used" },
+	{ "/sys/*/amd-iommu/", "cap features" },
+	{ "/sys/kernel/debug/mlx5/*/pages/", NULL },
+	{ "/sys/kernel/debug/mlx5/*/",
+	  "cur failed failed_mbox_status last_failed_mbox_status state" },
+	{ "/sys/kernel/debug/mlx5/*/multi-pf/", NULL, keep_first_word },
+};
+
+static const struct rule *rule_for(const char *path)
+{
+	const char *name = last_component(path);
+	AUTO_FREE char *folder = xmemdup(path, (size_t)(name - path));
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		if ((!rules[i].names || is_one_of(name, rules[i].names)) &&
+		    !fnmatch(rules[i].folder, folder, 0))
+			return &rules[i];
+	return NULL;
+}
+
+static void filter_lines(struct masks *masks, line_filter *filter, const struct answer *file,
+			 struct buffer *out)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	buffer_append(&text, file->data, file->size);
+	/* A mount point may hold any byte, and its fields must not shift. */
+	if (filter != keep_rdma_mount && paste_normalize(&text))
+		return;
+	for_each_line(line, buffer_text(&text)) {
+		size_t before = out->size;
+
+		filter(masks, trim(line), out);
+		if (out->size > before)
+			buffer_puts(out, "\n");
+	}
+}
+
+/* The rest of a card's VPD is its part and serial numbers. */
+static void keep_nvswitch_mark(const struct answer *vpd, struct buffer *out)
+{
+	static const char mark[] = "SW_MNG";
+
+	if (memmem(vpd->data, vpd->size, mark, strlen(mark)))
+		buffer_printf(out, "%s\n", mark);
+}
+
+/* One extended capability is the device's serial number. Only their chain and ACS are needed. */
+static void keep_acs(const struct answer *config, struct buffer *out)
+{
+	enum {
+		HEADER_SIZE = 4,
+		ACS_SIZE = 8
+	};
+	AUTO_FREE char *kept = xcalloc(config->size, 1);
+	size_t at = PCI_CFG_SPACE_SIZE;
+
+	for (int steps = PCI_CFG_SPACE_EXP_SIZE / HEADER_SIZE;
+	     steps && at >= PCI_CFG_SPACE_SIZE && at + ACS_SIZE <= config->size; steps--) {
+		uint32_t header;
+
+		memcpy(&header, config->data + at, sizeof(header));
+		header = le32toh(header);
+		memcpy(kept + at, config->data + at,
+		       PCI_EXT_CAP_ID(header) == PCI_EXT_CAP_ID_ACS ? ACS_SIZE : HEADER_SIZE);
+		at = PCI_EXT_CAP_NEXT(header);
+	}
+	buffer_append(out, kept, config->size);
+}
+
+bool redact_file(struct masks *masks, const struct answer *file, struct buffer *out)
+{
+	const struct rule *rule = rule_for(file->key);
+
+	if (rule && rule->filter)
+		filter_lines(masks, rule->filter, file, out);
+	else if (rule)
+		buffer_append(out, file->data, file->size);
+	else if (!fnmatch("/sys/*/vpd", file->key, 0))
+		keep_nvswitch_mark(file, out);
+	else if (!fnmatch("/sys/bus/pci/devices/*/config", file->key, FNM_PATHNAME))
+		keep_acs(file, out);
+	else
+		return false;
+	return true;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The records and fields that a redacted snapshot may hold. */
+#include "base/paste.h"
+#include "base/record.h"
+#include "base/text.h"
+#include "host/redact/redact.h"
+
+#define RDMA_TYPES "rdma device port summary object listed"
+#define RDMA_FIELDS                                                                           \
+	"netns index protocol firmware port state phys_state pd cq qp cm_id mr ctx srq kind " \
+	"count pid module type listen"
+#define LEDGER_TYPES "rdmacost-journal rdmacost-parked function all netdev"
+#define LEDGER_FIELDS                                                                                  \
+	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes " \
+	"bytes queues"
+
+static const struct rule {
+	const char *source, *types;
+	const char *kept;  /* fields that stay as they are */
+	const char *names; /* fields that may hold a name made from an address */
+} rules[] = {
+	{ "system", "system", "kernel arch page_size root container complete reconstruction" },
+	{ "pci-name", "name", "vendor device" },
+	{ "rdma", RDMA_TYPES, RDMA_FIELDS, "name device netdev" },
+	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, "name device" },
+	{ "net", "link address route walk user",
+	  "index kind up carrier master lower lower_is_here no_addresses no_routes automatic "
+	  "count namespaces unreadable protocol pid",
+	  "name parent" },
+	{ "holders", "holder scan", "device pid processes unreadable" },
+	{ "no-cable", "cable", "absent" },
+	{ "statistic", "statistic", "value" },
+	{ "queues", "queues", "channels rx tx" },
+	{ "btf-member", "member", "present" },
+	{ "driver-tables", "tables failed", "walker bytes slack qps", "device reason" },
+	{ "/run/rdmacost/journal", LEDGER_TYPES, LEDGER_FIELDS, "name rdma" },
+	{ "/etc/rdmacost/parked", LEDGER_TYPES, LEDGER_FIELDS },
+	{ "/var/lib/rdmacost/measurements", "rdmacost-measurements measurement",
+	  "version pci conditions queues bytes rdma_bytes noise_bytes live_bytes" },
+};
+
+static const struct rule *rule_for(const char *source)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		if (starts_with(source, rules[i].source) &&
+		    (!source[strlen(rules[i].source)] || source[strlen(rules[i].source)] == '/'))
+			return &rules[i];
+	return NULL;
+}
+
+/* A namespace without a name goes by one of its processes. */
+static bool is_nameless_namespace(const char *label)
+{
+	static const char start[] = "of pid ";
+
+	return starts_with(label, start) &&
+	       !label[strlen(start) + strspn(label + strlen(start), "0123456789")];
+}
+
+static bool mask_field(struct masks *masks, const struct rule *rule, const char *key,
+		       const char *value, struct buffer *out)
+{
+	if (is_one_of(key, rule->kept) || (streq(key, "namespace") && is_nameless_namespace(value)))
+		buffer_puts(out, value);
+	else if (is_one_of(key, rule->names))
+		mask_name(masks, value, out);
+	else if (is_one_of(key, "mac guid node_guid"))
+		mask_hardware_address(masks, value, out);
+	else if (is_one_of(key, "address addresses static first"))
+		mask_ip_addresses(masks, value, out);
+	else if (is_one_of(key, "hostname namespace"))
+		mask_word(masks, streq(key, "hostname") ? MASK_HOST : MASK_NAMESPACE, value, out);
+	else
+		return false;
+	return true;
+}
+
+static void redact_record(struct masks *masks, const struct rule *rule, const struct record *record,
+			  struct buffer *out)
+{
+	record_begin(out, record->type);
+	for (size_t i = 0; i < record->count; i++) {
+		AUTO_BUFFER struct buffer value = { 0 };
+
+		if (mask_field(masks, rule, record->fields[i].key, record->fields[i].value, &value))
+			record_text(out, record->fields[i].key, buffer_text(&value));
+	}
+	record_end(out);
+}
+
+bool redact_records(struct masks *masks, const char *source, const char *records,
+		    struct buffer *out)
+{
+	const struct rule *rule = rule_for(source);
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct record record;
+
+	buffer_puts(&text, records);
+	if (!rule || paste_normalize(&text))
+		return false;
+	for (char *rest = text.data; record_next(&rest, &record);)
+		if (is_one_of(record.type, rule->types))
+			redact_record(masks, rule, &record, out);
+	return true;
+}

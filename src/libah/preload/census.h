@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Which handles this process holds, and which of them are alike. It only observes, and is the same
+ * whether handles are shared or not.
+ */
+#pragma once
+
+#include "libah/key.h"
+#include "libah/preload/account.h"
+
+struct device {
+	struct device *next;
+	char name[IBV_SYSFS_NAME_MAX];
+	bool mlx5;
+	struct account account;
+};
+
+/* A handle as it was made. */
+struct sighting {
+	struct device *device;
+	struct ibv_context *context;
+	struct ah_key key;
+	int64_t when;
+	int64_t took;	 /* in the provider */
+	bool from_cache; /* so the same pointer may come again */
+};
+
+bool census_start(int64_t max_age);
+/* NULL without memory. */
+struct device *census_device(struct ibv_context *context);
+
+void census_add(struct ibv_ah *ah, const struct sighting *sighting);
+/*
+ * Comes before the destroy, after which another thread may be given the same address. If the
+ * destroy fails, census_restore() undoes it. False if the handle is not known.
+ */
+bool census_remove(struct ibv_ah *ah, struct sighting *sighting);
+void census_restore(struct ibv_ah *ah, const struct sighting *sighting);
+void census_remove_all(const void *pd_or_context);

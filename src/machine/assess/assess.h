@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Model to verdicts, figures and findings. Nothing here reads or writes a machine. */
+#pragma once
+
+#include "machine/model/machine.h"
+
+/* Fills in each function's use and best memory figure, then the findings and the totals. */
+void assess(struct machine *machine);
+/* One function's verdicts again, once it has been updated. */
+void assess_use(struct machine *machine, struct function *function);
+/* The findings and the totals again, once functions have been selected. */
+void assess_selection(struct machine *machine);
+
+/*
+ * For the files of this folder.
+ */
+void assess_rdma_use(struct machine *machine, struct function *function);
+void assess_function_use(struct machine *machine, struct function *function);
+void assess_link_users(struct machine *machine, struct function *function,
+		       const struct netdev *netdev);
+void assess_memory(struct machine *machine, struct function *function);
+void assess_totals(struct machine *machine);
+/* Whether nothing uses a function that could be parked whole, or only its RDMA side. */
+bool is_idle_function(const struct function *function);
+bool has_unused_rdma(const struct function *function);
+
+PRINTF_LIKE(5)
+void add_evidence(struct machine *machine, struct function *function, enum evidence_id id,
+		  enum verdict verdict, const char *format, ...);
+/* Set the fix and the rest on the result before adding another. `function` may be NULL. */
+PRINTF_LIKE(5)
+struct finding *add_finding(struct machine *machine, const struct function *function,
+			    const char *id, enum severity severity, const char *format, ...);
+
+/* "ib_send_bw (pid 4711)" */
+const char *describe_process(struct machine *machine, const struct process *process);
+/* Takes RDMA from all functions of that driver, and leaves them Ethernet. */
+const char *unload_command(struct arena *arena, const struct nic_driver *nic);
+
+void find_unused(struct machine *machine);
+void find_driver_faults(struct machine *machine);
+void find_memlock(struct machine *machine);
+void find_iommu(struct machine *machine);

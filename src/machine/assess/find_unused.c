@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Findings about memory that nothing uses. */
+#include "base/text.h"
+#include "base/units.h"
+#include "machine/assess/assess.h"
+
+/* Less than this is not worth waking anyone for. */
+#define WORTH_A_WARNING (64 * MIB)
+
+/* A VF under its PF is a pool's spare, and a NIC under rxe has no RDMA memory to give back. */
+static bool is_own_rdma_nic(const struct function *function)
+{
+	return function->pci && function->driver && !function->parent &&
+	       (function->nic || function_has_hardware_rdma(function) ||
+		function->aux_devices.count);
+}
+
+bool is_idle_function(const struct function *function)
+{
+	return is_own_rdma_nic(function) && function->use.function == VERDICT_IDLE;
+}
+
+bool has_unused_rdma(const struct function *function)
+{
+	array_for_each_pointer(device, &function->rdma_devices)
+		array_for_each(port, &device->ports)
+			if (!streq(port->link_layer, "Ethernet"))
+				return false;
+	return is_own_rdma_nic(function) && function_has_hardware_rdma(function) &&
+	       function->use.rdma == VERDICT_IDLE && function->use.function == VERDICT_BUSY &&
+	       function->netdevs.count;
+}
+
+static void find_idle_function(struct machine *machine, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+	uint64_t bytes = best->bytes.known ? best->bytes.value : best->low.value;
+	struct finding *finding = add_finding(
+		machine, function, "idle-function",
+		bytes >= WORTH_A_WARNING ? SEVERITY_WARNING : SEVERITY_INFO, "Idle, yet holds %s.",
+		describe_memory(&machine->arena,
+				best->bytes.known && !bytes ? &(struct reading){ 0 } : best));
+
+	finding->bytes = bytes;
+	if (use_evidence(&function->use, EVIDENCE_ADMIN_DOWN) ||
+	    use_evidence(&function->use, EVIDENCE_HAD_LINK))
+		finding->fix =
+			"It is admin-down or has had link, so check that it is spare. Then park it:";
+	else
+		finding->fix = "Park it:";
+	finding->command = arena_printf(&machine->arena, "rdmacost reclaim %s", function->pci);
+}
+
+/* `modprobe -r` would go on to unload the Ethernet driver below it. */
+const char *unload_command(struct arena *arena, const struct nic_driver *nic)
+{
+	return arena_printf(arena, "rmmod %s", nic->rdma_module);
+}
+
+static const char *unused_rdma_fix(const struct machine *machine, const struct function *function)
+{
+	if (!function_rdma_aux(function))
+		return "This driver has no RDMA auxiliary device. If no function needs RDMA, unload its RDMA module:";
+	if (function->nic && streq(function->nic->family, "irdma") &&
+	    machine->system.irdma_has_limits_sel)
+		return "If jobs need a little RDMA, lower this build's limits_sel (gen1_limits_sel on X722) and reload irdma. If none will, drop RDMA and keep Ethernet:";
+	return "If no job will need it, drop RDMA and keep Ethernet:";
+}
+
+static void find_unused_rdma(struct machine *machine, const struct function *function)
+{
+	struct reading share = function_rdma_reading(function);
+	/* irdma backs its tables in full at probe. Its third generation keeps them on the card. */
+	bool fills_tables = is_one_of(function->driver, "i40e ice");
+	const char *amount = describe_memory(&machine->arena, &share), *cost = "";
+	struct finding *finding;
+
+	if (share.bytes.known)
+		cost = arena_printf(&machine->arena, " It costs %s.", amount);
+	else if (fills_tables)
+		cost = arena_printf(&machine->arena, " irdma fills its tables anyway: %s.", amount);
+	finding = add_finding(
+		machine, function, "rdma-unused",
+		(share.bytes.known ? share.bytes.value >= WORTH_A_WARNING : fills_tables) ?
+			SEVERITY_WARNING :
+			SEVERITY_INFO,
+		"Ethernet is busy, but nothing uses RDMA just now.%s", cost);
+	finding->bytes = share.bytes.known ? share.bytes.value : share.low.value;
+	finding->fix = unused_rdma_fix(machine, function);
+	if (function_rdma_aux(function))
+		finding->command = arena_printf(&machine->arena, "rdmacost reclaim --rdma-only %s",
+						function->pci);
+	else if (function->nic && !function->nic->rdma_only_function)
+		finding->command = unload_command(&machine->arena, function->nic);
+	else
+		finding->fix =
+			"This driver has no RDMA auxiliary device: look for a module to unload or a devlink parameter.";
+}
+
+static bool looks_unwired(const struct function *function)
+{
+	bool has_down_port = false;
+
+	array_for_each_pointer(device, &function->rdma_devices)
+		array_for_each(port, &device->ports)
+			has_down_port |= streq(port->state, "DOWN") && !device->software_driver;
+	return has_down_port && !function->parent && function->use.function == VERDICT_UNKNOWN;
+}
+
+void find_unused(struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions) {
+		if (function->parked_came_back) {
+			struct finding *finding =
+				add_finding(machine, function, "parked-came-back", SEVERITY_WARNING,
+					    "It was parked, but its driver is bound again.");
+
+			finding->fix = "Run reclaim again, or forget that it was parked:";
+			finding->command =
+				arena_printf(&machine->arena, "rdmacost restore %s", function->pci);
+		}
+		if (is_idle_function(function))
+			find_idle_function(machine, function);
+		else if (has_unused_rdma(function))
+			find_unused_rdma(machine, function);
+		else if (looks_unwired(function))
+			add_finding(
+				machine, function, "looks-unwired", SEVERITY_INFO,
+				"Its port is down and looks unwired, but not all of its users can be seen.")
+				->fix = "Run rdmacost as root on the host itself for a verdict.";
+	}
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/buffer.h"
+#include "base/units.h"
+#include "machine/assess/assess.h"
+
+/* A range has an end only if every range in it has. */
+static struct fact add_end(struct fact sum, struct fact end, bool first)
+{
+	if (!end.known || !(first || sum.known))
+		return fact_unknown(NULL);
+	return fact_known(add_saturating(sum.value, end.value), NULL);
+}
+
+static void count_memory(struct totals *totals, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+
+	totals->tableless_functions += function->holds_no_tables;
+	if (best->bytes.known) {
+		totals->known_bytes = add_saturating(totals->known_bytes, best->bytes.value);
+		totals->known_functions++;
+		totals->lower_bound |= reading_is_lower_bound(best);
+		return;
+	}
+	if (function_is_parked_whole(function))
+		return;
+	totals->unknown_functions++;
+	if (best->method == METHOD_ESTIMATE) {
+		bool first = !totals->estimated_functions++;
+
+		totals->estimate_low = add_end(totals->estimate_low, best->low, first);
+		totals->estimate_high = add_end(totals->estimate_high, best->high, first);
+	}
+}
+
+static void count_reclaimable(struct machine *machine, struct reclaimable *reclaimable,
+			      const struct function *function, struct reading reading)
+{
+	struct reading *sum = &reclaimable->estimate;
+	bool first = !reclaimable->functions.count;
+
+	if (reading.method == METHOD_ESTIMATE && (first || sum->method))
+		*sum = (struct reading){ METHOD_ESTIMATE,
+					 .low = add_end(sum->low, reading.low, first),
+					 .high = add_end(sum->high, reading.high, first) };
+	else
+		*sum = (struct reading){ METHOD_UNKNOWN };
+	*array_push(&machine->arena, &reclaimable->functions) = function;
+	reclaimable->known_bytes = add_saturating(reclaimable->known_bytes, reading.bytes.value);
+	reclaimable->unknown_functions += !reading.bytes.known;
+	reclaimable->lower_bound |= !reading.bytes.known || reading_is_lower_bound(&reading);
+}
+
+static const char *command_naming(struct machine *machine, const char *command,
+				  const struct reclaimable *reclaimable)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	buffer_puts(&text, command);
+	array_for_each_pointer(function, &reclaimable->functions)
+		buffer_printf(&text, " %s", function->pci);
+	return arena_strdup(&machine->arena, text.data);
+}
+
+static bool bare_reclaim_takes_all(const struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->totals.idle.functions)
+		if (use_evidence(&function->use, EVIDENCE_ADMIN_DOWN) ||
+		    use_evidence(&function->use, EVIDENCE_HAD_LINK))
+			return false;
+	return !machine->has_selection;
+}
+
+void assess_totals(struct machine *machine)
+{
+	struct totals *totals = &machine->totals;
+
+	*totals = (struct totals){ 0 };
+	array_for_each_pointer(function, &machine->functions) {
+		if (!machine_shows(machine, function))
+			continue;
+		count_memory(totals, function);
+		if (is_idle_function(function))
+			count_reclaimable(machine, &totals->idle, function, function->memory.best);
+		else if (has_unused_rdma(function) && function_rdma_aux(function))
+			count_reclaimable(machine, &totals->unused_rdma, function,
+					  function_rdma_reading(function));
+	}
+	if (totals->idle.functions.count)
+		totals->idle.command =
+			bare_reclaim_takes_all(machine) ?
+				"rdmacost reclaim" :
+				command_naming(machine, "rdmacost reclaim", &totals->idle);
+	if (totals->unused_rdma.functions.count)
+		totals->unused_rdma.command = command_naming(
+			machine, "rdmacost reclaim --rdma-only", &totals->unused_rdma);
+}

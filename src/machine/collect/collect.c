@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "machine/collect/collector.h"
+
+#include "base/text.h"
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = *(struct function *const *)left;
+	const struct function *b = *(struct function *const *)right;
+	const struct function *top_a = a->parent ?: a, *top_b = b->parent ?: b;
+
+	if (top_a != top_b) {
+		a = top_a;
+		b = top_b;
+	} else if (!a->parent || !b->parent) {
+		return !!a->parent - !!b->parent;
+	}
+	if (!a->pci != !b->pci)
+		return a->pci ? -1 : 1;
+	/* Addresses are hexadecimal, which a natural sort gets wrong. */
+	return a->pci ? strcmp(a->name, b->name) : compare_names(&a->name, &b->name);
+}
+
+static void arrange_families(struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions) {
+		struct function *parent =
+			map_get(&machine->functions_by_name, function->parent_name);
+
+		/* One level only, which also keeps a capture's links from making a loop. */
+		if (parent && !parent->parent_name)
+			function->parent = parent;
+	}
+	array_sort(&machine->functions, compare_functions);
+	array_for_each_pointer(function, &machine->functions)
+		if (function->parent)
+			*array_push(&machine->arena, &function->parent->children) = function;
+}
+
+static void collect_layout(struct collector *collector)
+{
+	collector->arena = &collector->machine->arena;
+	collect_system(collector);
+	collect_functions(collector);
+	collect_parked(collector);
+	collect_rdma_devices(collector);
+	collect_function_details(collector);
+	arrange_families(collector->machine);
+}
+
+static void collect_users(struct collector *collector)
+{
+	collect_storage_clients(collector);
+	if (collector->machine->functions.count)
+		collect_vdpa(collector);
+	collect_netdevs(collector);
+	collect_rdma_users(collector);
+	free(TAKE(collector->rdma_records));
+}
+
+static struct machine *collect_all(struct host *host, bool lists_qps)
+{
+	struct collector collector = { host, machine_new(), .lists_qps = lists_qps };
+
+	collect_layout(&collector);
+	collect_driver_details(&collector);
+	collect_users(&collector);
+	collector.stakes = STAKES_NONE;
+	collect_driver_tables(&collector);
+	collect_state(&collector);
+	collect_iommu(&collector);
+	return collector.machine;
+}
+
+struct machine *collect(struct host *host)
+{
+	return collect_all(host, false);
+}
+
+struct machine *collect_listing_qps(struct host *host)
+{
+	return collect_all(host, true);
+}
+
+struct machine *collect_use(struct host *host, const char *name)
+{
+	struct collector collector = { host, machine_new(), .use_only = true, .lists_qps = true };
+	struct function *function;
+
+	collect_layout(&collector);
+	collect_driver_details(&collector);
+	function = map_get(&collector.machine->functions_by_name, name);
+	if (function)
+		collect_hidden_uppers(&collector, function);
+	collect_users(&collector);
+	return collector.machine;
+}
+
+void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
+		       bool with_rdma)
+{
+	struct collector collector = { host, machine, &machine->arena, .lists_qps = true };
+
+	/* Slowest first: a router has many routes. */
+	witness_network(&collector);
+	array_for_each_pointer(device, &function->rdma_devices)
+		if (with_rdma)
+			witness_rdma(&collector, device);
+	witness_carriers(&collector, function);
+}
+
+struct machine *collect_settings(struct host *host, const char *pci)
+{
+	struct machine *machine = machine_new();
+	struct collector collector = { host, machine, &machine->arena, .use_only = true };
+	struct function *function = collect_pci_function(&collector, pci);
+
+	machine->system.live = host_is_live(host);
+	function->driver = read_link_name(&collector, "%s/driver", function->path);
+	collect_rdma_names(&collector, function);
+	collect_own_netdevs(&collector, function);
+	return machine;
+}
+
+struct machine *collect_figures(struct host *host)
+{
+	struct collector collector = { host, machine_new(), .figures_only = true };
+
+	collect_layout(&collector);
+	collect_driver_details(&collector);
+	collect_driver_tables(&collector);
+	return collector.machine;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Host to model. Nothing here fails: what cannot be read is unknown, with the reason. */
+#pragma once
+
+#include "host/host.h"
+#include "machine/model/machine.h"
+
+struct machine *collect(struct host *host);
+/* The same, but it lists QPs where a verdict needs them even on a kernel where that has a risk. */
+struct machine *collect_listing_qps(struct host *host);
+/*
+ * Only what verdicts need, with the searches for users last. For the function called `name` it
+ * also asks the kernel's memory about namespaces that no search can find.
+ */
+struct machine *collect_use(struct host *host, const char *name);
+/* Asks netlink and the carriers again, which is quick, and updates the function. */
+void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
+		       bool with_rdma);
+/* One function's driver, the names of its RDMA devices and its netdevs' settings. */
+struct machine *collect_settings(struct host *host, const char *pci);
+/* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
+struct machine *collect_figures(struct host *host);
+/* A netdev's channels and ring sizes, as one word to store and compare. NULL if they are unknown.
+ */
+const char *collect_queues(struct host *host, struct arena *arena, const char *netdev);
+/* The same for all that decides how much a function's rings hold. Never NULL. */
+const char *collect_function_queues(struct host *host, struct arena *arena,
+				    const struct function *function);
+
+/* Adds any PCI function to `machine->iommu`, after collect(). One that is there is not added. */
+struct iommu_device *collect_iommu_device(struct host *host, struct machine *machine,
+					  const char *address);
+
+/* By the name of a PCI or subfunction driver. NULL if nobody listed it. */
+const struct nic_driver *nic_driver_named(const char *driver);
+/* The RDMA module that a driver's, a family's or a module's name stands for. NULL if it is unknown.
+ */
+const char *rdma_module_of(const char *name);

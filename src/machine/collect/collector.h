@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* For the files of this folder. */
+#pragma once
+
+#include "base/record.h"
+#include "machine/collect/collect.h"
+
+/* What hangs on a read. Any failure but a missing file makes use unknown, unless this says not. */
+enum stakes {
+	STAKES_USE,
+	STAKES_NEWER_USE, /* the same, but older snapshots do not have it, and keep their verdicts
+			   */
+	STAKES_NONE,	  /* no verdict depends on it, or the reader turns a failure into unknown */
+};
+
+struct collector {
+	struct host *host;
+	struct machine *machine;
+	struct arena *arena; /* the machine's */
+	char *rdma_records;  /* asked for once, so that devices and their users agree */
+	enum stakes stakes;
+	/* If set, a file that fails is noted here, since it hides no user of any other function. */
+	const char **unseen;
+	bool figures_only, use_only, lists_qps;
+};
+
+struct outer_stakes {
+	struct collector *collector;
+	enum stakes stakes;
+};
+
+static inline void restore_stakes(const struct outer_stakes *outer)
+{
+	outer->collector->stakes = outer->stakes;
+}
+
+/* For the rest of the scope. */
+#define WITH_STAKES(collector, inner)                                                        \
+	CLEANUP(restore_stakes)                                                              \
+	__attribute__((unused)) struct outer_stakes outer_stakes_ = { collector,             \
+								      (collector)->stakes }; \
+	(collector)->stakes = (inner)
+
+/*
+ * The steps of collect().
+ */
+void collect_system(struct collector *collector);
+void collect_functions(struct collector *collector);
+/* Marks what is parked, and adds the functions that have no driver to be found by. */
+void collect_parked(struct collector *collector);
+void collect_rdma_devices(struct collector *collector);
+void collect_function_details(struct collector *collector);
+void collect_netdevs(struct collector *collector);
+/* The same for one function, without other namespaces and without what has no address. */
+void collect_own_netdevs(struct collector *collector, struct function *function);
+void collect_rdma_names(struct collector *collector, struct function *function);
+void collect_hidden_uppers(struct collector *collector, struct function *function);
+void witness_network(struct collector *collector);
+void witness_carriers(struct collector *collector, const struct function *function);
+void witness_rdma(struct collector *collector, struct rdma_device *device);
+void collect_rdma_users(struct collector *collector);
+/* Replaces the device's objects with those in `rdma_records`. */
+void retake_objects(struct collector *collector, struct rdma_device *device);
+void collect_storage_clients(struct collector *collector);
+void collect_vdpa(struct collector *collector);
+void collect_driver_details(struct collector *collector);
+void collect_driver_tables(struct collector *collector);
+/* Adds stored measurements. All else about the functions is known by now. */
+void collect_state(struct collector *collector);
+void collect_iommu(struct collector *collector);
+
+/*
+ * Reading single facts. A failure other than a missing file is kept as a gap.
+ */
+/* The PCI function at that address, which is added if it is new. */
+struct function *collect_pci_function(struct collector *collector, const char *address);
+/* These return text in the arena, or NULL. An empty file gives NULL too. */
+PRINTF_LIKE(2) const char *read_text(struct collector *collector, const char *format, ...);
+/* The last component of a link's target. */
+PRINTF_LIKE(2) const char *read_link_name(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact read_number(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact read_hex(struct collector *collector, const char *format, ...);
+/* Why a read failed, for people: "needs root", "not in the capture"... */
+const char *read_failure(struct collector *collector, int err);
+/* The entries of a folder. False, and empty, if it cannot be listed. */
+PRINTF_LIKE(3)
+bool read_listing(struct collector *collector, struct listing *listing, const char *format, ...);
+/* A query's records, for the caller to free, or NULL. With `reason`, the caller answers for a
+ * failure. */
+PRINTF_LIKE(3)
+char *read_records(struct collector *collector, const char **reason, const char *format, ...);
+/* A field of a record: as text in the arena, and as a truth. */
+const char *field_text(struct collector *collector, const struct record *record, const char *key);
+enum truth field_truth(const struct record *record, const char *key);
+void add_gap(struct collector *collector, const char *source, const char *reason);
+
+/*
+ * As their namesakes in host/host.h, for callers that need the error or the whole text. They mind
+ * the stakes too, and make a gap only where those are high.
+ */
+PRINTF_LIKE(3)
+int collector_read(struct collector *collector, char **text, const char *format, ...);
+PRINTF_LIKE(3)
+int collector_read_bytes(struct collector *collector, struct buffer *bytes, const char *format,
+			 ...);
+PRINTF_LIKE(3)
+int collector_link(struct collector *collector, char **target, const char *format, ...);
+PRINTF_LIKE(3)
+int collector_list(struct collector *collector, struct listing *listing, const char *format, ...);
+PRINTF_LIKE(3)
+int collector_query(struct collector *collector, char **records, const char *format, ...);
+
+/* A read that goes round these could take a failure for an absence. */
+#ifndef COLLECT_READ_C
+#pragma GCC poison host_read host_read_bytes host_read_u64 host_read_hex host_link host_list \
+	host_query
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What reclaim and measure have left on the machine, checked against what is bound now. */
+#include <errno.h>
+
+#include "base/text.h"
+#include "machine/collect/collector.h"
+#include "machine/model/stored.h"
+
+#define PCI_DEVICE "/sys/bus/pci/devices/%s"
+
+static bool read_stored(struct collector *collector, const char *path, struct buffer *text)
+{
+	int err = collector_read_bytes(collector, text, "%s", path);
+
+	if (err && err != -ENOENT && err != -ENODATA)
+		add_gap(collector, path, read_failure(collector, err));
+	return !err;
+}
+
+static struct parkings read_ledger(struct collector *collector, enum ledger ledger)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct parkings parkings = { 0 };
+	struct error error;
+
+	if (read_stored(collector, ledger_path(ledger), &text) &&
+	    parkings_parse(collector->arena, ledger, &text, &parkings, &error))
+		add_gap(collector, ledger_path(ledger), arena_strdup(collector->arena, error.text));
+	return parkings;
+}
+
+enum binding {
+	UNBOUND,
+	UNBINDING,
+	BOUND,
+};
+
+/* The link to the driver goes before its remove() starts, and the name in uevent after it ends. */
+static enum binding read_binding_at(struct collector *collector, const struct parking *entry,
+				    const char *device)
+{
+	AUTO_FREE char *uevent = NULL;
+	int err;
+
+	if (read_link_name(collector, "%s/driver", device))
+		return BOUND;
+	if (entry->phase == PHASE_PARKED)
+		return UNBOUND;
+	err = collector_read(collector, &uevent, "%s/uevent", device);
+	if (err == -ENOENT || err == -ENODATA)
+		return UNBOUND;
+	/* On some kernels that read waits for the lock that the unbind holds. */
+	return err || strstr(uevent, "DRIVER=") ? UNBINDING : UNBOUND;
+}
+
+static enum binding read_binding(struct collector *collector, const struct parking *entry)
+{
+	AUTO_FREE char *function = xasprintf(PCI_DEVICE, entry->pci);
+	AUTO_LISTING struct listing children = { 0 };
+	enum binding binding = UNBOUND;
+
+	if (entry->action == PARKED_FUNCTION)
+		return read_binding_at(collector, entry, function);
+	collector_list(collector, &children, "%s", function);
+	array_for_each_pointer(child, &children) {
+		AUTO_FREE char *aux = xasprintf("%s/%s", function, child);
+
+		if (binding == UNBOUND && aux_has_stem(child, entry->aux_stems))
+			binding = read_binding_at(collector, entry, aux);
+	}
+	return binding;
+}
+
+static bool is_present(struct collector *collector, const struct parking *entry)
+{
+	struct fact vendor = read_hex(collector, PCI_DEVICE "/vendor", entry->pci);
+	struct fact device = read_hex(collector, PCI_DEVICE "/device", entry->pci);
+
+	return vendor.known && vendor.value == entry->vendor_id && device.value == entry->device_id;
+}
+
+static bool stays_parked(const struct parkings *persisted, const struct parking *entry)
+{
+	array_for_each_pointer(rule, persisted)
+		if (rule->action == entry->action && parking_same(rule, entry))
+			return true;
+	return false;
+}
+
+static void mark_parked(struct collector *collector, const struct parking *entry,
+			const struct parkings *persisted)
+{
+	struct function *function = collect_pci_function(collector, entry->pci);
+	enum binding binding = read_binding(collector, entry);
+
+	if (entry->phase == PHASE_STUCK)
+		add_gap(collector, entry->pci,
+			"its driver did not answer in time; see rdmacost-reclaim(1)");
+	if (binding == UNBINDING) {
+		function->unbinding = entry->action;
+		function->driver = entry->driver;
+		return;
+	}
+	if (binding == BOUND) {
+		function->parked_came_back = entry->phase == PHASE_PARKED;
+		return;
+	}
+	function->parked = entry->action;
+	/* An entry has a link wait only if the boot unit parked it, perhaps by a driver's rule. */
+	function->parked_persistently =
+		stays_parked(persisted, entry) || (entry->link_wait_ms && persisted->count);
+}
+
+void collect_parked(struct collector *collector)
+{
+	/* A run that changes the machine reads the journal itself. */
+	WITH_STAKES(collector, STAKES_NONE);
+	struct parkings journal = read_ledger(collector, LEDGER_JOURNAL), persisted;
+
+	if (!journal.count)
+		return;
+	persisted = read_ledger(collector, LEDGER_PARKED);
+	array_for_each_pointer(entry, &journal)
+		if (entry->phase != PHASE_RAISED && entry->phase != PHASE_RELEASED &&
+		    is_present(collector, entry))
+			mark_parked(collector, entry, &persisted);
+}
+
+static void mark_came_back(struct function *function, const struct parkings *persisted)
+{
+	array_for_each_pointer(entry, persisted) {
+		if (function->parked || !function->driver || !parking_covers(entry, function))
+			continue;
+		function->parked_persistently = true;
+		/* A rule for a whole driver is meant to pass over the functions that are in use. */
+		if (entry->pci && (entry->action == PARKED_FUNCTION || function_rdma_aux(function)))
+			function->parked_came_back = true;
+	}
+}
+
+static bool has_queues(struct collector *collector, const struct function *function,
+		       const char *then)
+{
+	const char *now = collect_function_queues(collector->host, collector->arena, function);
+
+	return streq(now, then) && !strstr(now, "unknown");
+}
+
+static void add_measurement(struct collector *collector, struct function *function,
+			    const struct measurement *stored)
+{
+	struct fact live = memory_live_bytes(&function->memory);
+	struct reading reading = {
+		.method = METHOD_MEASURED,
+		.bytes = stored->bytes,
+		.rdma_bytes = stored->rdma_bytes,
+		.noise_bytes = stored->noise_bytes,
+		.live_bytes = stored->live_bytes,
+		.source = "free memory across an unbind",
+	};
+
+	if (stored->bytes.known && stored->queues &&
+	    !has_queues(collector, function, stored->queues))
+		reading.queues_changed = true;
+	/* The RDMA part alone stands for the function only if no figure covers more than it. */
+	if (!stored->bytes.known && live.known && !function_rdma_bytes(function).known) {
+		reading.bytes = fact_unknown("only the RDMA part was measured");
+	} else if (!stored->bytes.known) {
+		reading.bytes = stored->rdma_bytes;
+		reading.source = "free memory across an unbind of the RDMA part";
+	}
+	*array_push(collector->arena, &function->memory.readings) = reading;
+}
+
+void collect_state(struct collector *collector)
+{
+	struct parkings persisted = read_ledger(collector, LEDGER_PARKED);
+	struct machine *machine = collector->machine;
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct measurements measurements = { 0 };
+	struct error error;
+
+	array_for_each_pointer(function, &machine->functions)
+		mark_came_back(function, &persisted);
+	if (read_stored(collector, MEASUREMENTS_PATH, &text) &&
+	    measurements_parse(collector->arena, &text, &measurements, &error))
+		add_gap(collector, MEASUREMENTS_PATH, arena_strdup(collector->arena, error.text));
+	array_for_each(stored, &measurements) {
+		struct function *function = machine_find(machine, stored->pci);
+
+		if (function && !function->parked &&
+		    (!stored->rdma_bytes.known || function_has_hardware_rdma(function)) &&
+		    streq(stored->conditions,
+			  measurement_conditions(collector->arena, &machine->system, function)))
+			add_measurement(collector, function, stored);
+	}
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Mounts, NVMe controllers and SRP targets that run over RDMA. */
+#include "base/text.h"
+#include "machine/collect/collector.h"
+
+static bool has_rdma_option(char *options)
+{
+	for (const char *option; (option = strsep(&options, ","));)
+		if (is_one_of(option, "rdma proto=rdma proto=rdma6 trans=rdma"))
+			return true;
+	return false;
+}
+
+static void read_mounts(struct collector *collector)
+{
+	AUTO_FREE char *mounts = NULL;
+
+	collector_read(collector, &mounts, "/proc/mounts");
+	for_each_line(line, mounts) {
+		const char *source = next_word(&line), *point = next_word(&line);
+		const char *type = next_word(&line);
+		char *options = next_word(&line);
+
+		/* NFS and BeeGFS drop an idle connection, and make it again at the next access. */
+		if (options && (has_rdma_option(options) || strstr(source, "@o2ib") ||
+				is_one_of(type, "lustre beegfs")))
+			array_push(collector->arena, &collector->machine->storage_clients)->text =
+				arena_printf(collector->arena, "the %s mount %s", type, point);
+	}
+}
+
+static void read_nvme_controllers(struct collector *collector)
+{
+	AUTO_LISTING struct listing names = { 0 };
+
+	read_listing(collector, &names, "/sys/class/nvme");
+	array_for_each_pointer(name, &names) {
+		const char *state;
+
+		if (!streq(read_text(collector, "/sys/class/nvme/%s/transport", name), "rdma"))
+			continue;
+		state = read_text(collector, "/sys/class/nvme/%s/state", name);
+		*array_push(collector->arena, &collector->machine->storage_clients) =
+			(struct storage_client){
+				arena_printf(collector->arena, "the NVMe controller %s (%s)", name,
+					     state ?: "state unknown"),
+				streq(state, "live"),
+			};
+	}
+}
+
+/* It listens through ib_cm, which netlink does not list. */
+static void read_srp_targets(struct collector *collector)
+{
+	WITH_STAKES(collector, STAKES_NEWER_USE);
+	AUTO_LISTING struct listing names = { 0 };
+
+	read_listing(collector, &names, "/sys/kernel/config/target/srpt");
+	array_for_each_pointer(name, &names) {
+		if (is_one_of(name, "discovery_auth version"))
+			continue;
+		array_push(collector->arena, &collector->machine->storage_clients)->text =
+			"an SRP target";
+		return;
+	}
+}
+
+void collect_storage_clients(struct collector *collector)
+{
+	if (!collector->machine->rdma_by_name.count)
+		return;
+	read_mounts(collector);
+	read_nvme_controllers(collector);
+	read_srp_targets(collector);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The drivers' own tables as readings. host/tables/query.c describes the records. */
+#include <errno.h>
+
+#include "base/record.h"
+#include "base/text.h"
+#include "machine/drivers/irdma_estimate.h"
+
+#define FIRMWARE_PAGE (4 * KIB)
+
+static const struct table {
+	const char *walker; /* also the name of the NIC driver's family */
+	const char *rdma_module;
+	const char *source, *part;
+	bool leaves_with_rdma;
+} tables[] = {
+	{ "irdma", "irdma", "irdma's HMC tables", "hmc", true },
+	{ "mlx5", "mlx5_ib", "mlx5 firmware pages and their slack", "firmware" },
+	{ "mlx4", "mlx4_ib", "mlx4's ICM tables", "icm" },
+	{ "bnxt", "bnxt_re", "bnxt_en's context memory", "context" },
+};
+
+static const struct table *table_named(const char *walker)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		if (streq(tables[i].walker, walker))
+			return &tables[i];
+	return NULL;
+}
+
+static bool has_more_to_tell(const struct collector *collector, const struct function *function)
+{
+	const struct reading *counter = memory_reading(&function->memory, METHOD_COUNTER);
+	struct fact page_size = collector->machine->system.page_size;
+
+	/* A subfunction's pages are its PF's. */
+	if (!function->pci || !function_has_hardware_rdma(function) ||
+	    memory_reading(&function->memory, METHOD_DRIVER_TABLES))
+		return false;
+	if (!counter || !counter->bytes.known)
+		return true;
+	/* Where a host page is one firmware page there is no slack to add to the counter. */
+	return !collector->figures_only && !(page_size.known && page_size.value <= FIRMWARE_PAGE);
+}
+
+static const struct table *table_expected(const struct function *function)
+{
+	return function->nic ? table_named(function->nic->family) : NULL;
+}
+
+/* The driver id is itself read through BPF, but it cannot be that of a driver that is absent. */
+static bool any_driver_loaded(struct collector *collector)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		AUTO_FREE char *state = NULL;
+
+		if (!collector_read(collector, &state, "/sys/module/%s/initstate",
+				    tables[i].rdma_module))
+			return true;
+	}
+	return false;
+}
+
+static bool worth_asking(struct collector *collector)
+{
+	bool unfamiliar = false;
+
+	array_for_each_pointer(function, &collector->machine->functions) {
+		if (!has_more_to_tell(collector, function))
+			continue;
+		if (table_expected(function))
+			return true;
+		unfamiliar |= !function->nic;
+	}
+	return unfamiliar && any_driver_loaded(collector);
+}
+
+static struct reading *add_reading(struct collector *collector, struct function *function,
+				   const struct table *table, struct fact bytes)
+{
+	struct reading *reading = array_push(collector->arena, &function->memory.readings);
+
+	reading->method = METHOD_DRIVER_TABLES;
+	reading->source = table->source;
+	reading->bytes = bytes;
+	/* The driver also has queues, rings and structures of its own. */
+	reading->low = bytes;
+	if (table->leaves_with_rdma)
+		reading->rdma_bytes = bytes;
+	return reading;
+}
+
+static void add_absence(struct collector *collector, struct function *function,
+			const struct table *table, const char *reason)
+{
+	add_reading(
+		collector, function, table,
+		fact_unknown(arena_printf(collector->arena, "the driver's tables: %s", reason)));
+}
+
+/* A gap too, so that the reason shows even where another method has a figure. */
+static void add_failure(struct collector *collector, struct function *function,
+			const struct table *table, const char *reason)
+{
+	reason = reason ?: "no reason was recorded";
+	add_absence(collector, function, table, reason);
+	add_gap(collector, "the driver's tables", reason);
+}
+
+static void add_part(struct collector *collector, struct function *function, const char *name,
+		     uint64_t bytes)
+{
+	*array_push(collector->arena, &function->memory.parts) =
+		(struct part){ name, METHOD_DRIVER_TABLES, bytes };
+}
+
+static void add_figure(struct collector *collector, struct function *function,
+		       const struct table *table, const struct record *record)
+{
+	uint64_t bytes, slack, qps;
+
+	if (!record_get_number(record, "bytes", &bytes) ||
+	    !record_get_number(record, "slack", &slack) || slack > bytes || bytes > INT64_MAX) {
+		add_failure(collector, function, table, "the recorded figure is damaged");
+		return;
+	}
+	add_reading(collector, function, table, fact_known(bytes, table->source));
+	add_part(collector, function, table->part, bytes - slack);
+	if (slack)
+		add_part(collector, function, "slack", slack);
+	if (record_get_number(record, "qps", &qps))
+		function->granted_qps = fact_known(qps, table->source);
+}
+
+/* A function's RDMA devices share its tables, so the first of them speaks for all. */
+static void take_record(struct collector *collector, const struct record *record)
+{
+	struct machine *machine = collector->machine;
+	const struct rdma_device *device =
+		map_get(&machine->rdma_by_name, record_get(record, "device"));
+	struct function *function = device ? device->function : NULL;
+	const struct table *table;
+
+	if (!function || !has_more_to_tell(collector, function))
+		return;
+	table = table_named(record_get(record, "walker"));
+	if (table && record_is(record, "tables"))
+		add_figure(collector, function, table, record);
+	else if (record_is(record, "failed") && (table = table ?: table_expected(function)))
+		add_failure(collector, function, table, record_get(record, "reason"));
+}
+
+static void read_tables(struct collector *collector)
+{
+	AUTO_FREE char *records = NULL;
+	int err = collector_query(collector, &records, "driver-tables/all");
+	const char *obstacle = err ? read_failure(collector, err) : NULL;
+	struct record record;
+
+	for (char *cursor = records; !err && record_next(&cursor, &record);) {
+		if (record_is(&record, "failed") && !record_get(&record, "device"))
+			obstacle = record_get(&record, "reason");
+		else
+			take_record(collector, &record);
+	}
+	array_for_each_pointer(function, &collector->machine->functions) {
+		const struct table *table = table_expected(function);
+
+		if (!obstacle || !table || !has_more_to_tell(collector, function))
+			continue;
+		if (err == -ENODATA || err == -ENOENT)
+			add_absence(collector, function, table, obstacle);
+		else
+			add_failure(collector, function, table, obstacle);
+	}
+}
+
+/* Tables that leave with the RDMA device are not there without it. */
+static void add_no_tables(struct collector *collector, struct function *function)
+{
+	const struct system *system = &collector->machine->system;
+	const struct table *table = table_expected(function);
+
+	if (!table || !table->leaves_with_rdma || function_has_hardware_rdma(function) ||
+	    function->rdma_hidden || function->unbinding || !system->complete || system->use_unseen)
+		return;
+	if (function_rdma_aux(function)) {
+		add_absence(collector, function, table,
+			    "it is still opening its device, or has failed to");
+		return;
+	}
+	add_reading(collector, function, table, fact_known(0, NULL))->source = arena_printf(
+		collector->arena, "no tables are held: %s has no device here", table->rdma_module);
+	function->holds_no_tables = true;
+}
+
+void collect_driver_tables(struct collector *collector)
+{
+	if (worth_asking(collector))
+		read_tables(collector);
+	array_for_each_pointer(function, &collector->machine->functions) {
+		add_no_tables(collector, function);
+		if (!memory_live_bytes(&function->memory).known)
+			add_irdma_estimate(collector, function);
+	}
+}

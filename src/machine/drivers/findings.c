@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Findings that belong to one driver. */
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "machine/assess/assess.h"
+
+/* A PF takes 100 to 300 MiB at probe. */
+#define LEFT_BEHIND (1 * GIB)
+#define CRITICAL_LEFT_BEHIND (8 * GIB)
+/* Twice the default limits of the mkey cache's buckets, at 8 bytes an entry. */
+#define FULL_MKEY_CACHE "94.5 MiB"
+
+enum {
+	PROFILE_WITH_PREFILL = 2,
+};
+
+static bool is_family(const struct function *function, const char *family)
+{
+	return function->nic && streq(function->nic->family, family);
+}
+
+static void find_pages_left(struct machine *machine, const struct function *function)
+{
+	const struct use *use = &function->use;
+	AUTO_FREE char *word = text_shell_word(function->name);
+	struct finding *finding;
+	uint64_t own = 0;
+
+	array_for_each(part, &function->memory.parts)
+		if (part->method == METHOD_COUNTER && streq(part->name, "own"))
+			own = part->bytes;
+	/* Flow tables and kernel users hold such amounts with good reason. */
+	if (own < LEFT_BEHIND || use_evidence(use, EVIDENCE_RDMA_PROCESS) ||
+	    use_evidence(use, EVIDENCE_RDMA_OPEN_FILE) ||
+	    use_evidence(use, EVIDENCE_RDMA_USERS_UNKNOWN) ||
+	    use_evidence(use, EVIDENCE_RDMA_HIDDEN) || use_evidence(use, EVIDENCE_SWITCHDEV))
+		return;
+	finding = add_finding(machine, function, "firmware-pages-left",
+			      own >= CRITICAL_LEFT_BEHIND ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+			      "Firmware holds %s for it, and no process is left that uses it.%s",
+			      format_bytes(own).text,
+			      use_evidence(use, EVIDENCE_RDMA_KERNEL_USER) ?
+				      " Its kernel users may account for some." :
+				      "");
+	finding->bytes = own;
+	finding->fix =
+		"Firmware returns pages when it chooses, or when the driver is reloaded. Drain the node first, as its links drop:";
+	finding->command = arena_printf(&machine->arena, "devlink dev reload %s/%s",
+					function->pci ? "pci" : "auxiliary", word);
+}
+
+static bool is_locked_down(const struct machine *machine)
+{
+	return is_one_of(machine->system.lockdown, "integrity confidentiality");
+}
+
+#define WHICH_LIMIT \
+	"A job may have hit a device limit. last_failed_syndrome, beside each count under commands/ in mlx5's debugfs, tells the vendor which. "
+
+static void find_refusals(struct machine *machine, const struct function *function)
+{
+	AUTO_BUFFER struct buffer commands = { 0 };
+	AUTO_BUFFER struct buffer resets = { 0 };
+	struct finding *finding;
+
+	array_for_each(command, &function->mlx5.failed_commands) {
+		AUTO_FREE char *reset =
+			command->reset_path ? text_shell_word(command->reset_path) : NULL;
+
+		buffer_join(&commands, ", ", "%s %" PRIu64 " time%s", command->name, command->count,
+			    plural(command->count));
+		if (reset && !is_locked_down(machine))
+			buffer_join(&resets, " ", "%s", reset);
+	}
+	if (!commands.size)
+		return;
+	finding =
+		add_finding(machine, function, "firmware-refusing-commands", SEVERITY_WARNING,
+			    "Since the driver was bound, firmware has refused %s.", commands.data);
+	if (!resets.size) {
+		finding->fix = WHICH_LIMIT "The counts last until the driver is unbound.";
+		return;
+	}
+	finding->fix = WHICH_LIMIT "Then clear the counts:";
+	finding->command = arena_printf(&machine->arena, "echo 0 | tee %s", resets.data);
+}
+
+static void find_pages_denied(struct machine *machine, const struct function *function)
+{
+	struct fact denied = function->mlx5.pages_alloc_failed;
+
+	if (fact_positive(denied))
+		add_finding(machine, function, "firmware-pages-denied", SEVERITY_WARNING,
+			    "Since the driver was bound, the host had no memory for %" PRIu64
+			    " page%s that firmware asked for.",
+			    denied.value, plural(denied.value))
+			->fix = "Free memory on the function's NUMA node.";
+}
+
+#define TRIM "until the next probe, at the price of slower memory registration"
+
+static void find_mkey_cache(struct machine *machine, size_t functions, enum mkey_cache where,
+			    struct fact bytes)
+{
+	struct finding *finding = add_finding(
+		machine, NULL, "mlx5-mkey-cache", SEVERITY_INFO,
+		"mlx5_ib keeps spare memory keys: %s on %zu PF%s (derived; part of the firmware pages, not on top).",
+		bytes.known ?
+			arena_printf(&machine->arena, "about %s", format_bytes(bytes.value).text) :
+			"up to " FULL_MKEY_CACHE " each",
+		functions, plural(functions));
+
+	if (where == MKEY_CACHE_SYSFS) {
+		finding->fix = "Trim it " TRIM ":";
+		finding->command = "echo 0 | tee /sys/class/infiniband/*/mr_cache/*/limit";
+	} else if (is_locked_down(machine)) {
+		finding->fix = "Lockdown bars trimming the cache through debugfs.";
+	} else {
+		finding->fix = machine->system.lockdown ? "Trim it " TRIM ":" :
+							  "Unless lockdown bars it, trim it " TRIM
+							  ":";
+		finding->command = "echo 0 | tee /sys/kernel/debug/mlx5/*/mr_cache/*/limit";
+	}
+}
+
+static void find_mlx5_settings(struct machine *machine)
+{
+	struct fact profile = machine->system.mlx5_prof_sel, cached = fact_known(0, NULL);
+	bool prefills = profile.known && profile.value == PROFILE_WITH_PREFILL;
+	enum mkey_cache where = MKEY_CACHE_UNSEEN;
+	size_t physical = 0, with_cache = 0;
+
+	array_for_each_pointer(function, &machine->functions) {
+		if (!is_family(function, "mlx5") || function->kind != FUNCTION_PHYSICAL ||
+		    !machine_shows(machine, function))
+			continue;
+		physical++;
+		if (!function_has_hardware_rdma(function) || !function->mlx5.mkey_cache)
+			continue;
+		with_cache++;
+		where = function->mlx5.mkey_cache;
+		cached.known &= function->mlx5.mkey_cache_bytes.known;
+		cached.value = add_saturating(cached.value, function->mlx5.mkey_cache_bytes.value);
+	}
+	if (with_cache && (cached.known ? cached.value >= MIB : prefills))
+		find_mkey_cache(machine, with_cache, where, cached);
+	if (with_cache && prefills)
+		add_finding(machine, NULL, "mlx5-prof-sel", SEVERITY_INFO,
+			    "prof_sel=2 fills the cache of memory keys at every probe.")
+			->fix =
+			"Boot with mlx5_core.prof_sel=0, at the price of slower registration and firmware's own QP limit; 1 caps QPs at 4096. Both work under lockdown.";
+	if (physical)
+		add_finding(
+			machine, NULL, "mlx5-tuning-no-help", SEVERITY_INFO,
+			"mlx5 takes its firmware pages at probe, wired or not, and tuning gives none of them back. The rings of a netdev that is up come on top, and grow with its channels, ring size and MTU.");
+}
+
+static void find_blocked_channels(struct machine *machine, const struct function *function)
+{
+	struct finding *finding;
+
+	/* Of irdma's hosts, only Linux's own ice makes this check. Intel's replugs irdma instead.
+	 */
+	if (!streq(function->driver, "ice") || function->driver_in_tree != TRUTH_YES ||
+	    !function_rdma_aux(function) || !function->pci)
+		return;
+	finding = add_finding(machine, function, "irdma-blocks-channels", SEVERITY_INFO,
+			      "While irdma is bound, ice refuses 'ethtool -L' as busy.");
+	finding->fix = "To change the channels, drop RDMA first and restore it afterwards:";
+	finding->command =
+		arena_printf(&machine->arena, "rdmacost reclaim --rdma-only %s", function->pci);
+}
+
+static void find_unfair_scan(struct machine *machine, const struct function *function)
+{
+	if (function->mlx4_fair_scan == TRUTH_NO && fact_positive(function->vf_count))
+		add_finding(
+			machine, function, "mlx4-unfair-vfs", SEVERITY_WARNING,
+			"This mlx4_core serves its VFs' commands from the lowest VF up, so the higher ones wait longer.")
+			->fix =
+			"Run a kernel with commit 79ebfb11fe08 (Linux 5.13) on this host. 'rdmacost bench mr' shows the difference.";
+}
+
+void find_driver_faults(struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions) {
+		find_pages_left(machine, function);
+		find_refusals(machine, function);
+		find_pages_denied(machine, function);
+		find_blocked_channels(machine, function);
+		find_unfair_scan(machine, function);
+		if (is_family(function, "bnxt") && function_has_hardware_rdma(function) &&
+		    !function->parent)
+			add_finding(
+				machine, function, "bnxt-context-no-help", SEVERITY_INFO,
+				"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.");
+	}
+	find_mlx5_settings(machine);
+}

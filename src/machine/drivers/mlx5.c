@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "machine/drivers/drivers.h"
+
+#define DEBUGFS "/sys/kernel/debug/mlx5/"
+#define FIRMWARE_PAGE (4 * KIB) /* whatever the host's page size */
+
+enum {
+	STATUS_LIMITS_EXCEEDED = 0x8,
+	STATUS_NO_RESOURCES = 0xf,
+	MKEY_ENTRY_BYTES = 8,
+	LARGEST_MTT_BUCKET =
+		22, /* those above hold indirect keys, whose number is not their size */
+};
+
+static const char *why_no_counter(struct collector *collector, struct fact total)
+{
+	AUTO_LISTING struct listing entries = { 0 };
+
+	if (!streq(total.note, read_failure(collector, -ENOENT)) ||
+	    !collector->machine->system.complete)
+		return arena_printf(collector->arena, "mlx5's firmware-page counter: %s",
+				    total.note);
+	WITH_STAKES(collector, STAKES_NONE);
+	if (collector_list(collector, &entries, "/sys/kernel/debug") || !entries.count)
+		return "debugfs is not mounted on /sys/kernel/debug";
+	return "this mlx5 has no firmware-page counter (it came with Linux 5.18)";
+}
+
+/* The per-type counters are shares of the total, never additions to it. */
+static void split_total(struct collector *collector, struct function *function, uint64_t total)
+{
+	static const char *const types[] = { "vfs", "sfs", "ec_vfs", "host_pf", "spfs" };
+	struct fact shares[ARRAY_SIZE(types)] = { 0 };
+	AUTO_LISTING struct listing files = { 0 };
+	uint64_t own = total;
+	bool sound = true;
+
+	read_listing(collector, &files, DEBUGFS "%s/pages", function->name);
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		AUTO_FREE char *file = xasprintf("fw_pages_%s", types[i]);
+
+		if (!listing_has(&files, file))
+			continue;
+		shares[i] = read_number(collector, DEBUGFS "%s/pages/%s", function->name, file);
+		sound &= shares[i].known && !__builtin_sub_overflow(own, shares[i].value, &own);
+		if (streq(types[i], "host_pf") && fact_positive(shares[i]))
+			add_tie(collector, function, EVIDENCE_DPU_HOST, VERDICT_BUSY,
+				"it serves the PF of the host that this DPU is in");
+	}
+	if (!sound)
+		return;
+	*array_push(collector->arena, &function->memory.parts) =
+		(struct part){ "own", METHOD_COUNTER, own * FIRMWARE_PAGE };
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		if (shares[i].value)
+			*array_push(collector->arena, &function->memory.parts) =
+				(struct part){ types[i], METHOD_COUNTER,
+					       shares[i].value * FIRMWARE_PAGE };
+}
+
+/* False if debugfs has nothing to give. */
+static bool read_firmware_pages(struct collector *collector, struct function *function)
+{
+	struct fact total =
+		read_number(collector, DEBUGFS "%s/pages/fw_pages_total", function->name);
+	struct reading *reading = array_push(collector->arena, &function->memory.readings);
+
+	reading->method = METHOD_COUNTER;
+	reading->source = "mlx5 firmware pages";
+	if (total.known && total.value > UINT32_MAX)
+		total = fact_unknown(read_failure(collector, -EINVAL));
+	if (!total.known) {
+		reading->bytes = fact_unknown(why_no_counter(collector, total));
+		return false;
+	}
+	reading->bytes = fact_known(total.value * FIRMWARE_PAGE, reading->source);
+	/* It leaves out the rings, the driver's own structures, and the slack in larger host pages.
+	 */
+	reading->low = reading->bytes;
+	split_total(collector, function, total.value);
+	return true;
+}
+
+/* Only `cur` is read: lockdown refuses the other files, and logs each attempt. */
+static struct fact sum_mkey_buckets(struct collector *collector, const char *folder,
+				    const struct listing *buckets)
+{
+	uint64_t bytes = 0, order;
+
+	array_for_each_pointer(bucket, buckets) {
+		struct fact keys;
+
+		if (parse_u64(bucket, &order) || order > LARGEST_MTT_BUCKET)
+			continue;
+		keys = read_number(collector, "%s/%s/cur", folder, bucket);
+		if (!keys.known || keys.value > UINT32_MAX)
+			return fact_unknown(keys.known ? NULL : keys.note);
+		bytes += (keys.value << order) * MKEY_ENTRY_BYTES;
+	}
+	return fact_known(bytes, "idle keys at 8 bytes an entry");
+}
+
+static bool read_mkey_folder(struct collector *collector, struct function *function,
+			     enum mkey_cache where, const char *parent)
+{
+	AUTO_FREE char *folder = xasprintf("%s/mr_cache", parent);
+	AUTO_LISTING struct listing buckets = { 0 };
+
+	if (!read_listing(collector, &buckets, "%s", folder))
+		return false;
+	function->mlx5.mkey_cache = where;
+	function->mlx5.mkey_cache_bytes = sum_mkey_buckets(collector, folder, &buckets);
+	return true;
+}
+
+static void read_mkey_cache(struct collector *collector, struct function *function)
+{
+	AUTO_FREE char *debugfs = xasprintf(DEBUGFS "%s", function->name);
+
+	if (read_mkey_folder(collector, function, MKEY_CACHE_DEBUGFS, debugfs))
+		return;
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (read_mkey_folder(collector, function, MKEY_CACHE_SYSFS, rdma->path))
+			return;
+}
+
+/*
+ * A refused allocation is what costs a job. Queries fail all the time, as does the driver's search
+ * for device memory, and firmware may turn down the pages that it asked for.
+ */
+static bool asks_for_a_resource(const char *command)
+{
+	return starts_with(command, "CREATE_") ||
+	       (starts_with(command, "ALLOC_") && !streq(command, "ALLOC_MEMIC")) ||
+	       is_one_of(command, "RST2INIT_QP INIT2RTR_QP RTR2RTS_QP");
+}
+
+/* `failed` also counts timeouts and programs' malformed commands. Old captures have nothing else.
+ */
+static void read_failed_command(struct collector *collector, struct function *function,
+				const char *name)
+{
+	AUTO_FREE char *folder = xasprintf(DEBUGFS "%s/commands/%s", function->name, name);
+	struct fact failed = read_number(collector, "%s/failed", folder), status, refused;
+	AUTO_LISTING struct listing files = { 0 };
+
+	if (!fact_positive(failed))
+		return;
+	status = read_number(collector, "%s/last_failed_mbox_status", folder);
+	if (status.known && status.value != STATUS_LIMITS_EXCEEDED &&
+	    status.value != STATUS_NO_RESOURCES)
+		return;
+	refused = read_number(collector, "%s/failed_mbox_status", folder);
+	read_listing(collector, &files, "%s", folder);
+	*array_push(collector->arena, &function->mlx5.failed_commands) = (struct failed_command){
+		.name = arena_strdup(collector->arena, name),
+		.count = refused.known ? refused.value : failed.value,
+		.reset_path = listing_has(&files, "reset") ?
+				      arena_printf(collector->arena, "%s/reset", folder) :
+				      NULL,
+	};
+}
+
+static void read_failed_commands(struct collector *collector, struct function *function)
+{
+	AUTO_LISTING struct listing commands = { 0 };
+
+	read_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
+	array_for_each_pointer(name, &commands)
+		if (asks_for_a_resource(name))
+			read_failed_command(collector, function, name);
+}
+
+/* A member that has no RDMA device of its own serves another's, whose users it cannot see. */
+static void tie_to_group(struct collector *collector, struct function *function,
+			 enum evidence_id id, const char *text)
+{
+	add_tie(collector, function, id, VERDICT_BUSY, "%s", text);
+	if (!function_has_hardware_rdma(function))
+		add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_UNKNOWN,
+			"its RDMA traffic goes through another function's device");
+}
+
+/* Only the primary's folder describes the group. Each file starts with a member's address,
+ * so one that fails may hide any function's part in it. */
+static void read_socket_direct(struct collector *collector, const struct function *primary)
+{
+	const char **own = TAKE(collector->unseen);
+	AUTO_LISTING struct listing files = { 0 };
+
+	read_listing(collector, &files, DEBUGFS "%s/multi-pf", primary->name);
+	array_for_each_pointer(file, &files) {
+		AUTO_FREE char *text = NULL;
+		struct function *member;
+
+		if ((!streq(file, "primary") && !starts_with(file, "secondary_")) ||
+		    collector_read(collector, &text, DEBUGFS "%s/multi-pf/%s", primary->name, file))
+			continue;
+		member = map_get(&collector->machine->functions_by_name,
+				 next_word(&(char *){ text }));
+		if (member)
+			tie_to_group(
+				collector, member, EVIDENCE_SOCKET_DIRECT,
+				arena_printf(
+					collector->arena,
+					"in the Socket Direct group of %s, with one netdev for all",
+					primary->name));
+	}
+	collector->unseen = own;
+}
+
+static void read_groups(struct collector *collector, struct function *function)
+{
+	bool switchdev = false, multiport = false;
+
+	array_for_each(aux, &function->aux_devices) {
+		switchdev |= strstr(aux->name, "-rep.") != NULL;
+		multiport |= strstr(aux->name, ".multiport.") != NULL;
+	}
+	if (streq(read_text(collector, DEBUGFS "%s/lag/state", function->name), "active"))
+		tie_to_group(collector, function, EVIDENCE_LAG,
+			     "a member of an active hardware LAG");
+	if (multiport)
+		tie_to_group(collector, function, EVIDENCE_MULTIPORT,
+			     "a port of another function's RDMA device");
+	if (switchdev)
+		add_tie(collector, function, EVIDENCE_SWITCHDEV, VERDICT_BUSY,
+			"in switchdev mode, with representors and offloads");
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (!switchdev && rdma->ports.count > 1 &&
+		    streq(rdma->ports.items[0].link_layer, "Ethernet"))
+			add_tie(collector, function, EVIDENCE_MULTIPORT, VERDICT_BUSY,
+				"%s has other functions as its ports", rdma->name);
+	read_socket_direct(collector, function);
+}
+
+/* The bridge to an HGX board's NVSwitches is an InfiniBand function with this mark in its VPD. */
+static void read_nvswitch_mark(struct collector *collector, struct function *function)
+{
+	static const char mark[] = "SW_MNG";
+	AUTO_BUFFER struct buffer vpd = { 0 };
+
+	/* VPD is slow to read, so a function that is plainly Ethernet is spared. */
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		array_for_each(port, &rdma->ports)
+			if (streq(port->link_layer, "Ethernet"))
+				return;
+	if (collector_read_bytes(collector, &vpd, "%s/vpd", function->path) ||
+	    !memmem(vpd.data, vpd.size, mark, strlen(mark)))
+		return;
+	add_tie(collector, function, EVIDENCE_NVSWITCH, VERDICT_BUSY,
+		"it manages the NVSwitches of this board");
+	add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,
+		"the NVSwitch fabric manager needs its RDMA device");
+}
+
+static void read_health(struct collector *collector, struct function *function, bool has_counter)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+
+	if (has_counter)
+		function->mlx5.pages_alloc_failed = read_number(
+			collector, DEBUGFS "%s/pages/fw_pages_alloc_failed", function->name);
+	if (collector->figures_only || collector->use_only)
+		return;
+	read_failed_commands(collector, function);
+	if (function->kind == FUNCTION_PHYSICAL)
+		read_mkey_cache(collector, function);
+}
+
+static void collect_function(struct collector *collector, struct function *function)
+{
+	read_health(collector, function, read_firmware_pages(collector, function));
+	if (collector->figures_only || function->kind != FUNCTION_PHYSICAL)
+		return;
+	read_groups(collector, function);
+	read_nvswitch_mark(collector, function);
+}
+
+static void collect_module(struct collector *collector)
+{
+	collector->machine->system.mlx5_prof_sel =
+		read_number(collector, "/sys/module/mlx5_core/parameters/prof_sel");
+}
+
+const struct driver_support mlx5_support = {
+	.traits = {
+		.family = "mlx5",
+		.pci_drivers = "mlx5_core mlx5_core.sf",
+		.rdma_module = "mlx5_ib",
+		.idle_owner = "mlx5_ib",
+		/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
+		.idle_qp_types = "SMI GSI UD DRIVER",
+		/* Each `ip link set up` adds one to both carrier counts, with or without a cable. */
+		.link_loss_statistic = "link_down_events_phy",
+	},
+	.collect_module = collect_module,
+	.collect_function = collect_function,
+};

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "machine/model/function.h"
+
+#include "base/text.h"
+
+const char *function_kind_name(enum function_kind kind)
+{
+	static const char *const names[] = {
+		[FUNCTION_PHYSICAL] = "pf",
+		[FUNCTION_VIRTUAL] = "vf",
+		[FUNCTION_SUB] = "sf",
+		[FUNCTION_NOT_PCI] = "other",
+	};
+
+	return names[kind];
+}
+
+const char *parked_name(enum parked parked)
+{
+	static const char *const names[] = {
+		[PARKED_NO] = NULL,
+		[PARKED_FUNCTION] = "function",
+		[PARKED_RDMA_ONLY] = "rdma-only",
+	};
+
+	return names[parked];
+}
+
+const char *rdma_kind_name(enum rdma_kind kind)
+{
+	static const char *const names[RDMA_KINDS] = {
+		[RDMA_PD] = "pd", [RDMA_CQ] = "cq",   [RDMA_QP] = "qp",	  [RDMA_CM_ID] = "cm_id",
+		[RDMA_MR] = "mr", [RDMA_CTX] = "ctx", [RDMA_SRQ] = "srq",
+	};
+
+	return names[kind];
+}
+
+bool rdma_device_has_owner(const struct rdma_device *device, const char *modules)
+{
+	array_for_each(objects, &device->objects)
+		if (is_one_of(objects->module, modules))
+			return true;
+	return false;
+}
+
+bool rdma_device_may_hide_use(const struct rdma_device *device)
+{
+	uint64_t management_qps = 0;
+
+	/* ib_core has a PD for each port that it has a GSI QP on. */
+	array_for_each(objects, &device->objects)
+		if (streq(objects->kind, "pd") && streq(objects->module, "ib_core"))
+			management_qps += objects->count;
+	return rdma_device_has_owner(device, STANDBY_MODULES) &&
+	       device->counts[RDMA_QP].value > management_qps;
+}
+
+const struct aux_device *function_rdma_aux(const struct function *function)
+{
+	array_for_each(aux, &function->aux_devices)
+		if (aux->is_rdma && aux->driver)
+			return aux;
+	return NULL;
+}
+
+bool function_has_hardware_rdma(const struct function *function)
+{
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (!rdma->software_driver)
+			return true;
+	return false;
+}
+
+bool function_has_infiniband(const struct function *function)
+{
+	array_for_each_pointer(device, &function->rdma_devices)
+		array_for_each(port, &device->ports)
+			if (streq(port->link_layer, "InfiniBand"))
+				return true;
+	return false;
+}
+
+static struct reading rdma_share(const struct reading *whole)
+{
+	struct reading share = { whole->method, whole->rdma_bytes };
+
+	if (whole->method != METHOD_MEASURED)
+		share.low = share.bytes;
+	return share;
+}
+
+struct reading function_rdma_reading(const struct function *function)
+{
+	const struct memory *memory = &function->memory;
+
+	if (memory->best.rdma_bytes.known)
+		return rdma_share(&memory->best);
+	array_for_each(reading, &memory->readings)
+		if (reading->rdma_bytes.known && !memory_figure_moved(memory, reading))
+			return rdma_share(reading);
+	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
+	if (memory->best.method == METHOD_ESTIMATE)
+		return memory->best;
+	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };
+}
+
+struct fact function_rdma_bytes(const struct function *function)
+{
+	return function_rdma_reading(function).bytes;
+}
+
+bool function_is_parked_whole(const struct function *function)
+{
+	return function->parked == PARKED_FUNCTION && !function->driver;
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* All that is known about one machine. Everything in it lives in its arena. */
+#pragma once
+
+#include "base/cleanup.h"
+#include "base/map.h"
+#include "machine/model/function.h"
+
+struct system {
+	const char *hostname, *kernel, *arch;
+	const char *lockdown;	    /* "none", "integrity" or "confidentiality" */
+	const char *reconstruction; /* of an example: what it was rebuilt from */
+	struct fact page_size;
+	enum truth root, container;
+	bool live;
+	bool complete;	     /* a missing file was missing on the machine itself */
+	bool rdma_exclusive; /* each RDMA device shows in one network namespace only */
+	struct fact total_bytes, available_bytes;
+	struct fact unexplained_bytes; /* in use, yet in no line of /proc/meminfo */
+	struct fact mlx5_prof_sel;
+	bool irdma_has_limits_sel; /* as Intel's own build has */
+	/* Why a search was not complete. NULL if it was. */
+	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
+	const char *use_unseen; /* the first other read that a verdict needs, and that failed */
+};
+
+/* A mount, an NVMe controller or an SRP target over RDMA. Between connections it owns nothing on
+ * any device. */
+struct storage_client {
+	const char *text;
+	bool connected; /* for certain, so its objects show on the device that it uses */
+};
+
+/* A source that could not be read. */
+struct gap {
+	const char *source, *reason;
+	bool blocked;
+	uint64_t count; /* of sources like it that failed for the same reason */
+};
+
+struct totals {
+	uint64_t known_bytes;
+	size_t known_functions, unknown_functions;
+	bool lower_bound;
+	size_t tableless_functions; /* whose RDMA driver is known to hold nothing */
+	/* Of the functions with an estimate, which also count as unknown. */
+	size_t estimated_functions;
+	struct fact estimate_low, estimate_high;
+	/* What can come back: from whole functions that are idle, and from unused RDMA. */
+	struct reclaimable {
+		ARRAY(const struct function *) functions;
+		uint64_t known_bytes;
+		size_t unknown_functions;
+		bool lower_bound;
+		struct reading estimate; /* set if all of them have one, and no known bytes */
+		const char *command;
+	} idle, unused_rdma;
+};
+
+struct machine {
+	struct arena arena;
+	struct system system;
+	/* Once collected: by name, each PF followed by its VFs and subfunctions. */
+	ARRAY(struct function *) functions;
+	ARRAY(struct process *) processes;
+	ARRAY(struct storage_client) storage_clients;
+	struct link_users unplaced_users; /* on some netdev, and the kernel does not say which */
+	ARRAY(struct gap) gaps;
+	struct iommu_state *iommu;
+
+	/* From assess(). If any function is selected, the totals are of those alone. */
+	ARRAY(struct finding) findings;
+	struct totals totals;
+	bool has_selection;
+
+	struct map functions_by_name, rdma_by_name, netdevs_by_name, processes_by_pid;
+};
+
+struct machine *machine_new(void);
+void machine_free(struct machine *machine);
+DEFINE_CLEANUP(struct machine *, machine_free)
+#define AUTO_MACHINE CLEANUP(machine_free_pointer)
+
+/* The function of that name, which is added if it is new. */
+struct function *machine_add_function(struct machine *machine, const char *name);
+/* By PCI address (the domain may be left out), RDMA device or netdev. NULL if there is none. */
+struct function *machine_find(const struct machine *machine, const char *device);
+/* Whether it is selected, itself or through its PF, or nothing is. */
+bool machine_shows(const struct machine *machine, const struct function *function);

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "pages/pages.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "common/command.h"
+#include "pages/print.h"
+
+enum {
+	OPTION_PAGE_SIZE = OPTION_OWN,
+	OPTION_TOP,
+	OPTION_MODULE,
+};
+
+enum {
+	PROGRESS_AFTER_MS = 1000,
+	PROGRESS_EVERY_MS = 200,
+	PROGRESS_LOG_EVERY_MS = 10000,
+};
+
+struct meter {
+	struct dump_progress progress;
+	uint64_t file_size; /* 0 for a pipe */
+	int64_t due_ms;
+	bool terminal, drawn;
+};
+
+static void show_progress(struct dump_progress *progress, uint64_t file_bytes, uint64_t records)
+{
+	struct meter *meter = (struct meter *)progress;
+	int64_t now = monotonic_ms();
+
+	if (now < meter->due_ms)
+		return;
+	meter->due_ms = now + (meter->terminal ? PROGRESS_EVERY_MS : PROGRESS_LOG_EVERY_MS);
+	meter->drawn = meter->terminal;
+	fprintf(stderr, "%srdmacost: read %s", meter->terminal ? "\r" : "",
+		format_bytes(file_bytes).text);
+	if (meter->file_size >= file_bytes)
+		fprintf(stderr, " of %s", format_bytes(meter->file_size).text);
+	fprintf(stderr, ", %" PRIu64 " record%s%s", records, plural(records),
+		meter->terminal ? "\033[K" : "\n");
+}
+
+static int read_dump(const char *path, struct dump *dump)
+{
+	const char *name = streq(path, "-") ? "standard input" : path;
+	struct meter meter = { .progress = { show_progress } };
+	struct error error;
+	AUTO_CLOSE int fd = dump_open(path, &error);
+	struct stat file;
+	int err;
+
+	if (fd < 0)
+		return fail(fd == -EDEADLK ? STATUS_REFUSED : STATUS_USAGE, "%s: %s", name,
+			    error.text);
+	if (!fstat(fd, &file) && S_ISREG(file.st_mode))
+		meter.file_size = (uint64_t)file.st_size;
+	meter.terminal = isatty(STDERR_FILENO) && !streq(getenv("TERM"), "dumb");
+	meter.due_ms = monotonic_ms() + PROGRESS_AFTER_MS;
+	/* Nobody wants a meter across what they are pasting. */
+	err = dump_read(fd, dump, isatty(fd) ? NULL : &meter.progress, &error);
+	if (meter.drawn)
+		fputs("\r\033[K", stderr);
+	return err ? fail(err == -EIO ? STATUS_FAILED : STATUS_USAGE, "%s: %s", name, error.text) :
+		     0;
+}
+
+static int option_page_size(const char *text, uint64_t *size)
+{
+	if (!parse_size(text, size) && powerof2(*size) && *size >= 4 * KIB && *size <= MIB)
+		return 0;
+	return fail(
+		STATUS_USAGE,
+		"--page-size takes a power of two from 4K to 1M, such as 65536 or 64K, not '%s'",
+		text);
+}
+
+static int parse_options(const struct command *command, int argc, char **argv, struct dump *dump,
+			 struct stack_choice *choice, struct output *output)
+{
+	static const struct option options[] = {
+		{ "page-size", required_argument, NULL, OPTION_PAGE_SIZE },
+		{ "top", required_argument, NULL, OPTION_TOP },
+		{ "module", required_argument, NULL, OPTION_MODULE },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status &&
+	       (option = next_option(command, argc, argv, "", options, output)) != OPTION_END) {
+		if (option == OPTION_PAGE_SIZE)
+			status = option_page_size(optarg, &dump->page_size);
+		else if (option == OPTION_TOP)
+			status = option_number("--top", optarg, 0, 1000000, &choice->top);
+		else if (option == OPTION_MODULE)
+			choice->module = optarg;
+		else
+			status = STATUS_USAGE;
+	}
+	if (!status && argc - optind != 1)
+		return fail_usage(command, "give one FILE, or - for standard input");
+	return status;
+}
+
+static bool has_owner(const struct owners *owners, const char *module)
+{
+	array_for_each_pointer(owner, &owners->modules)
+		if (streq(owner->module, module))
+			return true;
+	return false;
+}
+
+static int run_pages(const struct command *command, int argc, char **argv)
+{
+	CLEANUP(dump_release) struct dump dump = { .page_size = 4096 };
+	struct stack_choice choice = { .top = 5 };
+	AUTO_OUTPUT struct output output = { 0 };
+	int status = parse_options(command, argc, argv, &dump, &choice, &output);
+
+	status = status ?: output_open(&output, stdout);
+	status = status ?: read_dump(argv[optind], &dump);
+	if (status)
+		return status;
+	if (choice.module && !has_owner(&dump.owners, choice.module))
+		notice("'%s' owns nothing in this dump", choice.module);
+	if (output.format == FORMAT_JSON)
+		render_pages_json(output.stream, &dump, choice);
+	else
+		render_pages(output.stream, &dump, choice);
+	return output_commit(&output);
+}
+
+const struct command command_pages = {
+	.name = "pages",
+	.summary = "Sum a page_owner, allocinfo or vmallocinfo dump by owner",
+	.usage = "[OPTION...] FILE",
+	.help = "      --page-size SIZE  of the machine that wrote the dump (default 4096)\n"
+		"      --top N           list the N largest stacks (default 5)\n"
+		"      --module NAME     list only that owner's stacks\n",
+	.run = run_pages,
+};

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reclaim/planner.h"
+
+#include "base/text.h"
+
+struct step *plan_add_step(struct plan *plan, const struct function *function, enum parked action)
+{
+	struct step *step = array_push(&plan->arena, &plan->steps);
+
+	step->name = arena_strdup(&plan->arena, function->name);
+	step->pci = arena_strdup(&plan->arena, function->pci);
+	step->action = action;
+	return step;
+}
+
+static bool is_candidate(const struct machine *machine, const struct function *function,
+			 const struct plan_request *request)
+{
+	bool has_rdma = function_has_hardware_rdma(function) || function_rdma_aux(function);
+
+	if (machine->has_selection)
+		return function->selected;
+	if (!function->pci || (request->driver && !function_has_driver(function, request->driver)))
+		return false;
+	if (function->parked)
+		return function->parked == request->action;
+	/* As in the boot rule for a driver: an idle VF may be waiting for a tenant. */
+	if (request->action == PARKED_RDMA_ONLY)
+		return has_rdma && (function->kind != FUNCTION_VIRTUAL ||
+				    is_one_of(GUARD_VIRTUAL_FUNCTION, request->allowed));
+	return function->driver && (has_rdma || function->nic || function->aux_devices.count);
+}
+
+static void defer_live_guards(struct plan *plan, enum parked action)
+{
+	plan_defer(plan, GUARD_ROOT, "whether the run is made as root");
+	plan_defer(plan, evidence_name(EVIDENCE_RDMA_PROCESS),
+		   "programs that have begun to use RDMA since the capture");
+	plan_defer(plan, evidence_name(EVIDENCE_RDMA_KERNEL_USER),
+		   "storage and other kernel users that have connected since");
+	if (action != PARKED_FUNCTION)
+		return;
+	plan_defer(plan, GUARD_LINK_FLAP, "a link that comes or goes in the quiet window");
+	plan_defer(plan, evidence_name(EVIDENCE_NAMESPACE), "use from other network namespaces");
+}
+
+void plan_make(struct plan *plan, const struct machine *machine, const struct plan_request *request)
+{
+	plan->all_or_nothing = machine->has_selection || request->action == PARKED_RDMA_ONLY;
+	array_for_each_pointer(function, &machine->functions) {
+		struct step *step;
+
+		if (!is_candidate(machine, function, request))
+			continue;
+		step = plan_add_step(plan, function, request->action);
+		step->named = plan->all_or_nothing;
+		step->allowed = request->allowed;
+		guard_step(plan, step, machine);
+	}
+	if (machine->system.reconstruction)
+		plan_say(plan, &plan->notes, "Reconstruction, not a real capture: %s",
+			 machine->system.reconstruction);
+	if (!machine->system.live)
+		defer_live_guards(plan, request->action);
+	else if (machine->system.root != TRUTH_YES)
+		plan_refuse(plan, GUARD_ROOT, "Run it with sudo.",
+			    "only root can see every user of a device, and unbind it");
+	if (request->action == PARKED_FUNCTION && plan_can_run(plan))
+		plan_say(plan, &plan->notes,
+			 "A BMC or another host may share a port. That cannot be seen from here.");
+}

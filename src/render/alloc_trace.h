@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-#pragma once
-
-#include "model/alloc_trace.h"
-#include "render/owners.h"
-
-void render_alloc_trace(FILE *out, const struct alloc_trace *trace, struct stack_choice choice);
-struct json_object *alloc_trace_json(const struct alloc_trace *trace, struct stack_choice choice);

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-#pragma once
-
-#include "model/dma_comparison.h"
-#include "render/json.h"
-
-void render_dma_comparison(FILE *out, const struct dma_comparison *comparison);
-struct json_object *dma_comparison_json(const struct dma_comparison *comparison);

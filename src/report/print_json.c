@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "report/print.h"
+
+static void put_id(struct json_object *object, const char *key, struct fact id)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "0x%04" PRIx64, id.value);
+	json_put_text(object, key, id.known ? text : NULL);
+}
+
+static void fill_rdma_device(struct json_object *object, const struct rdma_device *device)
+{
+	struct json_object *ports, *counts;
+
+	json_put_text(object, "name", device->name);
+	json_put_text(object, "software_driver", device->software_driver);
+	json_put_text(object, "node_guid", device->node_guid);
+	ports = json_put_array(object, "ports");
+	array_for_each(port, &device->ports) {
+		struct json_object *item = json_append_object(ports);
+
+		json_put_u64(item, "port", port->number);
+		json_put_text(item, "state", port->state);
+		json_put_text(item, "phys_state", port->phys_state);
+		json_put_text(item, "link_layer", port->link_layer);
+		json_put_text(item, "netdev", port->netdev);
+	}
+	counts = json_put_object(object, "objects");
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		json_put_fact(counts, rdma_kind_name(kind), device->counts[kind]);
+}
+
+static void fill_netdev(struct json_object *object, const struct netdev *netdev)
+{
+	json_put_text(object, "name", netdev->name);
+	json_put_truth(object, "up", netdev->up);
+	json_put_truth(object, "carrier", netdev->carrier);
+	json_put_fact(object, "mtu", netdev->mtu);
+}
+
+static void fill_use(struct json_object *object, const struct use *use)
+{
+	struct json_object *list;
+
+	json_put_text(object, "rdma", verdict_name(use->rdma));
+	json_put_text(object, "function", verdict_name(use->function));
+	list = json_put_array(object, "evidence");
+	array_for_each(evidence, &use->evidence) {
+		struct json_object *item = json_append_object(list);
+
+		json_put_text(item, "id", evidence_name(evidence->id));
+		json_put_text(item, "verdict", verdict_name(evidence->verdict));
+		json_put_text(item, "text", evidence->text);
+	}
+}
+
+static void append_part(struct json_object *parts, const struct part *part)
+{
+	struct json_object *item = json_append_object(parts);
+
+	json_put_text(item, "name", part->name);
+	json_put_text(item, "method", method_name(part->method));
+	json_put_u64(item, "bytes", part->bytes);
+}
+
+/* A reading that is not split up is one part, so that every method's figure stays visible. */
+static void append_parts(struct json_object *parts, const struct memory *memory,
+			 const struct reading *reading)
+{
+	size_t before = json_object_array_length(parts);
+
+	array_for_each(part, &memory->parts)
+		if (part->method == reading->method)
+			append_part(parts, part);
+	if (json_object_array_length(parts) == before && reading->bytes.known)
+		append_part(parts,
+			    &(struct part){ "total", reading->method, reading->bytes.value });
+}
+
+static void fill_memory(struct json_object *object, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+	struct json_object *parts;
+
+	json_put_fact(object, "bytes", best->bytes);
+	json_put_text(object, "method", method_name(best->method));
+	json_put_fact(object, "low_bytes", best->low);
+	json_put_fact(object, "high_bytes", best->high);
+	json_put_bool(object, "lower_bound", reading_is_lower_bound(best));
+	json_put_fact(object, "rdma_bytes", function_rdma_bytes(function));
+	json_put_fact(object, "noise_bytes", best->noise_bytes);
+	json_put_text(object, "source", best->source);
+	json_put_text(object, "reason", best->bytes.known ? NULL : best->bytes.note);
+	parts = json_put_array(object, "parts");
+	array_for_each(reading, &function->memory.readings)
+		append_parts(parts, &function->memory, reading);
+}
+
+static void put_identity(struct json_object *object, const struct function *function)
+{
+	json_put_text(object, "name", function->name);
+	json_put_text(object, "pci", function->pci);
+	json_put_text(object, "type", function_kind_name(function->kind));
+	json_put_text(object, "parent", function->parent_name);
+	put_id(object, "vendor_id", function->vendor_id);
+	put_id(object, "device_id", function->device_id);
+	json_put_text(object, "model", function->model);
+	json_put_text(object, "driver", function->driver);
+	json_put_text(object, "driver_version", function->module_version);
+	json_put_truth(object, "in_tree", function->in_tree);
+	json_put_text(object, "firmware", function->firmware);
+	json_put_fact(object, "numa_node", function->numa_node);
+	json_put_fact(object, "msix_vectors", function->msix_vectors);
+	json_put_text(object, "iommu_domain", function->iommu_domain);
+	json_put_fact(object, "vfs", function->vf_count);
+	json_put_fact(object, "granted_qps", function->granted_qps);
+	json_put_truth(object, "mlx4_fair_scan", function->mlx4_fair_scan);
+}
+
+struct json_object *function_json(const struct function *function)
+{
+	struct json_object *object = json_new_object(), *list;
+
+	put_identity(object, function);
+	json_put_text(object, "parked", parked_name(function->parked));
+	list = json_put_array(object, "rdma_devices");
+	array_for_each_pointer(device, &function->rdma_devices)
+		fill_rdma_device(json_append_object(list), device);
+	list = json_put_array(object, "netdevs");
+	array_for_each_pointer(netdev, &function->netdevs)
+		fill_netdev(json_append_object(list), netdev);
+	fill_use(json_put_object(object, "use"), &function->use);
+	fill_memory(json_put_object(object, "memory"), function);
+	return object;
+}
+
+struct json_object *finding_json(const struct finding *finding)
+{
+	struct json_object *object = json_new_object();
+	AUTO_BUFFER struct buffer fix = { 0 };
+
+	if (finding->fix)
+		buffer_puts(&fix, finding->fix);
+	if (finding->command)
+		buffer_join(&fix, " ", "%s", finding->command);
+	json_put_text(object, "id", finding->id);
+	json_put_text(object, "severity", severity_name(finding->severity));
+	json_put_text(object, "pci", finding->function ? finding->function->pci : NULL);
+	json_put_text(object, "function", finding->function ? finding->function->name : NULL);
+	json_put_text(object, "text", finding->text);
+	json_put_text(object, "fix", fix.data);
+	json_put_text(object, "command", finding->command);
+	return object;
+}
+
+static void fill_host(struct json_object *object, const struct system *system)
+{
+	json_put_text(object, "name", system->hostname);
+	json_put_text(object, "kernel", system->kernel);
+	json_put_text(object, "arch", system->arch);
+	json_put_fact(object, "page_size", system->page_size);
+	json_put_text(object, "lockdown", system->lockdown);
+	json_put_truth(object, "root", system->root);
+	json_put_bool(object, "complete", system->complete);
+	json_put_text(object, "reconstruction", system->reconstruction);
+	json_put_fact(object, "total_bytes", system->total_bytes);
+	json_put_fact(object, "mlx5_prof_sel", system->mlx5_prof_sel);
+}
+
+static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)
+{
+	json_put_u64(object, "functions", reclaimable->functions.count);
+	json_put_u64(object, "known_bytes", reclaimable->known_bytes);
+	json_put_u64(object, "unknown_functions", reclaimable->unknown_functions);
+	json_put_text(object, "command", reclaimable->command);
+}
+
+static void fill_totals(struct json_object *object, const struct machine *machine)
+{
+	const struct totals *totals = &machine->totals;
+
+	json_put_u64(object, "known_bytes", totals->known_bytes);
+	json_put_u64(object, "unknown_functions", totals->unknown_functions);
+	json_put_bool(object, "lower_bound", totals->lower_bound);
+	json_put_fact(object, "estimate_low_bytes", totals->estimate_low);
+	json_put_fact(object, "estimate_high_bytes", totals->estimate_high);
+	json_put_fact(object, "unexplained_bytes", machine->system.unexplained_bytes);
+	fill_reclaimable(json_put_object(object, "idle"), &totals->idle);
+	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
+}
+
+static struct json_object *build_function(const void *functions, size_t index)
+{
+	return function_json(((const struct function *const *)functions)[index]);
+}
+
+static struct json_object *build_finding(const void *findings, size_t index)
+{
+	return finding_json((const struct finding *)findings + index);
+}
+
+void render_report_json(FILE *out, const struct machine *machine)
+{
+	AUTO_JSON struct json_object *document = json_document("report");
+	ARRAY(const struct function *) shown = { 0 };
+	struct json_object *gaps;
+
+	array_for_each_pointer(function, &machine->functions)
+		if (machine_shows(machine, function))
+			*array_push(NULL, &shown) = function;
+	fill_host(json_put_object(document, "host"), &machine->system);
+	json_put_stream(document, "functions", shown.count, build_function, shown.items);
+	fill_totals(json_put_object(document, "totals"), machine);
+	json_put_stream(document, "findings", machine->findings.count, build_finding,
+			machine->findings.items);
+	gaps = json_put_array(document, "not_read");
+	array_for_each(gap, &machine->gaps) {
+		struct json_object *item = json_append_object(gaps);
+
+		json_put_text(item, "source", gap->source);
+		json_put_text(item, "reason", gap->reason);
+		json_put_u64(item, "count", gap->count);
+	}
+	json_print(out, document);
+	free(shown.items);
+}

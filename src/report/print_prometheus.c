@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The report in Prometheus' text format. An unknown figure has no sample. */
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "config.h"
+#include "report/print.h"
+
+enum metric {
+	BUILD_INFO,
+	FUNCTIONS,
+	UNKNOWN_FUNCTIONS,
+	UNREAD_SOURCES,
+	UNEXPLAINED,
+	FUNCTION_INFO,
+	MEMORY,
+	MEMORY_LOW,
+	MEMORY_HIGH,
+	MEMORY_PART,
+	RECLAIMABLE,
+	VERDICT,
+	PROCESSES,
+	PARKED,
+	CAME_BACK,
+	FINDINGS,
+	METRIC_COUNT,
+};
+
+static const struct {
+	const char *name, *help;
+} metrics[METRIC_COUNT] = {
+	[BUILD_INFO] = { "build_info", "The version of rdmacost that wrote these metrics." },
+	[FUNCTIONS] = { "functions", "RDMA functions on the host." },
+	[UNKNOWN_FUNCTIONS] = { "unknown_functions",
+				"Functions whose memory is unknown or only estimated." },
+	[UNREAD_SOURCES] = { "unread_sources", "Sources that could not be read." },
+	[UNEXPLAINED] = { "host_unexplained_bytes",
+			  "Memory that is in use, yet in no line of /proc/meminfo." },
+	[FUNCTION_INFO] = { "function_info", "What the function is." },
+	[MEMORY] = { "function_memory_bytes", "Host memory that it holds, by the best method." },
+	[MEMORY_LOW] = { "function_memory_low_bytes", "The low end of that figure or estimate." },
+	[MEMORY_HIGH] = { "function_memory_high_bytes",
+			  "The high end of that figure or estimate." },
+	[MEMORY_PART] = { "function_memory_part_bytes",
+			  "A share of one method's figure. Never add up different methods." },
+	[RECLAIMABLE] = { "function_reclaimable_bytes", "What parking it would give back." },
+	[VERDICT] = { "function_verdict", "1 for the verdict on its use, 0 for the other two." },
+	[PROCESSES] = { "function_rdma_processes",
+			"Processes with objects on its RDMA devices, or with one open." },
+	[PARKED] = { "function_parked", "1 if it is parked on purpose in this mode." },
+	[CAME_BACK] = { "function_came_back", "1 if it should be parked, yet is bound again." },
+	[FINDINGS] = { "findings", "Findings with this id and severity." },
+};
+
+struct sample {
+	const char *labels;
+	uint64_t value;
+};
+
+struct exposition {
+	struct arena arena;
+	struct family {
+		ARRAY(struct sample *) samples;
+		struct map by_labels;
+	} families[METRIC_COUNT];
+};
+
+struct label {
+	const char *name, *value; /* a NULL value leaves the label out */
+};
+
+#define LABELS(...) ((const struct label[]){ __VA_ARGS__, { 0 } })
+
+static void append_label(struct buffer *text, const struct label *label)
+{
+	AUTO_FREE char *safe = text_printable(label->value);
+
+	buffer_join(text, ",", "%s=\"", label->name);
+	for (const char *at = safe; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			buffer_puts(text, "\\");
+		buffer_append(text, at, 1);
+	}
+	buffer_puts(text, "\"");
+}
+
+/* Samples with the same labels add up: node_exporter rejects a series that comes twice. */
+static void add(struct exposition *all, enum metric metric, uint64_t value,
+		const struct label *labels)
+{
+	struct family *family = &all->families[metric];
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct sample *sample;
+
+	for (; labels && labels->name; labels++)
+		if (labels->value && *labels->value)
+			append_label(&text, labels);
+	sample = map_get(&family->by_labels, buffer_text(&text));
+	if (!sample) {
+		sample = arena_new(&all->arena, struct sample);
+		sample->labels = arena_strdup(&all->arena, text.data);
+		map_put(&family->by_labels, sample->labels, sample);
+		*array_push(&all->arena, &family->samples) = sample;
+	}
+	sample->value = add_saturating(sample->value, value);
+}
+
+static void add_fact(struct exposition *all, enum metric metric, struct fact fact,
+		     const struct label *labels)
+{
+	if (fact.known)
+		add(all, metric, fact.value, labels);
+}
+
+static void add_info(struct exposition *all, const struct function *function)
+{
+	AUTO_BUFFER struct buffer devices = { 0 };
+	AUTO_BUFFER struct buffer netdevs = { 0 };
+
+	array_for_each_pointer(device, &function->rdma_devices)
+		buffer_join(&devices, ",", "%s", device->name);
+	array_for_each_pointer(netdev, &function->netdevs)
+		buffer_join(&netdevs, ",", "%s", netdev->name);
+	add(all, FUNCTION_INFO, 1,
+	    LABELS({ "function", function->name }, { "type", function_kind_name(function->kind) },
+		   { "parent", function->parent_name }, { "model", function->model },
+		   { "driver", function->driver }, { "firmware", function->firmware },
+		   { "rdma_devices", devices.data }, { "netdevs", netdevs.data }));
+}
+
+static void add_part(struct exposition *all, const struct function *function,
+		     const struct part *part)
+{
+	add(all, MEMORY_PART, part->bytes,
+	    LABELS({ "function", function->name }, { "method", method_name(part->method) },
+		   { "part", part->name }));
+}
+
+static void add_parts(struct exposition *all, const struct function *function,
+		      const struct reading *reading)
+{
+	bool is_split = false;
+
+	array_for_each(part, &function->memory.parts) {
+		if (part->method == reading->method) {
+			add_part(all, function, part);
+			is_split = true;
+		}
+	}
+	if (!is_split && reading->bytes.known)
+		add_part(all, function,
+			 &(struct part){ "total", reading->method, reading->bytes.value });
+}
+
+static void add_memory(struct exposition *all, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+	const struct label *labels =
+		LABELS({ "function", function->name }, { "method", method_name(best->method) });
+
+	add_fact(all, MEMORY, best->bytes, labels);
+	add_fact(all, MEMORY_LOW, best->low, labels);
+	add_fact(all, MEMORY_HIGH, best->high, labels);
+	array_for_each(reading, &function->memory.readings)
+		add_parts(all, function, reading);
+}
+
+static bool sees_all_processes(const struct system *system, const struct function *function)
+{
+	return !system->holders_unseen && !system->rdma_objects_unseen && !function->rdma_hidden &&
+	       function->rdma_devices.count && function->use.rdma != VERDICT_UNKNOWN;
+}
+
+static void note_process(struct arena *arena, struct map *seen, const struct process *process)
+{
+	if (process)
+		map_put(seen, arena_printf(arena, "%" PRIu64, process->pid), seen);
+}
+
+static size_t count_processes(struct arena *arena, const struct function *function)
+{
+	CLEANUP(map_release) struct map seen = { 0 };
+
+	array_for_each_pointer(device, &function->rdma_devices) {
+		array_for_each(objects, &device->objects)
+			note_process(arena, &seen, objects->process);
+		array_for_each(holder, &device->holders)
+			note_process(arena, &seen, holder->process);
+	}
+	return seen.count;
+}
+
+static void add_use(struct exposition *all, const struct system *system,
+		    const struct function *function)
+{
+	struct label name = { "function", function->name };
+
+	for (enum verdict verdict = VERDICT_IDLE; verdict <= VERDICT_BUSY; verdict++) {
+		struct label value = { "verdict", verdict_name(verdict) };
+
+		add(all, VERDICT, function->use.function == verdict,
+		    LABELS(name, { "scope", "function" }, value));
+		add(all, VERDICT, function->use.rdma == verdict,
+		    LABELS(name, { "scope", "rdma" }, value));
+	}
+	if (sees_all_processes(system, function))
+		add(all, PROCESSES, count_processes(&all->arena, function), LABELS(name));
+	for (enum parked mode = PARKED_FUNCTION; mode <= PARKED_RDMA_ONLY; mode++)
+		add(all, PARKED, function->parked == mode && !function->parked_came_back,
+		    LABELS(name, { "mode", parked_name(mode) }));
+	add(all, CAME_BACK, function->parked_came_back, LABELS(name));
+}
+
+static enum method method_of_rdma_share(const struct memory *memory)
+{
+	if (!memory->best.rdma_bytes.known)
+		array_for_each(reading, &memory->readings)
+			if (reading->rdma_bytes.known && !memory_reading_lapsed(memory, reading))
+				return reading->method;
+	return memory->best.method;
+}
+
+static void add_reclaimable(struct exposition *all, const struct totals *totals)
+{
+	array_for_each_pointer(function, &totals->idle.functions)
+		add_fact(all, RECLAIMABLE, function->memory.best.bytes,
+			 LABELS({ "function", function->name },
+				{ "method", method_name(function->memory.best.method) },
+				{ "mode", parked_name(PARKED_FUNCTION) }));
+	array_for_each_pointer(function, &totals->unused_rdma.functions)
+		add_fact(all, RECLAIMABLE, function_rdma_bytes(function),
+			 LABELS({ "function", function->name },
+				{ "method", method_name(method_of_rdma_share(&function->memory)) },
+				{ "mode", parked_name(PARKED_RDMA_ONLY) }));
+}
+
+static void add_host(struct exposition *all, const struct machine *machine)
+{
+	add(all, BUILD_INFO, 1, LABELS({ "version", RDMACOST_VERSION }));
+	add(all, FUNCTIONS, 0, NULL);
+	add(all, UNKNOWN_FUNCTIONS, machine->totals.unknown_functions, NULL);
+	add(all, UNREAD_SOURCES, 0, NULL);
+	array_for_each(gap, &machine->gaps)
+		add(all, UNREAD_SOURCES, gap->count, NULL);
+	add_fact(all, UNEXPLAINED, machine->system.unexplained_bytes, NULL);
+	add_reclaimable(all, &machine->totals);
+	array_for_each(finding, &machine->findings)
+		add(all, FINDINGS, 1,
+		    LABELS({ "function", finding->function ? finding->function->name : NULL },
+			   { "id", finding->id },
+			   { "severity", severity_name(finding->severity) }));
+}
+
+static void print_family(FILE *out, enum metric metric, const struct family *family)
+{
+	const char *name = metrics[metric].name;
+
+	if (!family->samples.count)
+		return;
+	fprintf(out, "# HELP rdmacost_%s %s\n", name, metrics[metric].help);
+	fprintf(out, "# TYPE rdmacost_%s gauge\n", name);
+	array_for_each_pointer(sample, &family->samples) {
+		fprintf(out, "rdmacost_%s", name);
+		if (*sample->labels)
+			fprintf(out, "{%s}", sample->labels);
+		fprintf(out, " %" PRIu64 "\n", sample->value);
+	}
+}
+
+void render_report_prometheus(FILE *out, const struct machine *machine)
+{
+	struct exposition all = { 0 };
+
+	add_host(&all, machine);
+	array_for_each_pointer(function, &machine->functions) {
+		if (!machine_shows(machine, function))
+			continue;
+		add(&all, FUNCTIONS, 1, NULL);
+		add_info(&all, function);
+		add_memory(&all, function);
+		add_use(&all, &machine->system, function);
+	}
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		print_family(out, metric, &all.families[metric]);
+		map_release(&all.families[metric].by_labels);
+	}
+	arena_release(&all.arena);
+}

@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <inttypes.h>
+#include <strings.h>
+#include <sys/param.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "common/table.h"
+#include "report/print.h"
+
+enum {
+	MOST_UNFOLDED = 4,
+	WIDEST_DEFAULT_CELL = 20,
+	TREE_INDENT = 2,
+};
+
+static void put_text(struct buffer *cell, const char *text)
+{
+	buffer_puts(cell, text ?: "unknown");
+}
+
+static void put_number(struct buffer *cell, struct fact fact)
+{
+	if (fact.known)
+		buffer_printf(cell, "%" PRIu64, fact.value);
+	else
+		put_text(cell, NULL);
+}
+
+static void fill_name(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, function->name);
+}
+
+static void fill_driver(struct buffer *cell, const struct function *function)
+{
+	if (!function_is_parked_whole(function))
+		put_text(cell, function->driver);
+}
+
+static void fill_devices(struct buffer *cell, const struct function *function)
+{
+	array_for_each_pointer(device, &function->rdma_devices)
+		buffer_join(cell, ",", "%s", device->name);
+}
+
+static void fill_ports(struct buffer *cell, const struct function *function)
+{
+	array_for_each_pointer(device, &function->rdma_devices)
+		array_for_each(port, &device->ports)
+			buffer_join(cell, ",", "%s", port->state ?: "unknown");
+}
+
+static void fill_rdma_use(struct buffer *cell, const struct function *function)
+{
+	bool parked = function->parked && !function->parked_came_back && !function->use.rdma;
+
+	put_text(cell, parked ? "parked" : verdict_name(function->use.rdma));
+}
+
+static void fill_use(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, function_is_parked_whole(function) ? "parked" :
+							    verdict_name(function->use.function));
+}
+
+static void fill_memory(struct buffer *cell, const struct function *function)
+{
+	const struct reading *best = &function->memory.best;
+
+	if (best->bytes.known)
+		buffer_printf(cell, "%s%s", reading_is_lower_bound(best) ? ">=" : "",
+			      format_bytes(best->bytes.value).text);
+	else if (best->low.known && best->high.known)
+		buffer_printf(cell, "%.0f-%.0f MiB", (double)best->low.value / MIB,
+			      (double)best->high.value / MIB);
+	else if (best->low.known || best->high.known)
+		buffer_printf(
+			cell, "%s%s", best->low.known ? ">=" : "<=",
+			format_bytes(best->low.known ? best->low.value : best->high.value).text);
+	else if (!function_is_parked_whole(function))
+		put_text(cell, NULL);
+}
+
+static void fill_method(struct buffer *cell, const struct function *function)
+{
+	if (!function_is_parked_whole(function))
+		put_text(cell, method_name(function->memory.best.method));
+}
+
+static void fill_bytes(struct buffer *cell, const struct function *function)
+{
+	put_number(cell, function->memory.best.bytes);
+}
+
+static void fill_pci(struct buffer *cell, const struct function *function)
+{
+	buffer_puts(cell, function->pci ?: "");
+}
+
+static void fill_model(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, function->model);
+}
+
+static void fill_in_tree(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, truth_name(function->in_tree));
+}
+
+static void fill_firmware(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, function->firmware);
+}
+
+static void fill_netdevs(struct buffer *cell, const struct function *function)
+{
+	array_for_each_pointer(netdev, &function->netdevs)
+		buffer_join(cell, ",", "%s", netdev->name);
+}
+
+static void fill_numa(struct buffer *cell, const struct function *function)
+{
+	put_number(cell, function->numa_node);
+}
+
+static void fill_msix(struct buffer *cell, const struct function *function)
+{
+	put_number(cell, function->msix_vectors);
+}
+
+static void fill_iommu(struct buffer *cell, const struct function *function)
+{
+	put_text(cell, function->iommu_domain);
+}
+
+static void fill_vfs(struct buffer *cell, const struct function *function)
+{
+	put_number(cell, function->vf_count);
+}
+
+enum {
+	COLUMN_FUNCTION,
+	COLUMN_DRIVER,
+	COLUMN_DEVICE,
+	COLUMN_PORT,
+	COLUMN_RDMA,
+	COLUMN_USE,
+	COLUMN_MEMORY,
+	COLUMN_METHOD,
+	DEFAULT_COLUMNS,
+};
+
+static const struct column {
+	const char *name;
+	void (*fill)(struct buffer *cell, const struct function *function);
+	int flags;
+	bool describes_group; /* it has a value in a folded line too */
+	const char *help;
+} columns[] = {
+	[COLUMN_FUNCTION] = { "FUNCTION", fill_name, SCOLS_FL_TREE, true,
+			      "PCI address, or the name of what has none" },
+	[COLUMN_DRIVER] = { "DRIVER", fill_driver, 0, true, "the driver bound to the function" },
+	[COLUMN_DEVICE] = { "DEVICE", fill_devices, 0, false, "its RDMA devices" },
+	[COLUMN_PORT] = { "PORT", fill_ports, 0, false, "the state of their ports" },
+	[COLUMN_RDMA] = { "RDMA", fill_rdma_use, 0, true, "is RDMA in use?" },
+	[COLUMN_USE] = { "USE", fill_use, 0, true, "is the function in use at all?" },
+	[COLUMN_MEMORY] = { "MEMORY", fill_memory, SCOLS_FL_RIGHT, true,
+			    "host memory that it holds" },
+	[COLUMN_METHOD] = { "METHOD", fill_method, 0, true, "where that figure comes from" },
+	{ "BYTES", fill_bytes, SCOLS_FL_RIGHT, true, "the same memory in bytes" },
+	{ "PCI", fill_pci, 0, false, "PCI address" },
+	{ "MODEL", fill_model, 0, false, "name from pci.ids" },
+	{ "IN-TREE", fill_in_tree, 0, false, "did the driver come with the kernel?" },
+	{ "FIRMWARE", fill_firmware, 0, false, "firmware version" },
+	{ "NETDEV", fill_netdevs, 0, false, "its netdevs" },
+	{ "NUMA", fill_numa, SCOLS_FL_RIGHT, false, "NUMA node" },
+	{ "MSIX", fill_msix, SCOLS_FL_RIGHT, false, "MSI-X vectors in use" },
+	{ "IOMMU", fill_iommu, 0, false, "IOMMU domain type" },
+	{ "VFS", fill_vfs, SCOLS_FL_RIGHT, false, "number of VFs" },
+};
+
+void report_list_columns(FILE *out)
+{
+	fputs("\nColumns for --output:\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		fprintf(out, "  %-9s %s\n", columns[i].name, columns[i].help);
+}
+
+static void choose_defaults(struct report_style *style)
+{
+	for (style->column_count = 0; style->column_count < DEFAULT_COLUMNS; style->column_count++)
+		style->columns[style->column_count] = style->column_count;
+}
+
+int report_choose_columns(struct report_style *style, const char *list, struct error *error)
+{
+	AUTO_FREE char *names = xstrdup(list + (*list == '+'));
+	char *rest = names;
+
+	if (*list != '+')
+		style->column_count = 0;
+	else if (!style->column_count)
+		choose_defaults(style);
+	for (char *name; (name = strsep(&rest, ","));) {
+		size_t i = 0;
+
+		name = trim(name);
+		while (i < ARRAY_SIZE(columns) && strcasecmp(columns[i].name, name) != 0)
+			i++;
+		if (i == ARRAY_SIZE(columns))
+			return error_set(error, -EINVAL, "unknown column '%s'", name);
+		if (style->column_count == MOST_COLUMNS)
+			return error_set(error, -E2BIG, "more than %d columns", MOST_COLUMNS);
+		style->columns[style->column_count++] = i;
+	}
+	return 0;
+}
+
+bool is_folded(const struct machine *machine, const struct function *function,
+	       const struct report_style *style)
+{
+	return function->parent && function->parent->children.count > MOST_UNFOLDED &&
+	       !style->all && !style->no_headings && !function->selected;
+}
+
+/* A stand-in for the folded children of one PF: the strongest verdicts, and the sum. */
+static struct function *fold_children(struct arena *arena, const struct machine *machine,
+				      const struct function *parent,
+				      const struct report_style *style)
+{
+	struct function *group = arena_new(arena, struct function);
+	struct reading *sum = &group->memory.best;
+	AUTO_BUFFER struct buffer name = { 0 };
+	size_t vfs = 0, subfunctions = 0;
+
+	*sum = (struct reading){ METHOD_MEASURED, fact_known(0, NULL) };
+	array_for_each_pointer(child, &parent->children) {
+		const struct reading *best = &child->memory.best;
+
+		if (!is_folded(machine, child, style))
+			continue;
+		++*(child->kind == FUNCTION_SUB ? &subfunctions : &vfs);
+		group->driver = group->driver ?: child->driver;
+		group->use.rdma = MAX(group->use.rdma, child->use.rdma);
+		group->use.function = MAX(group->use.function, child->use.function);
+		sum->method = MIN(sum->method, best->bytes.known ? best->method : METHOD_UNKNOWN);
+		sum->bytes.value = add_saturating(sum->bytes.value, best->bytes.value);
+		sum->bytes.known &= best->bytes.known;
+		sum->low.known |= reading_is_lower_bound(best);
+	}
+	sum->low.known &= sum->bytes.known;
+	if (vfs)
+		buffer_join(&name, ",", "%zu VF%s", vfs, plural(vfs));
+	if (subfunctions)
+		buffer_join(&name, ",", "%zu SF%s", subfunctions, plural(subfunctions));
+	group->name = arena_strdup(arena, name.data);
+	return group->name ? group : NULL;
+}
+
+struct row {
+	const struct function *function;
+	bool is_child, is_group;
+};
+
+struct rows {
+	struct arena arena;
+	struct row *items;
+	size_t count;
+};
+
+static void list_rows(struct rows *rows, const struct machine *machine,
+		      const struct report_style *style)
+{
+	array_for_each_pointer(function, &machine->functions) {
+		bool below_parent = function->parent && machine_shows(machine, function->parent);
+		const struct function *group;
+
+		if (!machine_shows(machine, function) || is_folded(machine, function, style))
+			continue;
+		*array_push(&rows->arena, rows) =
+			(struct row){ function, below_parent && !style->no_headings };
+		group = function->children.count ?
+				fold_children(&rows->arena, machine, function, style) :
+				NULL;
+		if (group)
+			*array_push(&rows->arena, rows) = (struct row){ group, true, true };
+	}
+}
+
+/* For the caller to free. The default table cuts what would not fit; -o never does. */
+static char *cell_text(const struct row *row, size_t column, bool cut)
+{
+	AUTO_BUFFER struct buffer cell = { 0 };
+	char *text;
+
+	if (!row->is_group || columns[column].describes_group)
+		columns[column].fill(&cell, row->function);
+	text = text_printable(cell.size ? cell.data : "-");
+	if (cut && strlen(text) > WIDEST_DEFAULT_CELL)
+		memcpy(text + WIDEST_DEFAULT_CELL - strlen("..."), "...", sizeof("..."));
+	return text;
+}
+
+static size_t column_width(const struct rows *rows, size_t column)
+{
+	size_t width = strlen(columns[column].name);
+
+	array_for_each(row, rows) {
+		AUTO_FREE char *text = cell_text(row, column, true);
+		AUTO_FREE char *shown = text_printable(text);
+
+		width = MAX(width,
+			    strlen(shown) +
+				    (column == COLUMN_FUNCTION ? TREE_INDENT * row->is_child : 0));
+	}
+	return width;
+}
+
+static void fit_defaults(struct report_style *style, const struct rows *rows)
+{
+	static const size_t expendable[] = { COLUMN_PORT, COLUMN_DRIVER, COLUMN_DEVICE };
+	size_t widths[DEFAULT_COLUMNS], total = 0;
+
+	for (size_t column = 0; column < DEFAULT_COLUMNS; column++) {
+		widths[column] = column_width(rows, column);
+		total += widths[column] + (column > 0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(expendable) && total > PAGE_WIDTH; i++) {
+		total -= widths[expendable[i]] + 1;
+		widths[expendable[i]] = 0;
+	}
+	for (size_t column = 0; column < DEFAULT_COLUMNS; column++)
+		if (widths[column])
+			style->columns[style->column_count++] = column;
+}
+
+static enum tone tone_of(size_t column, const char *text)
+{
+	if (column != COLUMN_RDMA && column != COLUMN_USE)
+		return TONE_PLAIN;
+	if (streq(text, "idle"))
+		return TONE_WARNING;
+	return is_one_of(text, "busy parked") ? TONE_GOOD : TONE_PLAIN;
+}
+
+void render_function_table(FILE *out, const struct machine *machine,
+			   const struct report_style *chosen)
+{
+	AUTO_TABLE struct libscols_table *table = table_new(out);
+	struct report_style style = *chosen;
+	struct libscols_line *top = NULL;
+	struct rows rows = { 0 };
+
+	list_rows(&rows, machine, &style);
+	if (!style.column_count)
+		fit_defaults(&style, &rows);
+	scols_table_enable_noheadings(table, style.no_headings);
+	for (size_t i = 0; i < style.column_count; i++)
+		table_column(table, columns[style.columns[i]].name,
+			     columns[style.columns[i]].flags);
+	array_for_each(row, &rows) {
+		struct libscols_line *line = table_row(table, row->is_child ? top : NULL);
+
+		for (size_t i = 0; i < style.column_count; i++) {
+			AUTO_FREE char *text =
+				cell_text(row, style.columns[i], !chosen->column_count);
+
+			table_cell(line, i, "%s", text);
+			table_tone(line, i, tone_of(style.columns[i], text));
+		}
+		top = row->is_child ? top : line;
+	}
+	table_print(table);
+	arena_release(&rows.arena);
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/text.h"
+#include "base/units.h"
+#include "common/json.h"
+#include "common/source.h"
+#include "common/table.h"
+
+enum {
+	OPTION_FROM = OPTION_OWN,
+	OPTION_EXAMPLE,
+	OPTION_REDACT,
+};
+
+struct saved {
+	const char *path;
+	bool redacted;
+	size_t answers, bytes;
+};
+
+static void print_saved(const struct output *output, const struct saved *saved,
+			const struct machine *machine)
+{
+	AUTO_JSON struct json_object *document = NULL;
+
+	if (output->format != FORMAT_JSON) {
+		print_wrapped(output->stream, "", "Saved %zu function%s (%s%s) to %s.%s",
+			      machine->functions.count, plural(machine->functions.count),
+			      format_bytes(saved->bytes).text, saved->redacted ? ", redacted" : "",
+			      streq(saved->path, "-") ? "standard output" : saved->path,
+			      machine->system.root == TRUTH_NO ?
+				      " Without root, much of it is unknown." :
+				      "");
+		return;
+	}
+	document = json_document("snapshot");
+	json_put_text(document, "file", saved->path);
+	json_put_bool(document, "redacted", saved->redacted);
+	json_put_u64(document, "functions", machine->functions.count);
+	json_put_u64(document, "answers", saved->answers);
+	json_put_u64(document, "bytes", saved->bytes);
+	json_print(output->stream, document);
+}
+
+static int save(struct host *host, struct saved *saved)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct error error;
+	int err;
+
+	saved->answers = host_write_snapshot(host, saved->redacted, &text);
+	saved->bytes = text.size;
+	if (streq(saved->path, "-")) {
+		err = write_all(STDOUT_FILENO, text.data, text.size);
+		return err ? fail(STATUS_FAILED, "cannot write the snapshot: %s", strerror(-err)) :
+			     0;
+	}
+	/* Unless redacted, it holds what only root could read. */
+	err = file_replace(saved->path, saved->redacted ? 0666 : 0600, text.data, text.size,
+			   &error);
+	return err ? fail(STATUS_FAILED, "%s", error.text) : 0;
+}
+
+static int run_snapshot(const struct command *command, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "from", required_argument, NULL, OPTION_FROM },
+		{ "example", required_argument, NULL, OPTION_EXAMPLE },
+		{ "redact", no_argument, NULL, OPTION_REDACT },
+		{ 0 },
+	};
+	AUTO_SOURCE struct source source = { 0 };
+	AUTO_OUTPUT struct output output = { 0 };
+	struct saved saved = { 0 };
+	int option, status;
+
+	while ((option = next_option(command, argc, argv, "", options, &output)) != OPTION_END) {
+		if (option == OPTION_FROM)
+			source.from = optarg;
+		else if (option == OPTION_EXAMPLE)
+			source.example = optarg;
+		else if (option == OPTION_REDACT)
+			saved.redacted = true;
+		else
+			return STATUS_USAGE;
+	}
+	if (argc - optind != 1)
+		return fail_usage(command, "name one FILE to write, or - for standard output");
+	saved.path = argv[optind];
+	if (streq(saved.path, output.path))
+		return fail_usage(command,
+				  "--write is for the summary, and would replace the snapshot");
+	status = source_open(&source) ?:
+			 output_open(&output, streq(saved.path, "-") ? stderr : stdout);
+	if (status)
+		return status;
+	host_record(source.host);
+	status = source_load(&source) ?: save(source.host, &saved);
+	if (status)
+		return status;
+	print_saved(&output, &saved, source.machine);
+	return output_commit(&output);
+}
+
+const struct command command_snapshot = {
+	.name = "snapshot",
+	.summary = "Record all that the report reads, for --from on any machine",
+	.usage = "FILE [OPTION...]",
+	.help = "      --redact          mask host names, addresses, serials and command lines\n" SOURCE_HELP,
+	.run = run_snapshot,
+};

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "watch/print.h"
+
+#include <poll.h>
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "common/source.h"
+#include "machine/collect/collect.h"
+
+#define CLEAR_SCREEN "\033[H\033[J"
+
+enum {
+	OPTION_INTERVAL = OPTION_OWN,
+	OPTION_COUNT,
+	OPTION_FROM,
+	OPTION_EXAMPLE,
+};
+
+struct watch {
+	double interval;
+	uint64_t count; /* 0 for no end */
+	struct source source;
+	struct output output;
+	struct growth growth;
+};
+
+static volatile sig_atomic_t stopping;
+
+static void stop(int number)
+{
+	stopping = 1;
+}
+
+static void watch_release(struct watch *watch)
+{
+	growth_release(&watch->growth);
+	output_release(&watch->output);
+	source_release(&watch->source);
+}
+
+static int parse_options(const struct command *command, int argc, char **argv, struct watch *watch)
+{
+	static const struct option options[] = {
+		{ "interval", required_argument, NULL, OPTION_INTERVAL },
+		{ "count", required_argument, NULL, OPTION_COUNT },
+		{ "from", required_argument, NULL, OPTION_FROM },
+		{ "example", required_argument, NULL, OPTION_EXAMPLE },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status && (option = next_option(command, argc, argv, "", options,
+						&watch->output)) != OPTION_END) {
+		if (option == OPTION_INTERVAL)
+			status = option_seconds("--interval", optarg, &watch->interval);
+		else if (option == OPTION_COUNT)
+			status = option_number("--count", optarg, 1, UINT32_MAX, &watch->count);
+		else if (option == OPTION_FROM)
+			watch->source.from = optarg;
+		else if (option == OPTION_EXAMPLE)
+			watch->source.example = optarg;
+		else
+			status = STATUS_USAGE;
+	}
+	return status;
+}
+
+static bool writes_to_terminal(const struct output *output)
+{
+	return (!output->path || streq(output->path, "-")) && isatty(STDOUT_FILENO);
+}
+
+static int show(struct watch *watch)
+{
+	struct output *output = &watch->output;
+	bool redraw =
+		writes_to_terminal(output) && watch->count != 1 && !streq(getenv("TERM"), "dumb");
+	int status = output_open(output, stdout);
+
+	if (status)
+		return status;
+	if (output->format == FORMAT_JSON) {
+		render_watch_json(output->stream, &watch->growth, time(NULL));
+		return output_commit(output);
+	}
+	if (redraw)
+		fputs(CLEAR_SCREEN, output->stream);
+	else if (watch->growth.samples > 1 && output->stream == stdout)
+		fputc('\n', output->stream);
+	render_watch(output->stream, &watch->growth);
+	return output_commit(output);
+}
+
+/* DEVICE was resolved once, so a function stays chosen when its RDMA device or netdev goes. */
+static void copy_selection(const struct machine *from, struct machine *to)
+{
+	to->has_selection = from->has_selection;
+	array_for_each_pointer(function, &to->functions) {
+		const struct function *first = map_get(&from->functions_by_name, function->name);
+
+		function->selected = first && first->selected;
+	}
+}
+
+static void sleep_until(int64_t due_ns)
+{
+	sigset_t stops, others;
+	int64_t left;
+
+	/* Blocked outside ppoll(), or one could arrive between the test and the sleep. */
+	sigemptyset(&stops);
+	sigaddset(&stops, SIGINT);
+	sigaddset(&stops, SIGTERM);
+	sigprocmask(SIG_BLOCK, &stops, &others);
+	while (!stopping && (left = due_ns - monotonic_ns()) > 0)
+		ppoll(NULL, 0, &(struct timespec){ left / 1000000000, left % 1000000000 }, &others);
+	sigprocmask(SIG_SETMASK, &others, NULL);
+}
+
+static int sample_until_stopped(struct watch *watch)
+{
+	int64_t start = monotonic_ns(), step = (int64_t)(watch->interval * 1e9);
+
+	growth_sample(&watch->growth, watch->source.machine, 0);
+	for (;;) {
+		AUTO_MACHINE struct machine *machine = NULL;
+		int status = show(watch);
+
+		if (status || watch->growth.samples == watch->count)
+			return status;
+		/* A slow sample skips its turn; there is no catching up. */
+		sleep_until(start + ((monotonic_ns() - start) / step + 1) * step);
+		if (!stopping)
+			machine = collect_figures(watch->source.host);
+		if (stopping)
+			return STATUS_DONE;
+		copy_selection(watch->source.machine, machine);
+		growth_sample(&watch->growth, machine, (double)(monotonic_ns() - start) / 1e9);
+	}
+}
+
+static void explain_unknown(const struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions) {
+		if (!machine_shows(machine, function) || memory_live_bytes(&function->memory).known)
+			continue;
+		notice("%s has no live figure; 'rdmacost %s' says why", function->name,
+		       function->name);
+		return;
+	}
+}
+
+static int run_watch(const struct command *command, int argc, char **argv)
+{
+	CLEANUP(watch_release) struct watch watch = { .interval = 2 };
+	struct sigaction action = { .sa_handler = stop, .sa_flags = SA_RESTART | SA_RESETHAND };
+	int status = parse_options(command, argc, argv, &watch);
+
+	status = status ?: source_load(&watch.source);
+	status = status ?: source_select(&watch.source, argv + optind, argc - optind);
+	if (status)
+		return status;
+	if (!watch.output.format_given && !writes_to_terminal(&watch.output))
+		watch.output.format = FORMAT_JSON;
+	explain_unknown(watch.source.machine);
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	return sample_until_stopped(&watch);
+}
+
+const struct command command_watch = {
+	.name = "watch",
+	.summary = "Show how each function's memory grows",
+	.usage = "[OPTION...] [DEVICE...]",
+	.help = "      --interval S      seconds between samples (default 2)\n"
+		"      --count N         stop after N samples\n" SOURCE_HELP,
+	.run = run_watch,
+};

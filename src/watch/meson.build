@@ -1,0 +1,5 @@
+core_sources += files(
+  'command.c',
+  'growth.c',
+  'print.c',
+)

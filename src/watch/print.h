@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+#include <stdio.h>
+#include <time.h>
+
+#include "watch/growth.h"
+
+void render_watch(FILE *out, const struct growth *growth);
+/* The last sample, on one line. */
+void render_watch_json(FILE *out, const struct growth *growth, time_t now);

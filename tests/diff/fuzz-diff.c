@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Saved reports, with a form feed between two, through all of `diff`. */
+#include "base/paste.h"
+#include "common/json.h"
+#include "diff/fleet.h"
+#include "diff/print.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void add(struct fleet *fleet, const uint8_t *data, size_t size)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	AUTO_JSON struct json_object *document = NULL;
+	struct error error;
+
+	buffer_append(&text, data, size);
+	if (!paste_normalize(&text) && !document_parse(&text, &document, &error))
+		fleet_add_report(fleet, "fuzz", document, &error);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FLEET struct fleet fleet = { .tolerance_percent = 5 };
+	AUTO_FCLOSE FILE *out = must_exist(fopen("/dev/null", "we"));
+
+	for (const uint8_t *end; size && (end = memchr(data, '\f', size)); data = end + 1) {
+		add(&fleet, data, (size_t)(end - data));
+		size -= (size_t)(end - data) + 1;
+	}
+	add(&fleet, data, size);
+	if (!fleet.hosts.count)
+		return 0;
+	fleet.is_pair = fleet.hosts.count == 2;
+	fleet_compare(&fleet);
+	render_fleet(out, &fleet, false);
+	render_fleet_json(out, &fleet);
+	return 0;
+}

@@ -1,0 +1,2 @@
+unit_tests += {'diff': files('properties.c')}
+fuzzers += {'diff': files('fuzz-diff.c')}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * The walkers, run in a guest as the report cannot run them.
+ *   walk paths                     resolves every walker's paths in the loaded modules' BTF
+ *   walk [PAGE_SIZE DEVICE...]...  weighs devices as if the kernel had pages of that size
+ */
+#include <inttypes.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "machine/drivers/weigh.h"
+
+static void print_paths(struct kernel *kernel, const struct walker *walker)
+{
+	const struct field *fields;
+	struct error error;
+	size_t found = 0;
+
+	if (kernel_layout(kernel, walker->module, walker->paths, walker->path_count, &fields,
+			  &error)) {
+		printf("%s: %s\n", walker->name, error.text);
+		return;
+	}
+	for (size_t i = 0; i < walker->path_count; i++)
+		found += !!fields[i].path;
+	printf("%s: %zu of %zu\n", walker->name, found, walker->path_count);
+}
+
+static void print_weight(struct kernel *kernel, const char *device, uint64_t page_size)
+{
+	const struct walker *walker;
+	struct weight weight;
+	struct error error;
+
+	if (kernel_weigh(kernel, device, page_size, &walker, &weight, &error))
+		printf("%s: %s\n", walker ? walker->name : device, error.text);
+	else
+		printf("%s: bytes=%" PRIu64 " slack=%" PRIu64 "\n", walker->name, weight.bytes,
+		       weight.slack_bytes);
+}
+
+int main(int argc, char **argv)
+{
+	AUTO_KERNEL struct kernel *kernel = NULL;
+	uint64_t page_size = 4096;
+	struct error error;
+
+	if (kernel_open(&kernel, &error)) {
+		fprintf(stderr, "%s\n", error.text);
+		return 1;
+	}
+	for (int i = 1; i < argc; i++) {
+		if (streq(argv[i], "paths"))
+			for (const struct walker *const *walker = walkers; *walker; walker++)
+				print_paths(kernel, *walker);
+		else if (parse_u64(argv[i], &page_size))
+			print_weight(kernel, argv[i], page_size);
+	}
+	return 0;
+}

@@ -1,2 +1,0 @@
-unit_tests += {'fleet': files('properties.c')}
-fuzzers += {'diff': files('fuzz-diff.c')}

@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+. "$SOURCE_DIR/tests/reclaim/guest/holders.bash"
+
+is_writing() {
+	grep -q pipe_write "/proc/$1/wchan"
+}
+
+# Whether a child of that process is reading the descriptors of the first user.
+is_searching() {
+	local child fd
+	for child in $(<"/proc/$1/task/$1/children"); do
+		for fd in "/proc/$child/fd/"*; do
+			[[ ! $fd -ef /proc/${users[0]}/task/${users[0]}/fd && ! $fd -ef /proc/${users[0]}/fd ]] || return 0
+		done
+	done
+	return 1
+}
+
+# The run has all its looks before it, but for the walks of the last one.
+is_in_last_search() {
+	journal_says parking && is_searching "$1"
+}
+
+busybox() { /boot/busybox "$@"; }
+busybox syslogd -O /tmp/log
+add_rxe rxe0 wn0
+
+# Its standard error stalls at "parking", and the function becomes busy meanwhile.
+mkfifo /tmp/errors
+exec {errors}<>/tmp/errors
+state >stalled.before
+rdmacost reclaim --json --yes --window 1 $F0 >stalled.out 2>/tmp/errors &
+run=$!
+read -r _ <&"$errors"
+dd if=/dev/zero of=/tmp/errors bs=1 count=65536 oflag=nonblock 2>/dev/null || true
+wait_for is_writing $run
+ip address add 192.0.2.1/24 dev wn0
+cat <&"$errors" >/dev/null &
+record stalled-status wait $run
+kill $!
+state >stalled.after
+ip address flush dev wn0
+
+# A bare run, and a job that starts while its last search of /proc is under way. The job's own
+# process has been passed by then, as the first user's number is the higher.
+mkfifo /tmp/go
+(read -r _ </tmp/go && exec "$USE_NIC" context rxe0 >/tmp/job) &
+job=$!
+start descriptors 10000
+state >late-job.before
+rdmacost reclaim --json --yes --window 0.1 >late-job.out 2>/dev/null &
+run=$!
+wait_for is_in_last_search $run
+reader=$(<"/proc/$run/task/$run/children")
+# shellcheck disable=SC2086 # the file ends with a space
+kill -STOP $reader
+echo >/tmp/go
+wait_for test -s /tmp/job
+# shellcheck disable=SC2086
+kill -CONT $reader
+record late-job-status wait $run
+state >late-job.after
+kill $job
+stop
+rdma link delete rxe0
+
+# The last container on a bridge exits, and a route on another link is withdrawn.
+modprobe -a bridge veth
+ip -batch - <<-'COMMANDS'
+	link add docker0 type bridge
+	link add v0 type veth peer v1
+	link set v0 master docker0 up
+	link set v1 up
+	link set docker0 up
+	link set wn1 up
+	address add 198.51.100.1/24 dev wn1
+	route add 203.0.113.0/24 dev wn1
+COMMANDS
+wait_for file_is /sys/class/net/docker0/carrier 1
+(
+	wait_for journal_says parking
+	ip -batch - <<<$'link delete v0\nroute delete 203.0.113.0/24'
+) &
+record unrelated reclaim --timeout 5 $F0
+wait $!
+
+# The same under --rdma-only, for a route on its own netdev and a guest's macvtap.
+modprobe macvtap
+ip -batch - <<<$'route add 203.0.113.0/24 dev wn1\nlink add link wn1 name tap0 up type macvtap'
+(
+	wait_for grep -q "$F1.*phase=park" /run/rdmacost/journal
+	ip -batch - <<<$'link delete tap0\nroute delete 203.0.113.0/24'
+) &
+record unrelated-rdma reclaim --timeout 5 --rdma-only $F1
+wait $!
+rdmacost restore $F1 >/dev/null 2>&1
+
+attempt dry-run rdmacost restore --all --dry-run
+record dry-run-json as_nobody rdmacost restore --json --dry-run wn0
+rm /run/rdmacost/journal
+record orphan rdmacost restore --json $F0
+ip link set wn0 up
+
+: >/tmp/log
+cp "$RDMACOST_BUILD/rdmacost" /tmp/
+ip address add 192.0.2.1/24 dev wn0
+SUDO_USER=$'operator\n' record own-peer /tmp/rdmacost reclaim --json --yes --window 0.1 --persist \
+	--allow address,route,tc --ping 198.51.100.1 $F0
+record unit cat /etc/systemd/system/rdmacost-reclaim.service
+rdmacost restore --all >/dev/null 2>&1
+wait_for grep -q removed /tmp/log
+record log cat /tmp/log
+
+# A waiver that someone has commented out.
+mkdir -p /etc/rdmacost
+cat >/etc/rdmacost/parked <<END
+rdmacost-parked version=1
+function pci=$F1 action=function driver=weightnic vendor=0x1b36 device=0x0005 mac=02:00:00:00:00:02 link_wait_ms=100 # allow=carrier,port-active,address,route
+END
+attempt commented rdmacost reclaim --json --boot --window 0.1
+rm /etc/rdmacost/parked
+
+# Two RDMA auxiliary devices on one function.
+set_weightnic second_aux=1
+echo $F0 >"$PCI/$F0/driver/unbind"
+echo $F0 >/sys/bus/pci/drivers_probe
+record two-before ls "$PCI/$F0/infiniband"
+record two reclaim --rdma-only $F0
+record two-parked ls "$PCI/$F0/infiniband"
+record two-restore rdmacost restore --all
+record two-after ls "$PCI/$F0/infiniband"
+
+# watch, while each read of a port's state hangs.
+count_children() {
+	wc -w <"/proc/$1/task/$1/children"
+}
+has_samples() {
+	(($(wc -l </tmp/samples) >= $1))
+}
+rdmacost watch --interval 0.1 >/tmp/samples 2>/dev/null &
+watcher=$!
+wait_for has_samples 1
+set_weightnic stall_read=1
+wait_for has_samples $(($(wc -l </tmp/samples) + 12))
+record hung-children count_children $watcher
+set_weightnic stall_read=0
+wait_for has_samples $(($(wc -l </tmp/samples) + 5))
+record recovered-children count_children $watcher
+kill $watcher
+
+add_rxe rxe0 wn1
+ulimit -l unlimited
+record bench bash -c 'rdmacost bench pd --device rxe0 --procs 2 --count 20 --runs 2 --json --write /tmp/bench.json <&- >&-'
+record bench-result cat /tmp/bench.json

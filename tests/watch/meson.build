@@ -1,0 +1,1 @@
+unit_tests += {'growth': files('growth.c')}
