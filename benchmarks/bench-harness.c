@@ -37,7 +37,7 @@ static const struct workload nothing = { open_nothing, create_nothing, destroy_n
 static double harness_ns(uint64_t calls)
 {
 	struct bench_plan plan = { .count = calls };
-	struct tally tallies[BENCH_STEPS] = { 0 };
+	struct bench_tally tallies[BENCH_STEPS] = { 0 };
 	struct worker worker;
 
 	worker_open(&worker, &nothing, &(struct job){ &plan }, NULL);

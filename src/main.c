@@ -4,13 +4,30 @@
 #include <locale.h>
 
 #include "base/text.h"
-#include "common/commands.h"
+#include "common/command.h"
+#include "config.h"
+
+#define DECLARE(name) extern const struct command command_##name;
+#define ADDRESS(name) &command_##name,
+
+FOR_EACH_COMMAND(DECLARE)
+
+static const struct command *const commands[] = { FOR_EACH_COMMAND(ADDRESS) NULL };
+
+static const struct command *command_named(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (streq((*command)->name, name))
+			return *command;
+	return NULL;
+}
 
 static int print_overview(void)
 {
 	puts("Usage: rdmacost [COMMAND] [OPTION...]\n\n"
-	     "Shows what RDMA NICs cost this host, and gets it back safely.");
-	print_commands(stdout);
+	     "Shows what RDMA NICs cost this host, and gets it back safely.\n\nCommands:");
+	for (const struct command *const *command = commands; *command; command++)
+		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
 	puts("\nWith no command it runs report. 'rdmacost COMMAND --help' lists the options.\n"
 	     "No RDMA hardware at hand? Try 'rdmacost --example spark'.");
 	return STATUS_DONE;
@@ -44,6 +61,5 @@ int main(int argc, char **argv)
 			return print_overview();
 		return command->run(command, 2, (char *[]){ argv[2], (char[]){ "--help" }, NULL });
 	}
-	command = command_named("report");
-	return command->run(command, argc, argv);
+	return command_report.run(&command_report, argc, argv);
 }

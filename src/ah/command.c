@@ -1,63 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 
 #include "ah/counts.h"
 #include "ah/print.h"
 #include "base/cleanup.h"
 #include "base/text.h"
-#include "common/commands.h"
-#include "common/wrapped.h"
+#include "common/options.h"
+#include "common/runner.h"
 
 #define PRELOAD_OBJECT "librdmacost-ah-preload.so"
-
-enum {
-	OPTION_SHARE = OPTION_OWN,
-	OPTION_SHARE_MLX5,
-	OPTION_MAX_AGE,
-};
 
 static int parse_options(const struct command *command, int argc, char **argv,
 			 struct ah_settings *settings, struct output *output)
 {
-	static const struct option options[] = {
-		{ "share", no_argument, NULL, OPTION_SHARE },
-		{ "share-mlx5", no_argument, NULL, OPTION_SHARE_MLX5 },
-		{ "max-age", required_argument, NULL, OPTION_MAX_AGE },
+	int64_t max_age_ms = AH_DEFAULT_MAX_AGE_MS;
+	bool share = false, share_mlx5 = false;
+	const struct option_row options[] = {
+		{ "share", 0, NULL, "hand out one handle for identical attributes on a PD",
+		  .set = &share },
+		{ "share-mlx5", 0, NULL, "the same, on mlx5 devices too", .set = &share_mlx5 },
+		{ "max-age", 0, "SECONDS", "stop handing a handle out at this age (1)",
+		  .milliseconds = &max_age_ms },
 		{ 0 },
 	};
-	double seconds;
 
-	for (;;) {
-		switch (next_option(command, argc, argv, "+", options, output)) {
-		case OPTION_SHARE:
-			if (settings->mode == AH_COUNT)
-				settings->mode = AH_SHARE;
-			break;
-		case OPTION_SHARE_MLX5:
-			settings->mode = AH_SHARE_MLX5_TOO;
-			break;
-		case OPTION_MAX_AGE:
-			if (option_seconds("--max-age", optarg, &seconds))
-				return STATUS_USAGE;
-			settings->max_age_ms = lround(seconds * 1000);
-			break;
-		case OPTION_END:
-			return optind < argc ? 0 : fail_usage(command, "name a command to run");
-		default:
-			return STATUS_USAGE;
-		}
-	}
-}
-
-/* Where a command is given, 2 could be its own status. */
-static int bad_usage_status(int argc, char **argv)
-{
-	for (int i = 1; i < argc - 1; i++)
-		if (streq(argv[i], "--"))
-			return STATUS_WRAPPER_FAILED;
-	return STATUS_USAGE;
+	if (options_parse(command, options, output, argc, argv))
+		return STATUS_USAGE;
+	settings->mode = share_mlx5 ? AH_SHARE_MLX5_TOO : share ? AH_SHARE : AH_COUNT;
+	settings->max_age_ms = max_age_ms;
+	return optind < argc ? 0 : fail_usage(command, "name a command to run");
 }
 
 static int set_variable(const char *name, const char *first, const char *second)
@@ -73,7 +45,7 @@ static int set_variable(const char *name, const char *first, const char *second)
 /* `held` gets a descriptor that must stay open while the command runs, if one is needed. */
 static int add_preload_object(int *held)
 {
-	AUTO_FREE char *path = find_part("src/libah", PRELOAD_OBJECT);
+	AUTO_FREE char *path = helper_path("src/libah", PRELOAD_OBJECT);
 
 	if (!path)
 		return fail(STATUS_WRAPPER_FAILED,
@@ -106,18 +78,20 @@ static int run_and_count(struct ah_settings *settings, struct ah_use *use)
 {
 	CLEANUP(ledger_file_release) struct ledger_file file = { .fd = -1 };
 	AUTO_CLOSE int preload_object = -1;
-	struct ending ending;
+	struct runner runner;
 	struct error error;
 	int status;
 
 	if (ledger_file_create(&file, settings, &error))
 		return fail(STATUS_WRAPPER_FAILED, "%s", error.text);
-	status = prepare_environment(settings, &preload_object) ?:
-								  run_wrapped(use->command, &ending);
+	if (prepare_environment(settings, &preload_object) || runner_open(&runner, use->command))
+		return STATUS_WRAPPER_FAILED;
+	status = runner_start(&runner);
+	runner_close(&runner);
 	if (status)
 		return status;
-	use->status = ending.status;
-	use->signal = ending.signal;
+	use->status = runner.status;
+	use->signal = runner.signal;
 	use->sharing = settings->mode != AH_COUNT;
 	use->max_age_ms = settings->max_age_ms;
 	ledger_file_read(&file, settings->mode, use);
@@ -126,13 +100,13 @@ static int run_and_count(struct ah_settings *settings, struct ah_use *use)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct ah_settings settings = { .max_age_ms = AH_DEFAULT_MAX_AGE_MS };
+	struct ah_settings settings = { 0 };
 	CLEANUP(ah_use_release) struct ah_use use = { 0 };
 	AUTO_OUTPUT struct output output = { 0 };
 	int status;
 
 	if (parse_options(command, argc, argv, &settings, &output))
-		return bad_usage_status(argc, argv);
+		return runner_find_dashes(argc, argv) ? STATUS_WRAPPER_FAILED : STATUS_USAGE;
 	if (output_open(&output, stderr))
 		return STATUS_WRAPPER_FAILED;
 	use.command = argv + optind;
@@ -150,8 +124,6 @@ const struct command command_ah = {
 	.name = "ah",
 	.summary = "Count, or share, a program's address handles",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
-	.help = "      --share           hand out one handle for identical attributes on a PD\n"
-		"      --share-mlx5      the same, on mlx5 devices too\n"
-		"      --max-age SECONDS stop handing a handle out at this age (default 1)\n",
+	.stops_at_operand = true,
 	.run = run,
 };

@@ -19,7 +19,7 @@ enum {
 };
 
 struct child {
-	struct bench_request *request;
+	struct bench_args *args;
 	const char *name;
 	pid_t pid;
 	int channel;
@@ -55,12 +55,12 @@ static void catch_stop_signals(pid_t child)
 }
 
 /* Under MPI, ranks that were given the same options on one machine are one host. */
-static char *describe_options(const struct bench_request *request)
+static char *describe_options(const struct bench_args *args)
 {
 	struct buffer text = { 0 };
 
-	wire_put_plan(&text, &request->result.plan);
-	array_for_each_pointer(device, &request->devices)
+	wire_put_plan(&text, &args->result.plan);
+	array_for_each_pointer(device, &args->devices)
 		buffer_join(&text, " ", "%s", device);
 	return buffer_take(&text);
 }
@@ -82,14 +82,14 @@ static _Noreturn void become(const char *path, int channel, const char *options,
 
 static int start(struct child *child)
 {
-	AUTO_FREE char *path = find_part("src/bench/programs", child->name);
-	AUTO_FREE char *options = describe_options(child->request);
+	AUTO_FREE char *path = helper_path("src/bench/programs", child->name);
+	AUTO_FREE char *options = describe_options(child->args);
 	pid_t parent = getpid();
 	int ends[2];
 
 	if (!path)
 		return fail(STATUS_FAILED, "%s is not installed; building it needs libibverbs%s",
-			    child->name, child->request->mpi ? " and MPI" : "");
+			    child->name, child->args->mpi ? " and MPI" : "");
 	signal(SIGCHLD, SIG_DFL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (child->pid = fork()) < 0)
 		return fail(STATUS_FAILED, "cannot start %s: %s%s", child->name, strerror(errno),
@@ -125,10 +125,10 @@ static int answer(struct child *child, const struct record *ready)
 	if (!streq(record_get(ready, "version"), RDMACOST_VERSION))
 		status = fail(STATUS_FAILED, "%s is from another version of rdmacost", child->name);
 	else if (leads)
-		status = bench_draw_up_orders(child->request, &child->site, &orders);
+		status = bench_draw_up_orders(child->args, &child->site, &orders);
 	catch_stop_signals(child->pid);
 	if (!status && record_flag(ready, "reports"))
-		status = output_open(&child->request->output, stdout);
+		status = output_open(&child->args->output, stdout);
 	if (!status && leads)
 		send_orders(child, &orders);
 	shutdown(child->channel, SHUT_WR);
@@ -137,7 +137,7 @@ static int answer(struct child *child, const struct record *ready)
 
 static int hear(struct child *child, const struct record *record)
 {
-	struct bench_result *result = &child->request->result;
+	struct bench_result *result = &child->args->result;
 	struct bench_site *site = &child->site;
 
 	if (record_is(record, "found")) {
@@ -192,7 +192,7 @@ static void listen_to_end(struct child *child)
 			buffer_append(&heard, chunk, size);
 			hear_lines(child, &heard);
 		}
-		if (child->request->output.stream && !child->status)
+		if (child->args->output.stream && !child->status)
 			bench_meter_show(&child->meter, &child->progress);
 	}
 	bench_meter_clear(&child->meter);
@@ -200,28 +200,28 @@ static void listen_to_end(struct child *child)
 
 static int conclude(struct child *child, int wait_status)
 {
-	struct bench_request *request = child->request;
-	AUTO_FREE char *how = describe_death(wait_status);
+	struct bench_args *args = child->args;
+	AUTO_FREE char *how = pool_describe_death(wait_status);
 
 	if (child->status)
 		return child->status;
 	if (wait_status || !child->ready)
 		return fail(STATUS_FAILED, "%s (pid %d) %s", child->name, child->pid, how);
 	if (child->called_off) {
-		output_release(&request->output);
-		request->output.stream = NULL;
+		output_release(&args->output);
+		args->output.stream = NULL;
 	}
-	if (request->output.stream && wire_finish_result(&request->result))
+	if (args->output.stream && wire_finish_result(&args->result))
 		return fail(STATUS_FAILED, "%s ended before it had sent all results", child->name);
 	return 0;
 }
 
-int bench_run_on_devices(struct bench_request *request)
+int bench_run_on_devices(struct bench_args *args)
 {
 	struct child child = {
-		.request = request,
-		.name = request->mpi ? "rdmacost-bench-mpi" : "rdmacost-bench",
-		.meter = bench_meter_start(&request->result.plan),
+		.args = args,
+		.name = args->mpi ? "rdmacost-bench-mpi" : "rdmacost-bench",
+		.meter = bench_meter_start(&args->result.plan),
 	};
 	int wait_status = 0;
 
@@ -235,7 +235,7 @@ int bench_run_on_devices(struct bench_request *request)
 		return conclude(&child, wait_status);
 
 	notice("interrupted; the workers have ended and their objects are gone");
-	output_release(&request->output);
+	output_release(&args->output);
 	signal(stopped_by, SIG_DFL);
 	raise(stopped_by);
 	return STATUS_FAILED;

@@ -5,7 +5,7 @@
 #include "bench/progress.h"
 #include "common/command.h"
 
-struct bench_request {
+struct bench_args {
 	struct bench_result result; /* the plan first, then what came of it */
 	struct strings devices;	    /* as they were named; in the result's arena */
 	bool yes, mpi;
@@ -25,12 +25,12 @@ enum {
 
 /* These say what went wrong and return the exit status, or 0. */
 int bench_parse_options(const struct command *command, int argc, char **argv,
-			struct bench_request *request);
+			struct bench_args *args);
 /* Chooses the devices, and checks that they are free and that the plan fits the machine. */
-int bench_draw_up_orders(const struct bench_request *request, const struct bench_site *site,
+int bench_draw_up_orders(const struct bench_args *args, const struct bench_site *site,
 			 struct bench_result *orders);
 /* Leaves the output open and the result filled in, unless another MPI rank has them. */
-int bench_run_on_devices(struct bench_request *request);
+int bench_run_on_devices(struct bench_args *args);
 
 /* Progress on standard error, once a benchmark has taken a while. */
 struct bench_meter {

@@ -4,41 +4,10 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "bench/command.h"
+#include "common/options.h"
 
 #define MAX_REGION_BYTES (1024 * GIB)
 #define MAX_TURNAROUND 1000
-
-enum {
-	OPTION_PROCS = OPTION_OWN,
-	OPTION_COUNT,
-	OPTION_RUNS,
-	OPTION_DEVICE,
-	OPTION_MPI,
-	OPTION_SIZE,
-	OPTION_PAGES,
-	OPTION_TOUCH,
-	OPTION_MODEL,
-	OPTION_VFS,
-	OPTION_TURNAROUND,
-	OPTION_SEED,
-};
-
-static const struct option options[] = {
-	{ "procs", required_argument, NULL, OPTION_PROCS },
-	{ "count", required_argument, NULL, OPTION_COUNT },
-	{ "runs", required_argument, NULL, OPTION_RUNS },
-	{ "device", required_argument, NULL, OPTION_DEVICE },
-	{ "mpi", no_argument, NULL, OPTION_MPI },
-	{ "size", required_argument, NULL, OPTION_SIZE },
-	{ "pages", required_argument, NULL, OPTION_PAGES },
-	{ "touch", required_argument, NULL, OPTION_TOUCH },
-	{ "model", required_argument, NULL, OPTION_MODEL },
-	{ "vfs", required_argument, NULL, OPTION_VFS },
-	{ "turnaround", required_argument, NULL, OPTION_TURNAROUND },
-	{ "seed", required_argument, NULL, OPTION_SEED },
-	{ "yes", no_argument, NULL, 'y' },
-	{ 0 },
-};
 
 /* Which of two settings, such as small and huge pages, the sweep takes. */
 struct choice {
@@ -46,7 +15,7 @@ struct choice {
 };
 
 struct parser {
-	struct bench_request *request;
+	struct bench_args *args;
 	ARRAY(uint64_t) sizes;
 	struct choice huge, touched;
 	bool sweeps, tunes_model;
@@ -57,13 +26,14 @@ static void add_size(struct parser *parser, uint64_t bytes)
 	array_for_each(size, &parser->sizes)
 		if (*size == bytes)
 			return;
-	*array_push(&parser->request->result.arena, &parser->sizes) = bytes;
+	*array_push(&parser->args->result.arena, &parser->sizes) = bytes;
 }
 
 /* 4K,1M or 4K..1M, which doubles. */
-static int parse_sizes(struct parser *parser, const char *text)
+static int take_sizes(void *target, char *text)
 {
-	char *rest = arena_strdup(&parser->request->result.arena, text);
+	struct parser *parser = target;
+	char *rest = arena_strdup(&parser->args->result.arena, text);
 
 	for (char *item; (item = strsep(&rest, ","));) {
 		char *dots = strstr(item, "..");
@@ -101,85 +71,58 @@ static int parse_choice(const char *option, const char *text, const char *off, c
 	return 0;
 }
 
-static int parse_scan(const char *text, enum bench_scan *scan)
+static int take_pages(void *choice, char *text)
 {
+	return parse_choice("--pages", text, "small", "huge", choice);
+}
+
+static int take_touch(void *choice, char *text)
+{
+	return parse_choice("--touch", text, "no", "yes", choice);
+}
+
+static int take_scan(void *target, char *text)
+{
+	enum bench_scan *scan = target;
+
 	for (*scan = BENCH_SCAN_FIXED; *scan <= BENCH_SCAN_ROTATING; ++*scan)
 		if (streq(text, bench_scan_name(*scan)))
 			return 0;
 	return fail(STATUS_USAGE, "--model takes fixed or rotating, not '%s'", text);
 }
 
-static int parse_turnaround(const char *text, double *turnaround)
+static int take_turnaround(void *target, char *text)
 {
+	double *turnaround = target;
+
 	if (!parse_decimal(text, turnaround) && *turnaround <= MAX_TURNAROUND)
 		return 0;
 	return fail(STATUS_USAGE, "--turnaround takes service times from 0 to %d, not '%s'",
 		    MAX_TURNAROUND, text);
 }
 
-static void add_devices(struct bench_request *request, const char *text)
+static int take_devices(void *target, char *text)
 {
-	char *rest = arena_strdup(&request->result.arena, text);
+	struct bench_args *args = target;
+	char *rest = arena_strdup(&args->result.arena, text);
 
 	for (const char *name; (name = strsep(&rest, ","));)
-		*array_push(&request->result.arena, &request->devices) = name;
-}
-
-static int take_option(struct parser *parser, int option)
-{
-	struct bench_request *request = parser->request;
-	struct bench_plan *plan = &request->result.plan;
-
-	parser->sweeps |= option == OPTION_SIZE || option == OPTION_PAGES || option == OPTION_TOUCH;
-	parser->tunes_model |=
-		option == OPTION_VFS || option == OPTION_TURNAROUND || option == OPTION_SEED;
-	switch (option) {
-	case OPTION_PROCS:
-		return option_number("--procs", optarg, 1, BENCH_MAX_PROCS, &plan->procs);
-	case OPTION_COUNT:
-		return option_number("--count", optarg, 1, BENCH_MAX_COUNT, &plan->count);
-	case OPTION_RUNS:
-		return option_number("--runs", optarg, 1, BENCH_MAX_RUNS, &plan->runs);
-	case OPTION_SIZE:
-		return parse_sizes(parser, optarg);
-	case OPTION_PAGES:
-		return parse_choice("--pages", optarg, "small", "huge", &parser->huge);
-	case OPTION_TOUCH:
-		return parse_choice("--touch", optarg, "no", "yes", &parser->touched);
-	case OPTION_MODEL:
-		return parse_scan(optarg, &plan->model.scan);
-	case OPTION_VFS:
-		return option_number("--vfs", optarg, 1, BENCH_MAX_VFS, &plan->model.vfs);
-	case OPTION_TURNAROUND:
-		return parse_turnaround(optarg, &plan->model.turnaround);
-	case OPTION_SEED:
-		return option_number("--seed", optarg, 0, UINT32_MAX, &plan->model.seed);
-	case OPTION_DEVICE:
-		add_devices(request, optarg);
-		return 0;
-	case OPTION_MPI:
-		request->mpi = true;
-		return 0;
-	case 'y':
-		request->yes = true;
-		return 0;
-	default:
-		return STATUS_USAGE;
-	}
+		*array_push(&args->result.arena, &args->devices) = name;
+	return 0;
 }
 
 static const char *find_conflict(const struct parser *parser)
 {
-	const struct bench_request *request = parser->request;
-	const struct bench_plan *plan = &request->result.plan;
+	const struct bench_args *args = parser->args;
+	const struct bench_plan *plan = &args->result.plan;
 
 	if (parser->sweeps && plan->object != BENCH_MR)
 		return "--size, --pages and --touch are for 'bench mr'";
-	if (plan->model.scan && (request->devices.count || request->mpi || parser->sweeps))
+	if (plan->model.scan && (args->devices.count || args->mpi || parser->sweeps))
 		return "--model has no device and no memory: leave out --device, --mpi, --size, --pages and --touch";
 	if (!plan->model.scan && parser->tunes_model)
 		return "--vfs, --turnaround and --seed need --model";
-	if (request->mpi && plan->procs)
+	if (args->mpi && plan->procs)
 		return "with --mpi each rank is a worker: give their number to mpirun or srun, not to --procs";
 	return NULL;
 }
@@ -214,20 +157,45 @@ static int lay_out_sweep(struct parser *parser, struct bench_plan *plan)
 }
 
 int bench_parse_options(const struct command *command, int argc, char **argv,
-			struct bench_request *request)
+			struct bench_args *args)
 {
-	struct parser parser = { request, .huge.off = true, .touched.on = true };
-	struct bench_plan *plan = &request->result.plan;
+	struct parser parser = { args, .huge.off = true, .touched.on = true };
+	struct bench_plan *plan = &args->result.plan;
+	const struct option_row options[] = {
+		{ "procs", 0, "N", "workers, spread over the devices (4 a device)",
+		  .number = &plan->procs, 1, BENCH_MAX_PROCS },
+		{ "count", 0, "N", "objects that each creates and then destroys (500)",
+		  .number = &plan->count, 1, BENCH_MAX_COUNT },
+		{ "runs", 0, "N", "repeats, with rotated launch order (5)", .number = &plan->runs,
+		  1, BENCH_MAX_RUNS },
+		{ "device", 0, "NAME", "use this device; may be repeated (all)",
+		  .take = take_devices, args },
+		{ "yes", 'y', NULL, "run on a device that others may be using", .set = &args->yes },
+		{ "mpi", 0, NULL, "be one worker of a job under mpirun or srun",
+		  .set = &args->mpi },
+		{ "size", 0, "SIZES", "of a region: 64K, 4K,2M or 4K..1G, which doubles (4K)",
+		  .set = &parser.sweeps, .take = take_sizes, &parser },
+		{ "pages", 0, "KINDS", "small, huge or small,huge (small)", .set = &parser.sweeps,
+		  .take = take_pages, &parser.huge },
+		{ "touch", 0, "WHEN", "write to the memory first: yes, no or yes,no (yes)",
+		  .set = &parser.sweeps, .take = take_touch, &parser.touched },
+		{ "model", 0, "SCAN", "no device, but a model of a PF: fixed or rotating",
+		  .take = take_scan, &plan->model.scan },
+		{ "vfs", 0, "N", "the model's VFs (8)", .set = &parser.tunes_model,
+		  .number = &plan->model.vfs, 1, BENCH_MAX_VFS },
+		{ "turnaround", 0, "X", "service times before a VF can post again (1.5)",
+		  .set = &parser.tunes_model, .take = take_turnaround, &plan->model.turnaround },
+		{ "seed", 0, "N", "of the model's jitter (1)", .set = &parser.tunes_model,
+		  .number = &plan->model.seed, 0, UINT32_MAX },
+		{ 0 },
+	};
 	const char *conflict;
-	int option;
 
 	*plan = (struct bench_plan){ .count = 500,
 				     .runs = 5,
 				     .model = { .vfs = 8, .seed = 1, .turnaround = 1.5 } };
-	while ((option = next_option(command, argc, argv, "y", options, &request->output)) !=
-	       OPTION_END)
-		if (take_option(&parser, option))
-			return STATUS_USAGE;
+	if (options_parse(command, options, &args->output, argc, argv))
+		return STATUS_USAGE;
 	if (optind == argc)
 		return fail_usage(command, "name what to measure: mr, ah, qp, cq or pd");
 	if (!bench_object_named(argv[optind], &plan->object))

@@ -15,7 +15,7 @@
 #include "machine/collect/collect.h"
 
 struct survey {
-	const struct bench_request *request;
+	const struct bench_args *args;
 	const struct bench_site *site;
 	struct bench_result *orders;
 	struct host *host;
@@ -113,7 +113,7 @@ static int add_named(struct survey *survey, const char *name)
 static int choose_devices(struct survey *survey)
 {
 	struct bench_result *orders = survey->orders;
-	const struct strings *named = &survey->request->devices;
+	const struct strings *named = &survey->args->devices;
 	uint64_t *procs = &orders->plan.procs;
 
 	array_for_each_pointer(name, named)
@@ -197,7 +197,7 @@ static const struct bench_host *describe_host(struct survey *survey)
 		.workers = survey->orders->plan.procs,
 		.name = arena_strdup(arena, survey->machine->system.hostname),
 		.kernel = arena_strdup(arena, survey->machine->system.kernel),
-		.cpus = usable_cpus(survey->request->mpi),
+		.cpus = usable_cpus(survey->args->mpi),
 		.page_size = fact_known(sysconf(_SC_PAGESIZE), NULL),
 		.huge_page_size =
 			proc_field(survey->host, "/proc/meminfo", "Hugepagesize:", parse_u64),
@@ -276,7 +276,7 @@ static int check_limits(const struct survey *survey, const struct bench_host *ho
 	const struct bench_plan *plan = &survey->orders->plan;
 	struct fact processes = soft_limit(RLIMIT_NPROC);
 
-	if (!survey->request->mpi && getuid() && processes.known && plan->procs >= processes.value)
+	if (!survey->args->mpi && getuid() && processes.known && plan->procs >= processes.value)
 		return fail(STATUS_FAILED,
 			    "%" PRIu64 " workers do not fit the limit of %" PRIu64
 			    " processes (RLIMIT_NPROC, ulimit -u); raise it, or lower --procs",
@@ -331,12 +331,12 @@ static int check_others(const struct survey *survey)
 		       0;
 }
 
-int bench_draw_up_orders(const struct bench_request *request, const struct bench_site *site,
+int bench_draw_up_orders(const struct bench_args *args, const struct bench_site *site,
 			 struct bench_result *orders)
 {
 	AUTO_HOST struct host *host = host_open_live(NULL);
 	AUTO_MACHINE struct machine *machine = collect(host);
-	struct survey survey = { request, site, orders, host, machine };
+	struct survey survey = { args, site, orders, host, machine };
 	int status;
 
 	array_for_each_pointer(function, &machine->functions)
@@ -344,7 +344,7 @@ int bench_draw_up_orders(const struct bench_request *request, const struct bench
 			forget_peers(site, device);
 	assess(machine);
 
-	orders->plan = request->result.plan;
+	orders->plan = args->result.plan;
 	status = choose_devices(&survey) ?: check_limits(&survey, describe_host(&survey));
-	return status || request->yes ? status : check_others(&survey);
+	return status || args->yes ? status : check_others(&survey);
 }

@@ -20,7 +20,7 @@ enum {
 };
 
 struct slot {
-	_Alignas(CACHE_LINE) struct tally tally;
+	_Alignas(CACHE_LINE) struct bench_tally tally;
 	struct error error;
 };
 
@@ -44,8 +44,8 @@ struct pool {
 	sigset_t old_mask;
 };
 
-size_t job_at(const struct bench_result *orders, struct stage stage, size_t position,
-	      struct job *job)
+size_t pool_job_at(const struct bench_result *orders, struct stage stage, size_t position,
+		   struct job *job)
 {
 	const struct bench_plan *plan = &orders->plan;
 	size_t index = launch_device(plan, stage.run, position, plan->procs, orders->devices.count);
@@ -56,7 +56,7 @@ size_t job_at(const struct bench_result *orders, struct stage stage, size_t posi
 	return index;
 }
 
-char *describe_death(int wait_status)
+char *pool_describe_death(int wait_status)
 {
 	int signal = WTERMSIG(wait_status);
 
@@ -94,7 +94,7 @@ static int work(const struct pool *pool, size_t position, pid_t parent)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		return EXIT_FAILURE;
 	sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
-	job_at(pool->orders, pool->stage, position, &job);
+	pool_job_at(pool->orders, pool->stage, position, &job);
 	if (worker_open(&worker, pool->workload, &job, &slot->error))
 		return EXIT_FAILURE;
 	/* Maps the slot's pages before the clock runs. */
@@ -112,12 +112,12 @@ static int work(const struct pool *pool, size_t position, pid_t parent)
 static int explain_death(const struct pool *pool, size_t position, pid_t pid, int wait_status)
 {
 	const struct error *own = &pool->shared->slots[position].error;
-	AUTO_FREE char *how = describe_death(wait_status);
+	AUTO_FREE char *how = pool_describe_death(wait_status);
 	struct job job;
 
 	if (*own->text)
 		return error_set(pool->error, -ECHILD, "%s", own->text);
-	job_at(pool->orders, pool->stage, position, &job);
+	pool_job_at(pool->orders, pool->stage, position, &job);
 	return error_set(pool->error, -ECHILD, "worker %zu (pid %d) on %s %s", position, pid,
 			 job.device, how);
 }
@@ -171,7 +171,7 @@ static int report_progress(const struct pool *pool)
 	struct progress progress = { pool->stage, 0, pool->workers * pool->orders->plan.count };
 
 	for (size_t i = 0; i < pool->workers; i++) {
-		const volatile struct tally *tally = &pool->shared->slots[i].tally;
+		const volatile struct bench_tally *tally = &pool->shared->slots[i].tally;
 
 		progress.done += tally->latency.count + tally->failures.count;
 	}
@@ -192,14 +192,14 @@ static int wait_for_all(struct pool *pool)
 	return err;
 }
 
-static void take_tallies(const struct pool *pool, struct tally *by_device)
+static void take_tallies(const struct pool *pool, struct bench_tally *by_device)
 {
 	struct job job;
 
 	for (size_t i = 0; i < pool->workers; i++) {
-		struct tally *tally = &pool->shared->slots[i].tally;
+		struct bench_tally *tally = &pool->shared->slots[i].tally;
 
-		tally_merge(&by_device[job_at(pool->orders, pool->stage, i, &job)], tally);
+		tally_merge(&by_device[pool_job_at(pool->orders, pool->stage, i, &job)], tally);
 		memset(tally, 0, sizeof(*tally));
 	}
 }
@@ -223,7 +223,7 @@ static int end_workers(struct pool *pool, int err)
 	return err;
 }
 
-static int run_steps(struct pool *pool, struct tally *tallies)
+static int run_steps(struct pool *pool, struct bench_tally *tallies)
 {
 	int err = start_workers(pool) ?: wait_for_all(pool);
 
@@ -267,7 +267,7 @@ static void pool_close(struct pool *pool)
 }
 
 int pool_run(const struct bench_result *orders, const struct workload *workload, struct stage stage,
-	     struct observer observer, struct tally *tallies, struct error *error)
+	     struct observer observer, struct bench_tally *tallies, struct error *error)
 {
 	struct pool pool = { orders, workload, observer, stage, error, orders->plan.procs };
 	int err = pool_open(&pool) ?: run_steps(&pool, tallies);

@@ -13,10 +13,10 @@
  * device]`. No worker is left when it returns. SIGTERM ends it with -EINTR.
  */
 int pool_run(const struct bench_result *orders, const struct workload *workload, struct stage stage,
-	     struct observer observer, struct tally *tallies, struct error *error);
+	     struct observer observer, struct bench_tally *tallies, struct error *error);
 
 /* The job of the worker at that position in the launch order, and the index of its device. */
-size_t job_at(const struct bench_result *orders, struct stage stage, size_t position,
-	      struct job *job);
+size_t pool_job_at(const struct bench_result *orders, struct stage stage, size_t position,
+		   struct job *job);
 /* "was killed by SIGSEGV (Segmentation fault)", for the caller to free. */
-NEVER_NULL char *describe_death(int wait_status);
+NEVER_NULL char *pool_describe_death(int wait_status);

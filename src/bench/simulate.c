@@ -18,7 +18,7 @@ enum {
 struct vf {
 	uint64_t posts_at, served;
 	uint64_t *returned_at; /* when each worker's last call ended */
-	struct tally tally;
+	struct bench_tally tally;
 };
 
 struct simulation {

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-void tally_merge(struct tally *into, const struct tally *from)
+void tally_merge(struct bench_tally *into, const struct bench_tally *from)
 {
 	into->start_ns = into->workers ? MIN(into->start_ns, from->start_ns) : from->start_ns;
 	into->end_ns = MAX(into->end_ns, from->end_ns);
@@ -50,7 +50,7 @@ void result_prepare(struct bench_result *result)
 }
 
 int result_add(struct bench_result *result, struct stage stage, size_t device,
-	       const struct tally *tally)
+	       const struct bench_tally *tally)
 {
 	struct bench_phase *phase;
 	struct bench_series *series;

@@ -4,7 +4,7 @@
 
 #include "bench/result.h"
 
-struct tally {
+struct bench_tally {
 	uint64_t workers;
 	uint64_t worker_ns;	   /* summed over the workers */
 	uint64_t start_ns, end_ns; /* the earliest and the latest */
@@ -17,7 +17,7 @@ struct stage {
 	uint64_t region, run, step;
 };
 
-void tally_merge(struct tally *into, const struct tally *from);
+void tally_merge(struct bench_tally *into, const struct bench_tally *from);
 
 /* How many places the launch order of `devices` has moved on in that run. */
 size_t launch_rotation(const struct bench_plan *plan, uint64_t run, size_t devices);
@@ -30,5 +30,5 @@ size_t workers_on_device(size_t device, size_t workers, size_t devices);
 void result_prepare(struct bench_result *result);
 /* A device's runs must arrive in order, and once each. -EPROTO otherwise. */
 int result_add(struct bench_result *result, struct stage stage, size_t device,
-	       const struct tally *tally);
+	       const struct bench_tally *tally);
 bool result_is_complete(const struct bench_result *result);

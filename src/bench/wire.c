@@ -197,7 +197,7 @@ void wire_put_error(struct buffer *out, const char *text)
 }
 
 void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
-		    const struct tally *tally)
+		    const struct bench_tally *tally)
 {
 	AUTO_BUFFER struct buffer buckets = { 0 }, causes = { 0 };
 
@@ -234,7 +234,7 @@ static bool next_pair(char **list, uint64_t key_limit, uint64_t *key, uint64_t *
 	return true;
 }
 
-static int get_tally(const struct record *record, struct tally *tally)
+static int get_tally(const struct record *record, struct bench_tally *tally)
 {
 	const char *bucket_list = record_get(record, "buckets");
 	const char *cause_list = record_get(record, "causes");
@@ -262,7 +262,7 @@ static int add_tally(const struct record *record, struct bench_result *result)
 {
 	const char *name = record_get(record, "device");
 	uint64_t host = number(record, "host");
-	struct tally tally = { 0 };
+	struct bench_tally tally = { 0 };
 
 	if (!result->phases.count)
 		result_prepare(result);

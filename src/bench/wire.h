@@ -26,7 +26,7 @@ int wire_get_orders(char *text, struct bench_result *orders);
 void wire_put_progress(struct buffer *out, const struct progress *progress);
 struct progress wire_get_progress(const struct record *record);
 void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
-		    const struct tally *tally);
+		    const struct bench_tally *tally);
 void wire_put_error(struct buffer *out, const char *text);
 
 /* Adds a host, a variable, a device or a tally to a result that has its plan. Skips the rest. */

@@ -20,7 +20,7 @@ int worker_open(struct worker *worker, const struct workload *workload, const st
 	return 0;
 }
 
-static void create_all(struct worker *worker, struct tally *tally)
+static void create_all(struct worker *worker, struct bench_tally *tally)
 {
 	for (uint64_t i = 0; i < worker->count; i++) {
 		int64_t start = monotonic_ns();
@@ -35,7 +35,7 @@ static void create_all(struct worker *worker, struct tally *tally)
 	}
 }
 
-static void destroy_all(struct worker *worker, struct tally *tally)
+static void destroy_all(struct worker *worker, struct bench_tally *tally)
 {
 	for (uint64_t i = 0; i < worker->created; i++) {
 		int64_t start = monotonic_ns();
@@ -49,7 +49,7 @@ static void destroy_all(struct worker *worker, struct tally *tally)
 	worker->created = 0;
 }
 
-void worker_run(struct worker *worker, enum bench_step step, struct tally *tally)
+void worker_run(struct worker *worker, enum bench_step step, struct bench_tally *tally)
 {
 	tally->workers = 1;
 	tally->start_ns = monotonic_ns();

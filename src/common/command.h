@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What every command shares: its description, options, messages, output and exit statuses. */
+/* What every command shares: its description, messages, output and exit statuses. */
 #pragma once
 
-#include <getopt.h>
 #include <stdbool.h>
 
 #include "base/file.h"
@@ -23,11 +22,11 @@ enum status {
 
 struct command {
 	const char *name;
-	const char *summary; /* one line for the list of commands */
-	const char *usage;   /* what follows "rdmacost NAME" */
-	const char *help;    /* the lines for its own options; descriptions start in column 25 */
+	const char *summary;	      /* one line for the list of commands */
+	const char *usage;	      /* what follows "rdmacost NAME" */
 	void (*more_help)(FILE *out); /* optional */
 	bool offers_prometheus;
+	bool stops_at_operand; /* what follows it is another program's */
 	/* argv[0] is the command's name. Returns the exit status. */
 	int (*run)(const struct command *command, int argc, char **argv);
 };
@@ -46,23 +45,6 @@ struct output {
 	FILE *stream;	  /* where results go, from output_open() on */
 	struct replacement file;
 };
-
-enum {
-	OPTION_END = -1,
-	OPTION_BAD = -2,    /* the message is out: return STATUS_USAGE */
-	OPTION_OWN = 0x200, /* number a command's long-only options from here */
-};
-
-/*
- * getopt_long() for a command's own options. It deals with --format, --json, --write, --help and
- * --version itself; the last two exit. `options` ends with a zeroed row.
- */
-int next_option(const struct command *command, int argc, char **argv, const char *letters,
-		const struct option *options, struct output *output);
-/* An option's value. These say what is wrong and return STATUS_USAGE, or 0. */
-int option_number(const char *option, const char *text, uint64_t low, uint64_t high,
-		  uint64_t *value);
-int option_seconds(const char *option, const char *text, double *seconds);
 
 /* One printable line on standard error. fail() returns `status`. */
 PRINTF_LIKE(1) void notice(const char *format, ...);
@@ -85,4 +67,4 @@ void output_release(struct output *output);
  * The path of a helper executable or object, for the caller to free: installed relative to this
  * program, or in `build_folder` (such as "src/libah") of the build tree. NULL if there is none.
  */
-char *find_part(const char *build_folder, const char *name);
+char *helper_path(const char *build_folder, const char *name);

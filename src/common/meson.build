@@ -2,15 +2,15 @@ core_deps += [dependency('json-c', static: portable), dependency('smartcols')]
 core_sources += files(
   'chart.c',
   'command.c',
-  'commands.c',
+  'helpers.c',
   'json.c',
+  'options.c',
   'output.c',
   'owners.c',
-  'parts.c',
   'print_owners.c',
+  'runner.c',
   'source.c',
   'table.c',
-  'wrapped.c',
 )
 
 config.set_quoted('PARTS_FROM_BINDIR', run_command('realpath', '-ms',

@@ -2,7 +2,7 @@
 /* The machine that a command looks at: this one, --from or --example. */
 #pragma once
 
-#include "common/command.h"
+#include "common/options.h"
 #include "host/host.h"
 #include "machine/model/machine.h"
 
@@ -13,9 +13,13 @@ struct source {
 	struct machine *machine;
 };
 
-#define SOURCE_HELP                                                                      \
-	"      --from PATH       read a snapshot, a sysfs tree or a sosreport instead\n" \
-	"      --example NAME    read a built-in example instead: spark or edge-box\n"
+/* clang-format off */
+#define SOURCE_OPTIONS(source)                                                          \
+	{ "from", 0, "PATH", "read a snapshot, a sysfs tree or a sosreport instead",    \
+	  .text = &(source)->from },                                                    \
+	{ "example", 0, "NAME", "read a built-in example instead: spark or edge-box",   \
+	  .text = &(source)->example }
+/* clang-format on */
 
 /* These say what went wrong and return the exit status, or 0. */
 int source_open(struct source *source);

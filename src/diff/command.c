@@ -3,25 +3,25 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "common/options.h"
 #include "diff/fleet.h"
 #include "diff/input.h"
 #include "diff/print.h"
 
 enum {
-	OPTION_TOLERANCE = OPTION_OWN,
 	DEFAULT_TOLERANCE = 5,
 };
 
-struct request {
+struct args {
 	struct output output;
 	struct fleet fleet;
 	bool all, tolerance_given;
 };
 
-static void release_request(struct request *request)
+static void release_args(struct args *args)
 {
-	output_release(&request->output);
-	fleet_release(&request->fleet);
+	output_release(&args->output);
+	fleet_release(&args->fleet);
 }
 
 static void release_input(struct diff_input *input)
@@ -35,30 +35,29 @@ static int add_report(struct fleet *fleet, const struct diff_input *input, struc
 			  fleet_add_report(fleet, input->source, input->document, error), error);
 }
 
-static void print_comparison(struct request *request)
+static void print_comparison(struct args *args)
 {
-	fleet_compare(&request->fleet);
-	if (request->output.format == FORMAT_JSON)
-		render_fleet_json(request->output.stream, &request->fleet);
+	fleet_compare(&args->fleet);
+	if (args->output.format == FORMAT_JSON)
+		render_fleet_json(args->output.stream, &args->fleet);
 	else
-		render_fleet(request->output.stream, &request->fleet, request->all);
+		render_fleet(args->output.stream, &args->fleet, args->all);
 }
 
 static int diff_reports(const struct diff_input *before, const struct diff_input *after,
-			struct request *request)
+			struct args *args)
 {
 	struct error error;
 
-	if (add_report(&request->fleet, before, &error) ||
-	    add_report(&request->fleet, after, &error))
+	if (add_report(&args->fleet, before, &error) || add_report(&args->fleet, after, &error))
 		return fail(STATUS_USAGE, "%s", error.text);
-	request->fleet.is_pair = true;
-	print_comparison(request);
+	args->fleet.is_pair = true;
+	print_comparison(args);
 	return STATUS_DONE;
 }
 
 static int diff_by_kind(const struct diff_input *before, const struct diff_input *after,
-			struct request *request)
+			struct args *args)
 {
 	const char *kind = document_kind(before->document);
 
@@ -66,19 +65,19 @@ static int diff_by_kind(const struct diff_input *before, const struct diff_input
 		return fail(STATUS_USAGE, "%s is a result of '%s', but %s of '%s'", before->source,
 			    kind, after->source, document_kind(after->document));
 	if (streq(kind, "report"))
-		return diff_reports(before, after, request);
-	if (request->tolerance_given)
+		return diff_reports(before, after, args);
+	if (args->tolerance_given)
 		return fail(STATUS_USAGE, "--tolerance is for reports, not for results of '%s'",
 			    kind);
 	if (streq(kind, "bench"))
-		return diff_bench(before, after, &request->output);
+		return diff_bench(before, after, &args->output);
 	if (streq(kind, "trace dma"))
-		return diff_trace_dma(before, after, &request->output);
+		return diff_trace_dma(before, after, &args->output);
 	return fail(STATUS_USAGE, "%s: diff compares reports, bench and trace dma, not '%s'",
 		    before->source, kind);
 }
 
-static int diff_two(struct request *request, char **paths)
+static int diff_two(struct args *args, char **paths)
 {
 	CLEANUP(release_input) struct diff_input before = { paths[0] };
 	CLEANUP(release_input) struct diff_input after = { paths[1] };
@@ -88,8 +87,8 @@ static int diff_two(struct request *request, char **paths)
 	if (diff_read(before.source, &before.document, &error) ||
 	    diff_read(after.source, &after.document, &error))
 		return fail(STATUS_USAGE, "%s", error.text);
-	status = diff_by_kind(&before, &after, request);
-	return status ?: output_commit(&request->output);
+	status = diff_by_kind(&before, &after, args);
+	return status ?: output_commit(&args->output);
 }
 
 static void add_or_skip(struct fleet *fleet, const char *path)
@@ -104,70 +103,58 @@ static void add_or_skip(struct fleet *fleet, const char *path)
 		(struct skipped_input){ path, arena_strdup(&fleet->arena, error.text) };
 }
 
-static int diff_many(struct request *request, char **paths, int count)
+static int diff_many(struct args *args, char **paths, int count)
 {
 	for (int i = 0; i < count; i++)
-		add_or_skip(&request->fleet, paths[i]);
-	if (!request->fleet.hosts.count)
+		add_or_skip(&args->fleet, paths[i]);
+	if (!args->fleet.hosts.count)
 		return fail(STATUS_USAGE,
 			    "none of the %d files is a report; other results compare two at a time",
 			    count);
-	print_comparison(request);
-	if (output_commit(&request->output) || request->fleet.skipped.count)
+	print_comparison(args);
+	if (output_commit(&args->output) || args->fleet.skipped.count)
 		return STATUS_FAILED;
 	return STATUS_DONE;
 }
 
-static int take_option(const struct command *command, struct request *request, int option)
+static int take_tolerance(void *target, char *text)
 {
-	double *percent = &request->fleet.tolerance_percent;
+	double *percent = target;
 
-	switch (option) {
-	case OPTION_TOLERANCE:
-		request->tolerance_given = true;
-		if (ends_with(optarg, "%"))
-			optarg[strlen(optarg) - 1] = '\0';
-		if (!parse_decimal(optarg, percent) && *percent <= 1000)
-			return 0;
-		return fail_usage(
-			command, "--tolerance takes a percentage from 0 to 1000, not '%s'", optarg);
-	case 'a':
-		request->all = true;
+	if (ends_with(text, "%"))
+		text[strlen(text) - 1] = '\0';
+	if (!parse_decimal(text, percent) && *percent <= 1000)
 		return 0;
-	default:
-		return STATUS_USAGE;
-	}
+	return fail(STATUS_USAGE, "--tolerance takes a percentage from 0 to 1000, not '%s'", text);
 }
 
 static int run_diff(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "tolerance", required_argument, NULL, OPTION_TOLERANCE },
-		{ "all", no_argument, NULL, 'a' },
+	CLEANUP(release_args)
+	struct args args = { .fleet.tolerance_percent = DEFAULT_TOLERANCE };
+	const struct option_row options[] = {
+		{ "tolerance", 0, "N", "memory within N percent is alike (5)",
+		  .set = &args.tolerance_given, .take = take_tolerance,
+		  &args.fleet.tolerance_percent },
+		{ "all", 'a', NULL, "list every group, host and difference, however many",
+		  .set = &args.all },
 		{ 0 },
 	};
-	CLEANUP(release_request)
-	struct request request = { .fleet.tolerance_percent = DEFAULT_TOLERANCE };
-	int option, status = 0;
+	int status = options_parse(command, options, &args.output, argc, argv);
 
-	while (!status && (option = next_option(command, argc, argv, "a", options,
-						&request.output)) != OPTION_END)
-		status = take_option(command, &request, option);
 	if (!status && argc - optind < 2)
 		return fail_usage(command, "diff needs two files or more");
-	status = status ?: output_open(&request.output, stdout);
+	status = status ?: output_open(&args.output, stdout);
 	if (status)
 		return status;
 	if (argc - optind == 2)
-		return diff_two(&request, argv + optind);
-	return diff_many(&request, argv + optind, argc - optind);
+		return diff_two(&args, argv + optind);
+	return diff_many(&args, argv + optind, argc - optind);
 }
 
 const struct command command_diff = {
 	.name = "diff",
 	.summary = "Compare two hosts, boots or runs, or find the odd hosts of a fleet",
 	.usage = "A B [FILE...] [OPTION...]",
-	.help = "      --tolerance N     memory within N percent is alike (5)\n"
-		"  -a, --all             list every group, host and difference, however many\n",
 	.run = run_diff,
 };

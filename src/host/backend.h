@@ -8,12 +8,12 @@
 #include "base/error.h"
 #include "host/host.h"
 
-enum request {
-	REQUEST_FILE,
-	REQUEST_LINK,
-	REQUEST_LIST, /* answered with each name followed by a slash, which no name can hold */
-	REQUEST_QUERY,
-	REQUEST_KINDS,
+enum fetch_kind {
+	FETCH_FILE,
+	FETCH_LINK,
+	FETCH_LIST, /* answered with each name followed by a slash, which no name can hold */
+	FETCH_QUERY,
+	FETCH_KINDS,
 };
 
 #define FILE_LIMIT (16 * MIB)
@@ -21,7 +21,7 @@ enum request {
 struct backend {
 	/* Fills `answer`, which is empty, with the file, link or listing at `key`, or a query's
 	 * records. */
-	int (*fetch)(struct backend *backend, enum request request, const char *key,
+	int (*fetch)(struct backend *backend, enum fetch_kind kind, const char *key,
 		     struct buffer *answer);
 	void (*close)(struct backend *backend);
 };

@@ -136,11 +136,11 @@ static __attribute__((noreturn)) void serve(const struct reader *reader, int soc
 	for (;;) {
 		AUTO_BUFFER struct buffer key = { 0 };
 		AUTO_BUFFER struct buffer answer = { 0 };
-		int request, err;
+		int kind, err;
 
-		if (receive_message(socket, NO_DEADLINE, &request, &key))
+		if (receive_message(socket, NO_DEADLINE, &kind, &key))
 			_exit(0);
-		err = reader->inner->fetch(reader->inner, request, buffer_text(&key), &answer);
+		err = reader->inner->fetch(reader->inner, kind, buffer_text(&key), &answer);
 		if (send_message(socket, err, answer.data, err ? 0 : answer.size))
 			_exit(0);
 	}
@@ -195,23 +195,23 @@ static bool would_block_again(struct reader *reader, const char *key)
 	return blocked || kept >= MOST_ABANDONED;
 }
 
-static int ask_child(struct backend *backend, enum request request, const char *key,
+static int ask_child(struct backend *backend, enum fetch_kind kind, const char *key,
 		     struct buffer *answer)
 {
 	struct reader *reader = (struct reader *)backend;
-	int64_t allowed = request == REQUEST_QUERY ? QUERY_DEADLINE_MS : READ_DEADLINE_MS;
+	int64_t allowed = kind == FETCH_QUERY ? QUERY_DEADLINE_MS : READ_DEADLINE_MS;
 	int err, result = 0;
 
 	/* The running kernel lists folders and reads links without asking a driver. */
-	if (reader->needed_fd < 0 && (request == REQUEST_LINK || request == REQUEST_LIST))
-		return reader->inner->fetch(reader->inner, request, key, answer);
+	if (reader->needed_fd < 0 && (kind == FETCH_LINK || kind == FETCH_LIST))
+		return reader->inner->fetch(reader->inner, kind, key, answer);
 	if (would_block_again(reader, key))
 		return -ETIMEDOUT;
 	if (reader->timeouts >= PATIENT_TIMEOUTS)
 		allowed /= IMPATIENCE;
 	err = reader->child ? 0 : start_child(reader);
 	if (!err)
-		err = send_message(reader->socket, (int)request, key, strlen(key));
+		err = send_message(reader->socket, (int)kind, key, strlen(key));
 	if (!err)
 		err = receive_message(reader->socket, monotonic_ms() + allowed, &result, answer);
 	if (!err)

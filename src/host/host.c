@@ -40,24 +40,24 @@ void host_close(struct host *host)
 	free(host);
 }
 
-static int fetch(struct host *host, enum request request, const char *key, struct buffer *answer)
+static int fetch(struct host *host, enum fetch_kind kind, const char *key, struct buffer *answer)
 {
 	int err;
 
-	if (host->recording && recording_find(host->recording, request, key))
-		return recording_replay(host->recording, request, key, answer);
-	err = host->backend->fetch(host->backend, request, key, answer);
+	if (host->recording && recording_find(host->recording, kind, key))
+		return recording_replay(host->recording, kind, key, answer);
+	err = host->backend->fetch(host->backend, kind, key, answer);
 	if (err)
 		buffer_truncate(answer, 0);
 	if (host->recording)
-		recording_add(host->recording, request, key, err, answer->data, answer->size);
+		recording_add(host->recording, kind, key, err, answer->data, answer->size);
 	return err;
 }
 
-static int fetch_string(struct host *host, enum request request, const char *key, char **text)
+static int fetch_string(struct host *host, enum fetch_kind kind, const char *key, char **text)
 {
 	AUTO_BUFFER struct buffer answer = { 0 };
-	int err = fetch(host, request, key, &answer);
+	int err = fetch(host, kind, key, &answer);
 
 	if (!err)
 		*text = buffer_take(&answer);
@@ -67,7 +67,7 @@ static int fetch_string(struct host *host, enum request request, const char *key
 static int fetch_text(struct host *host, const char *path, char **text)
 {
 	AUTO_BUFFER struct buffer answer = { 0 };
-	int err = fetch(host, REQUEST_FILE, path, &answer);
+	int err = fetch(host, FETCH_FILE, path, &answer);
 
 	/* What the kernel wrote is taken as it is. Only what people have handled is tidied. */
 	if (!err && !host->live && !host_is_complete(host))
@@ -113,7 +113,7 @@ int host_read_bytes(struct host *host, struct buffer *bytes, const char *format,
 	AUTO_BUFFER struct buffer answer = { 0 };
 	int err;
 
-	err = fetch(host, REQUEST_FILE, path, &answer);
+	err = fetch(host, FETCH_FILE, path, &answer);
 	buffer_append(bytes, answer.data, answer.size);
 	return err;
 }
@@ -138,14 +138,14 @@ int host_link(struct host *host, char **target, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 
-	return fetch_string(host, REQUEST_LINK, path, target);
+	return fetch_string(host, FETCH_LINK, path, target);
 }
 
 int host_query(struct host *host, char **records, const char *format, ...)
 {
 	AUTO_FREE char *question = FORMAT_ARGUMENTS(format);
 
-	return fetch_string(host, REQUEST_QUERY, question, records);
+	return fetch_string(host, FETCH_QUERY, question, records);
 }
 
 int host_list(struct host *host, struct listing *listing, const char *format, ...)
@@ -155,7 +155,7 @@ int host_list(struct host *host, struct listing *listing, const char *format, ..
 	int err;
 
 	*listing = (struct listing){ 0 };
-	err = fetch_string(host, REQUEST_LIST, path, &listing->storage);
+	err = fetch_string(host, FETCH_LIST, path, &listing->storage);
 	rest = listing->storage;
 	for (const char *name; (name = strsep(&rest, "/"));)
 		/* macOS adds a "._" file beside each one that it copies. */

@@ -43,15 +43,15 @@ static int run_query(const struct live *live, const char *question, struct buffe
 	return -EOPNOTSUPP;
 }
 
-static int live_fetch(struct backend *backend, enum request request, const char *key,
+static int live_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 		      struct buffer *answer)
 {
-	switch (request) {
-	case REQUEST_FILE:
+	switch (kind) {
+	case FETCH_FILE:
 		return fetch_file_at(AT_FDCWD, key, 0, answer);
-	case REQUEST_LINK:
+	case FETCH_LINK:
 		return fetch_link_at(AT_FDCWD, key, answer);
-	case REQUEST_LIST:
+	case FETCH_LIST:
 		return fetch_list_at(AT_FDCWD, key, 0, answer);
 	default:
 		return run_query((struct live *)backend, key, answer);

@@ -8,15 +8,7 @@
 #include "machine/collect/collect.h"
 #include "machine/model/iommu.h"
 
-enum {
-	OPTION_FROM = OPTION_OWN,
-	OPTION_EXAMPLE,
-	OPTION_CAP,
-	OPTION_ECAP,
-	OPTION_LOG,
-};
-
-struct request {
+struct args {
 	struct source source;
 	const char *log;
 	struct iommu_unit given; /* by --cap and --ecap */
@@ -24,15 +16,15 @@ struct request {
 	struct arena arena;
 };
 
-static void request_release(struct request *request)
+static void release_args(struct args *args)
 {
-	source_release(&request->source);
-	output_release(&request->output);
-	arena_release(&request->arena);
+	source_release(&args->source);
+	output_release(&args->output);
+	arena_release(&args->arena);
 }
 
-static int option_register(const char *option, char *text, struct iommu_unit *unit,
-			   enum iommu_register which)
+static int take_register(const char *option, char *text, struct iommu_unit *unit,
+			 enum iommu_register which)
 {
 	struct fact *word = &unit->registers[which];
 
@@ -50,53 +42,47 @@ static int option_register(const char *option, char *text, struct iommu_unit *un
 	return 0;
 }
 
-static int parse_options(const struct command *command, int argc, char **argv,
-			 struct request *request)
+static int take_cap(void *unit, char *text)
 {
-	static const struct option options[] = {
-		{ "from", required_argument, NULL, OPTION_FROM },
-		{ "example", required_argument, NULL, OPTION_EXAMPLE },
-		{ "cap", required_argument, NULL, OPTION_CAP },
-		{ "ecap", required_argument, NULL, OPTION_ECAP },
-		{ "log", required_argument, NULL, OPTION_LOG },
+	return take_register("--cap", text, unit, INTEL_CAP);
+}
+
+static int take_ecap(void *unit, char *text)
+{
+	return take_register("--ecap", text, unit, INTEL_ECAP);
+}
+
+static int parse_options(const struct command *command, int argc, char **argv, struct args *args)
+{
+	const struct option_row options[] = {
+		SOURCE_OPTIONS(&args->source),
+		{ "log", 0, "FILE",
+		  "read dmesg, a mail or a sysfs listing instead; - is standard input",
+		  .text = &args->log },
+		{ "cap", 0, "HEX", "decode this Intel capability register instead",
+		  .take = take_cap, &args->given },
+		{ "ecap", 0, "HEX", "and this extended one", .take = take_ecap, &args->given },
 		{ 0 },
 	};
-	int option, status = 0;
-	bool of_machine;
-
-	while (!status && (option = next_option(command, argc, argv, "", options,
-						&request->output)) != OPTION_END) {
-		if (option == OPTION_FROM)
-			request->source.from = optarg;
-		else if (option == OPTION_EXAMPLE)
-			request->source.example = optarg;
-		else if (option == OPTION_LOG)
-			request->log = optarg;
-		else if (option == OPTION_CAP)
-			status = option_register("--cap", optarg, &request->given, INTEL_CAP);
-		else if (option == OPTION_ECAP)
-			status = option_register("--ecap", optarg, &request->given, INTEL_ECAP);
-		else
-			status = STATUS_USAGE;
-	}
-	of_machine = request->source.from || request->source.example || optind < argc;
-	if (!status && of_machine + !!request->log + (request->given.vendor == IOMMU_INTEL) > 1)
+	int status = options_parse(command, options, &args->output, argc, argv);
+	bool of_machine = args->source.from || args->source.example || optind < argc;
+	if (!status && of_machine + !!args->log + (args->given.vendor == IOMMU_INTEL) > 1)
 		return fail_usage(
 			command,
 			"give one input: a machine and its devices, --log, or --cap and --ecap");
 	return status;
 }
 
-static int read_log(struct request *request, struct iommu_state *state)
+static int read_log(struct args *args, struct iommu_state *state)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error error;
 
-	if (file_read(request->log, IOMMU_LOG_LIMIT, &text, &error))
+	if (file_read(args->log, IOMMU_LOG_LIMIT, &text, &error))
 		return fail(STATUS_USAGE, "%s", error.text);
-	if (iommu_parse_log(&text, &request->arena, state, &error))
+	if (iommu_parse_log(&text, &args->arena, state, &error))
 		return fail(STATUS_USAGE, "%s: %s",
-			    streq(request->log, "-") ? "standard input" : request->log, error.text);
+			    streq(args->log, "-") ? "standard input" : args->log, error.text);
 	return 0;
 }
 
@@ -111,19 +97,17 @@ static char *locate(const struct source *source, const char *name)
 					   host_locate_pci(source->host, name);
 }
 
-static void show_once(struct request *request, struct iommu_state *state,
-		      struct iommu_device *device)
+static void show_once(struct args *args, struct iommu_state *state, struct iommu_device *device)
 {
 	array_for_each_pointer(shown, &state->devices)
 		if (shown == device)
 			return;
-	*array_push(&request->arena, &state->devices) = device;
+	*array_push(&args->arena, &state->devices) = device;
 }
 
-static int read_machine(struct request *request, char *const *names, int count,
-			struct iommu_state *state)
+static int read_machine(struct args *args, char *const *names, int count, struct iommu_state *state)
 {
-	struct source *source = &request->source;
+	struct source *source = &args->source;
 	int status = source_load(source);
 
 	if (status)
@@ -136,7 +120,7 @@ static int read_machine(struct request *request, char *const *names, int count,
 				STATUS_USAGE,
 				"no PCI function%s has the address, RDMA device, netdev or disk '%s'",
 				host_is_live(source->host) ? "" : " in the capture", names[i]);
-		show_once(request, state,
+		show_once(args, state,
 			  collect_iommu_device(source->host, source->machine, address));
 	}
 	state->has_devices = true;
@@ -148,38 +132,34 @@ static int read_machine(struct request *request, char *const *names, int count,
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	CLEANUP(request_release) struct request request = { 0 };
+	CLEANUP(release_args) struct args args = { 0 };
 	AUTO_JSON struct json_object *document = NULL;
 	struct iommu_state state = { 0 };
-	int status = parse_options(command, argc, argv, &request);
+	int status = parse_options(command, argc, argv, &args);
 
 	if (status)
 		return status;
-	if (request.log)
-		status = read_log(&request, &state);
-	else if (request.given.vendor == IOMMU_INTEL)
-		*array_push(&request.arena, &state.units) = &request.given;
+	if (args.log)
+		status = read_log(&args, &state);
+	else if (args.given.vendor == IOMMU_INTEL)
+		*array_push(&args.arena, &state.units) = &args.given;
 	else
-		status = read_machine(&request, argv + optind, argc - optind, &state);
-	status = status ?: output_open(&request.output, stdout);
+		status = read_machine(&args, argv + optind, argc - optind, &state);
+	status = status ?: output_open(&args.output, stdout);
 	if (status)
 		return status;
-	if (request.output.format == FORMAT_JSON) {
+	if (args.output.format == FORMAT_JSON) {
 		document = iommu_json(&state);
-		json_print(request.output.stream, document);
+		json_print(args.output.stream, document);
 	} else {
-		render_iommu(request.output.stream, &state);
+		render_iommu(args.output.stream, &state);
 	}
-	return output_commit(&request.output);
+	return output_commit(&args.output);
 }
 
 const struct command command_iommu = {
 	.name = "iommu",
 	.summary = "Explain how DMA is translated, and decode IOMMU registers",
 	.usage = "[DEVICE...] [OPTION...]",
-	.help = SOURCE_HELP
-	"      --log FILE        read dmesg, a mail or a sysfs listing instead; - is standard input\n"
-	"      --cap HEX         decode this Intel capability register instead\n"
-	"      --ecap HEX        and this extended one\n",
 	.run = run,
 };

@@ -177,13 +177,6 @@ static void render_gpu_paths(FILE *out, const struct iommu_state *state)
 			"They share no PCIe switch, so their traffic crosses the CPU whatever ACS does.");
 }
 
-static const char *truth_word(enum truth truth)
-{
-	if (truth == TRUTH_UNKNOWN)
-		return "unknown";
-	return truth == TRUTH_YES ? "yes" : "no";
-}
-
 static const char *large_page_words(struct iommu_traits traits)
 {
 	if (traits.pages_2m == TRUTH_UNKNOWN)
@@ -203,8 +196,8 @@ static void add_unit_row(struct libscols_table *table, const struct iommu_state 
 
 	table_cell(row, 0, "%s", label);
 	table_cell(row, 1, "%s", iommu_vendor_name(unit->vendor));
-	table_cell(row, 2, "%s", truth_word(traits.caching_mode));
-	table_cell(row, 3, "%s", truth_word(traits.coherent_walks));
+	table_cell(row, 2, "%s", truth_name(traits.caching_mode));
+	table_cell(row, 3, "%s", truth_name(traits.coherent_walks));
 	table_cell(row, 4, "%s", large_page_words(traits));
 	if (!traits.domains_supported.known)
 		table_cell(row, 5, "unknown");

@@ -64,7 +64,7 @@ static enum match parse_site(char *text, struct site *site)
 	if (!is_place(site->place))
 		return MATCH_NONE;
 	word = next_word(&text);
-	if (streq(after_module(word), "")) {
+	if (streq(parser_after_module(word), "")) {
 		word[strlen(word) - 1] = '\0';
 		site->module = word + 1;
 		word = next_word(&text);

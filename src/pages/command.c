@@ -10,14 +10,8 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "common/command.h"
+#include "common/options.h"
 #include "pages/print.h"
-
-enum {
-	OPTION_PAGE_SIZE = OPTION_OWN,
-	OPTION_TOP,
-	OPTION_MODULE,
-};
 
 enum {
 	PROGRESS_AFTER_MS = 1000,
@@ -73,8 +67,10 @@ static int read_dump(const char *path, struct dump *dump)
 		     0;
 }
 
-static int option_page_size(const char *text, uint64_t *size)
+static int take_page_size(void *target, char *text)
 {
+	uint64_t *size = target;
+
 	if (!parse_size(text, size) && powerof2(*size) && *size >= 4 * KIB && *size <= MIB)
 		return 0;
 	return fail(
@@ -86,25 +82,16 @@ static int option_page_size(const char *text, uint64_t *size)
 static int parse_options(const struct command *command, int argc, char **argv, struct dump *dump,
 			 struct stack_choice *choice, struct output *output)
 {
-	static const struct option options[] = {
-		{ "page-size", required_argument, NULL, OPTION_PAGE_SIZE },
-		{ "top", required_argument, NULL, OPTION_TOP },
-		{ "module", required_argument, NULL, OPTION_MODULE },
+	const struct option_row options[] = {
+		{ "page-size", 0, "SIZE", "of the machine that wrote the dump (4096)",
+		  .take = take_page_size, &dump->page_size },
+		{ "top", 0, "N", "list the N largest stacks (5)", .number = &choice->top, 0,
+		  1000000 },
+		{ "module", 0, "NAME", "list only that owner's stacks", .text = &choice->module },
 		{ 0 },
 	};
-	int option, status = 0;
+	int status = options_parse(command, options, output, argc, argv);
 
-	while (!status &&
-	       (option = next_option(command, argc, argv, "", options, output)) != OPTION_END) {
-		if (option == OPTION_PAGE_SIZE)
-			status = option_page_size(optarg, &dump->page_size);
-		else if (option == OPTION_TOP)
-			status = option_number("--top", optarg, 0, 1000000, &choice->top);
-		else if (option == OPTION_MODULE)
-			choice->module = optarg;
-		else
-			status = STATUS_USAGE;
-	}
 	if (!status && argc - optind != 1)
 		return fail_usage(command, "give one FILE, or - for standard input");
 	return status;
@@ -142,8 +129,5 @@ const struct command command_pages = {
 	.name = "pages",
 	.summary = "Sum a page_owner, allocinfo or vmallocinfo dump by owner",
 	.usage = "[OPTION...] FILE",
-	.help = "      --page-size SIZE  of the machine that wrote the dump (default 4096)\n"
-		"      --top N           list the N largest stacks (default 5)\n"
-		"      --module NAME     list only that owner's stacks\n",
 	.run = run_pages,
 };

@@ -16,19 +16,19 @@ enum {
 
 static bool parse_header(const char *line, uint64_t *order)
 {
-	return after_text(after_number(after_text(line, HEADER), order), ",") &&
+	return after_text(parser_after_number(after_text(line, HEADER), order), ",") &&
 	       *order <= MAX_ORDER;
 }
 
 /* "2 times, 8 pages:", or "2 times:" from older versions. */
 static bool parse_times(const char *line, uint64_t *times, uint64_t *pages)
 {
-	const char *rest = after_text(after_number(line, times), " times");
+	const char *rest = after_text(parser_after_number(line, times), " times");
 
 	*pages = 0;
 	return rest && *times && *times <= MAX_TIMES &&
 	       (streq(rest, ":") ||
-		after_text(after_number(after_text(rest, ", "), pages), " pages"));
+		after_text(parser_after_number(after_text(rest, ", "), pages), " pages"));
 }
 
 static bool is_trailer(const char *line)

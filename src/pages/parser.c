@@ -10,7 +10,7 @@
 /* A stack's share of the tables that index it, roughly. */
 #define STACK_OVERHEAD 128
 
-const char *after_number(const char *text, uint64_t *value)
+const char *parser_after_number(const char *text, uint64_t *value)
 {
 	uint64_t number = 0;
 
@@ -24,12 +24,12 @@ const char *after_number(const char *text, uint64_t *value)
 	return text;
 }
 
-const char *after_spaces(const char *text)
+const char *parser_after_spaces(const char *text)
 {
 	return text && isblank((unsigned char)*text) ? text + strspn(text, " \t") : NULL;
 }
 
-const char *after_module(const char *text)
+const char *parser_after_module(const char *text)
 {
 	size_t length;
 
@@ -65,10 +65,10 @@ static const char *after_symbol(const char *text)
 bool parser_take_frame(struct parser *parser, const char *line)
 {
 	/* Old kernels put "[<address>] " or "[address] " first. */
-	const char *symbol = after_spaces(after_module(line)) ?: line;
+	const char *symbol = parser_after_spaces(parser_after_module(line)) ?: line;
 	const char *symbol_end = after_symbol(symbol);
-	const char *module = after_spaces(symbol_end);
-	const char *end = module ? after_module(module) : symbol_end;
+	const char *module = parser_after_spaces(symbol_end);
+	const char *end = module ? parser_after_module(module) : symbol_end;
 
 	if (!end || *end || parser->frames.size > MAX_FRAMES_TEXT)
 		return false;

@@ -80,7 +80,7 @@ static inline const char *after_text(const char *text, const char *prefix)
 	return text && !strncmp(text, prefix, length) ? text + length : NULL;
 }
 
-const char *after_number(const char *text, uint64_t *value);
-const char *after_spaces(const char *text);
+const char *parser_after_number(const char *text, uint64_t *value);
+const char *parser_after_spaces(const char *text);
 /* "[module]" */
-const char *after_module(const char *text);
+const char *parser_after_module(const char *text);

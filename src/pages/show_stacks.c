@@ -19,9 +19,9 @@ struct handle {
 /* The number's text, if the line is the label and a number. */
 static const char *parse_field(const char *line, const char *label, uint64_t *value)
 {
-	const char *number = after_spaces(after_text(line, label));
+	const char *number = parser_after_spaces(after_text(line, label));
 
-	return streq(after_number(number, value), "") ? number : NULL;
+	return streq(parser_after_number(number, value), "") ? number : NULL;
 }
 
 static void take_handle(struct parser *parser, const char *number)

@@ -33,7 +33,7 @@ static bool take_word(char *word, struct area *area)
 		area->coherent |= streq(word, "dma-coherent");
 	} else if (starts_with(word, "pages=")) {
 		return !parse_u64(after_text(word, "pages="), &area->pages);
-	} else if (area->caller && !area->module && streq(after_module(word), "")) {
+	} else if (area->caller && !area->module && streq(parser_after_module(word), "")) {
 		word[strlen(word) - 1] = '\0';
 		area->module = word + 1;
 	} else if (!area->caller && !area->has_flag && !strpbrk(word, "[=") &&
@@ -41,7 +41,7 @@ static bool take_word(char *word, struct area *area)
 		area->caller = word;
 	} else {
 		return starts_with(word, "phys=") ||
-		       after_text(after_number(after_text(word, "N"), &node), "=");
+		       after_text(parser_after_number(after_text(word, "N"), &node), "=");
 	}
 	return true;
 }
@@ -126,7 +126,7 @@ static bool take_line(struct parser *parser, const char *line)
 {
 	uint64_t size;
 
-	if (after_number(after_spaces(after_range(line)), &size))
+	if (parser_after_number(parser_after_spaces(after_range(line)), &size))
 		parser_found(parser, DUMP_VMALLOCINFO);
 	if (!parser->dump->format || !*line)
 		return false;

@@ -23,7 +23,7 @@ static bool is_switched_off(struct host *host)
 static bool needs_parking(const struct session *session, const struct function *function,
 			  const struct parking *entry)
 {
-	const struct parking *now = parkings_at(&session->ledgers[LEDGER_JOURNAL], function->pci);
+	const struct parking *now = parkings_at(&session->state[STATE_JOURNAL], function->pci);
 
 	if (function->parked || !function->driver || (now && now->phase == PHASE_RELEASED))
 		return false;
@@ -54,13 +54,13 @@ static void add_step(struct session *session, const struct machine *machine,
 		step_refuse(plan, step, GUARD_AMBIGUOUS, "Restore them, and persist them again.",
 			    "%zu functions match the entry that was made for %s", matches,
 			    entry->pci);
-	if (parkings_find(&session->ledgers[LEDGER_ATTEMPTS], step->before))
+	if (parkings_find(&session->state[STATE_ATTEMPTS], step->before))
 		step_refuse(plan, step, GUARD_UNFINISHED,
 			    "Park it by hand with --persist to try again, or restore it.",
 			    "the last attempt to park it never finished");
 	if (entry->pci && !streq(entry->pci, function->pci))
-		plan_say(plan, &plan->notes, "%s was %s when it was persisted.", function->pci,
-			 entry->pci);
+		plan_add_line(plan, &plan->notes, "%s was %s when it was persisted.", function->pci,
+			      entry->pci);
 	if (entry->action == PARKED_FUNCTION && link_wait_ms > session->link_wait_ms)
 		session->link_wait_ms = link_wait_ms;
 }
@@ -69,7 +69,7 @@ static void plan_entry(struct session *session, const struct machine *machine,
 		       const struct parking *entry)
 {
 	struct plan *plan = session->plan;
-	const struct parking *parked = parkings_find(&session->ledgers[LEDGER_JOURNAL], entry);
+	const struct parking *parked = parkings_find(&session->state[STATE_JOURNAL], entry);
 	size_t matches = 0;
 
 	array_for_each_pointer(function, &machine->functions)
@@ -79,9 +79,9 @@ static void plan_entry(struct session *session, const struct machine *machine,
 		    !has_step(plan, function->name))
 			add_step(session, machine, function, entry, matches);
 	if (entry->pci && !matches && !parked)
-		plan_say(plan, &plan->notes,
-			 "Skipped the entry that was made for %s: no function matches it.",
-			 entry->pci);
+		plan_add_line(plan, &plan->notes,
+			      "Skipped the entry that was made for %s: no function matches it.",
+			      entry->pci);
 }
 
 static bool is_down(const struct parking *function)
@@ -99,7 +99,7 @@ static void raise_netdevs(struct session *session, struct step *step)
 
 	if (!is_down(step->before) || is_one_of(evidence_name(EVIDENCE_CARRIER), step->allowed))
 		return;
-	announce(session, step, "looking for a cable on");
+	log_step(session, step, "looking for a cable on");
 	err = journal_enter(session, step, PHASE_RAISED, &error);
 	array_for_each(netdev, &step->before->netdevs) {
 		if (err || netdev->up)
@@ -115,10 +115,10 @@ static void raise_netdevs(struct session *session, struct step *step)
 
 static void guard_and_lower(struct session *session)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 
 	array_for_each(step, &session->plan->steps) {
-		struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+		struct parking *entry = parkings_at(&session->state[STATE_JOURNAL], step->pci);
 		struct error error;
 		int err;
 
@@ -128,7 +128,8 @@ static void guard_and_lower(struct session *session)
 		}
 		if (!entry || entry->phase != PHASE_RAISED)
 			continue;
-		err = lower_netdevs(machine, entry, &error) ?: journal_drop(session, entry, &error);
+		err = unpark_lower_netdevs(machine, entry, &error) ?:
+			      journal_drop(session, entry, &error);
 		if (err)
 			step_fail(session, step, err, &error);
 	}
@@ -181,13 +182,13 @@ static void forget_stale_steps(struct plan *plan, const struct machine *machine)
 /* Returns how many steps it added, at the end of the plan. */
 static size_t plan_pass(struct session *session)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 	struct plan *plan = session->plan;
 	size_t old_steps;
 
 	forget_stale_steps(plan, machine);
 	old_steps = plan->steps.count;
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+	array_for_each_pointer(entry, &session->state[STATE_PARKED])
 		plan_entry(session, machine, entry);
 	return plan->steps.count - old_steps;
 }
@@ -210,8 +211,9 @@ void reclaim_at_boot(struct session *session)
 	struct plan *plan = session->plan;
 
 	if (is_switched_off(session->host)) {
-		plan_say(plan, &plan->notes,
-			 "rdmacost=off is on the kernel command line, or that cannot be read.");
+		plan_add_line(
+			plan, &plan->notes,
+			"rdmacost=off is on the kernel command line, or that cannot be read.");
 		return;
 	}
 	session->unattended = true;

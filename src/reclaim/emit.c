@@ -11,7 +11,7 @@
 int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struct error *error)
 {
 	struct parkings entries;
-	int err = ledger_load(&plan->arena, root, LEDGER_PARKED, &entries, error);
+	int err = state_load(&plan->arena, root, STATE_PARKED, &entries, error);
 
 	if (err)
 		return err;
@@ -31,25 +31,25 @@ int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struc
 	return persist_write(plan, root, &entries, error);
 }
 
-int emit_rule(struct plan *plan, const char *root, const struct plan_request *request,
+int emit_rule(struct plan *plan, const char *root, const struct plan_options *options,
 	      uint64_t link_wait_ms, struct error *error)
 {
 	struct parking rule = {
-		.action = request->action,
-		.driver = request->driver,
-		.allowed = request->allowed,
-		.link_wait_ms = request->action == PARKED_FUNCTION ? link_wait_ms : 0,
+		.action = options->action,
+		.driver = options->driver,
+		.allowed = options->allowed,
+		.link_wait_ms = options->action == PARKED_FUNCTION ? link_wait_ms : 0,
 	};
 	struct parkings entries;
-	int err = ledger_load(&plan->arena, root, LEDGER_PARKED, &entries, error);
+	int err = state_load(&plan->arena, root, STATE_PARKED, &entries, error);
 
 	if (err)
 		return err;
 	persist_add(&plan->arena, &entries, &rule);
-	plan_say(plan, &plan->notes,
-		 "The guards run at each boot, on each physical function of %s.", rule.driver);
+	plan_add_line(plan, &plan->notes,
+		      "The guards run at each boot, on each physical function of %s.", rule.driver);
 	if (!rdma_module_of(rule.driver))
-		plan_say(
+		plan_add_line(
 			plan, &plan->notes,
 			"Warning: '%s' is not a driver that rdmacost knows. If it is misspelt, the rule matches nothing.",
 			rule.driver);
@@ -66,8 +66,8 @@ int emit_blacklist(struct plan *plan, const char *root, const char *driver, stru
 			error, -EINVAL,
 			"the RDMA module of '%s' is not known, and it may be an Ethernet driver: name the RDMA module, or leave out --blacklist",
 			driver);
-	plan_say(plan, &plan->notes,
-		 "A blacklist has no guards: it takes %s from every function of the machine.",
-		 module);
+	plan_add_line(plan, &plan->notes,
+		      "A blacklist has no guards: it takes %s from every function of the machine.",
+		      module);
 	return persist_blacklist(plan, root, module, error);
 }

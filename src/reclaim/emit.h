@@ -7,6 +7,6 @@
 /* For the planned steps. */
 int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struct error *error);
 /* For all functions of the request's driver, on whichever machine boots the image. */
-int emit_rule(struct plan *plan, const char *root, const struct plan_request *request,
+int emit_rule(struct plan *plan, const char *root, const struct plan_options *options,
 	      uint64_t link_wait_ms, struct error *error);
 int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error);

@@ -19,7 +19,7 @@ enum {
 	LIST_ATTEMPTS = 3, /* on a machine that is very busy, a listing can time out */
 };
 
-struct survey {
+struct baseline {
 	struct host *host;
 	struct arena *arena;
 	struct fabric *fabric;
@@ -34,51 +34,53 @@ static bool is_listed(const struct strings *names, const char *name)
 	return false;
 }
 
-static PRINTF_LIKE(3) void add_item(struct survey *survey, uint64_t count, const char *format, ...)
+static PRINTF_LIKE(3) void add_item(struct baseline *baseline, uint64_t count, const char *format,
+				    ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	*array_push(survey->arena, &survey->fabric->items) =
-		(struct fabric_item){ arena_vprintf(survey->arena, format, arguments), count };
+	*array_push(baseline->arena, &baseline->fabric->items) =
+		(struct fabric_item){ arena_vprintf(baseline->arena, format, arguments), count };
 	va_end(arguments);
 }
 
-static bool is_of_ignored_netdev(const struct survey *survey, const char *device, const char *port,
-				 int index)
+static bool is_of_ignored_netdev(const struct baseline *baseline, const char *device,
+				 const char *port, int index)
 {
 	AUTO_FREE char *netdev = NULL;
-	int err = host_read(survey->host, &netdev, RDMA_PORT "/gid_attrs/ndevs/%d", device, port,
+	int err = host_read(baseline->host, &netdev, RDMA_PORT "/gid_attrs/ndevs/%d", device, port,
 			    index);
 
-	return !err && is_listed(&survey->fabric->ignored_netdevs, netdev);
+	return !err && is_listed(&baseline->fabric->ignored_netdevs, netdev);
 }
 
-static void survey_gids(struct survey *survey, const char *device, const char *port)
+static void add_gids(struct baseline *baseline, const char *device, const char *port)
 {
 	for (int index = 0, empty = 0; empty < EMPTY_GIDS_IN_A_ROW; index++) {
 		AUTO_FREE char *gid = NULL;
-		int err = host_read(survey->host, &gid, RDMA_PORT "/gids/%d", device, port, index);
+		int err =
+			host_read(baseline->host, &gid, RDMA_PORT "/gids/%d", device, port, index);
 
 		empty = err || !gid[strspn(gid, "0:")] ? empty + 1 : 0;
-		if (!empty && !is_of_ignored_netdev(survey, device, port, index))
-			add_item(survey, 1, "GID %s of %s port %s", gid, device, port);
+		if (!empty && !is_of_ignored_netdev(baseline, device, port, index))
+			add_item(baseline, 1, "GID %s of %s port %s", gid, device, port);
 	}
 }
 
-static int survey_rdma_device(struct survey *survey, const char *device)
+static int add_rdma_device(struct baseline *baseline, const char *device)
 {
 	AUTO_LISTING struct listing ports = { 0 };
-	int err = host_list(survey->host, &ports, "/sys/class/infiniband/%s/ports", device);
+	int err = host_list(baseline->host, &ports, "/sys/class/infiniband/%s/ports", device);
 
 	array_for_each_pointer(port, &ports) {
 		AUTO_FREE char *state = NULL;
 
-		err = host_read(survey->host, &state, RDMA_PORT "/state", device, port) ?: err;
+		err = host_read(baseline->host, &state, RDMA_PORT "/state", device, port) ?: err;
 		if (!ends_with(state, "ACTIVE"))
 			continue;
-		add_item(survey, 1, "the ACTIVE state of %s port %s", device, port);
-		survey_gids(survey, device, port);
+		add_item(baseline, 1, "the ACTIVE state of %s port %s", device, port);
+		add_gids(baseline, device, port);
 	}
 	return err == -ENOENT || err == -ENODEV ? 0 : err;
 }
@@ -146,47 +148,47 @@ static void relate(const struct fabric *fabric, const struct links *links)
 }
 
 /* Before the first step it picks what that could harm. Afterwards it takes all, to compare. */
-static void survey_link(struct survey *survey, const struct link *link)
+static void add_link(struct baseline *baseline, const struct link *link)
 {
-	struct fabric *fabric = survey->fabric;
-	bool counts = !survey->picks || link->is_related;
+	struct fabric *fabric = baseline->fabric;
+	bool counts = !baseline->picks || link->is_related;
 	bool left_out = link->is_fleeting || is_listed(&fabric->spared_netdevs, link->name);
 
 	if (left_out || (!counts && link->is_virtual))
-		*array_push(survey->arena, &fabric->ignored_netdevs) =
-			arena_strdup(survey->arena, link->name);
+		*array_push(baseline->arena, &fabric->ignored_netdevs) =
+			arena_strdup(baseline->arena, link->name);
 	else if (link->has_carrier)
-		add_item(survey, 1, "carrier on %s", link->name);
+		add_item(baseline, 1, "carrier on %s", link->name);
 	if (!left_out && link->routes && (counts || fabric->takes_addresses))
-		add_item(survey, link->routes, "a route through %s", link->name);
+		add_item(baseline, link->routes, "a route through %s", link->name);
 }
 
-static int survey_network(struct survey *survey)
+static int add_network(struct baseline *baseline)
 {
 	CLEANUP(arena_release) struct arena scratch = { 0 };
 	AUTO_FREE char *records = NULL;
-	int err = host_query(survey->host, &records, "net/home");
+	int err = host_query(baseline->host, &records, "net/home");
 	struct links links = { 0 };
 
 	read_links(&scratch, records, &links);
-	relate(survey->fabric, &links);
+	relate(baseline->fabric, &links);
 	array_for_each_pointer(link, &links.all)
-		survey_link(survey, link);
+		add_link(baseline, link);
 	map_release(&links.by_index);
 	return err;
 }
 
-static int survey_all(struct survey *survey)
+static int baseline_take(struct baseline *baseline)
 {
 	AUTO_LISTING struct listing devices = { 0 };
 	int err = -EAGAIN;
 
 	for (int attempt = 0; err && attempt < LIST_ATTEMPTS; attempt++)
-		err = survey_network(survey);
-	err = err ?: host_list(survey->host, &devices, "/sys/class/infiniband");
+		err = add_network(baseline);
+	err = err ?: host_list(baseline->host, &devices, "/sys/class/infiniband");
 	array_for_each_pointer(device, &devices)
-		if (!is_listed(&survey->fabric->spared_rdma, device))
-			err = survey_rdma_device(survey, device) ?: err;
+		if (!is_listed(&baseline->fabric->spared_rdma, device))
+			err = add_rdma_device(baseline, device) ?: err;
 	return err == -ENOENT ? 0 : err;
 }
 
@@ -195,21 +197,22 @@ static void spare(struct plan *plan, struct fabric *fabric, const struct functio
 {
 	array_for_each_pointer(rdma, &function->rdma_devices)
 		if (action == PARKED_FUNCTION || !rdma->software_driver)
-			plan_say(plan, &fabric->spared_rdma, "%s", rdma->name);
+			plan_add_line(plan, &fabric->spared_rdma, "%s", rdma->name);
 	array_for_each_pointer(netdev, &function->netdevs) {
 		if (action != PARKED_FUNCTION && !netdev->is_ipoib)
 			continue;
-		plan_say(plan, &fabric->spared_netdevs, "%s", netdev->name);
+		plan_add_line(plan, &fabric->spared_netdevs, "%s", netdev->name);
 		array_for_each_pointer(upper, &netdev->uppers)
 			if (!streq(upper, netdev->master))
-				plan_say(plan, &fabric->spared_netdevs, "%s", upper);
+				plan_add_line(plan, &fabric->spared_netdevs, "%s", upper);
 	}
 }
 
-bool fabric_note(struct session *session, const struct machine *machine, struct fabric *fabric)
+bool fabric_take_baseline(struct session *session, const struct machine *machine,
+			  struct fabric *fabric)
 {
 	struct plan *plan = session->plan;
-	struct survey survey = { session->host, &plan->arena, fabric, true };
+	struct baseline baseline = { session->host, &plan->arena, fabric, true };
 	int err;
 
 	array_for_each(step, &plan->steps) {
@@ -221,7 +224,7 @@ bool fabric_note(struct session *session, const struct machine *machine, struct 
 		array_for_each_pointer(netdev, &function->netdevs) {
 			if (step->action != PARKED_FUNCTION && !netdev->is_ipoib)
 				continue;
-			plan_say(plan, &fabric->touched_netdevs, "%s", netdev->name);
+			plan_add_line(plan, &fabric->touched_netdevs, "%s", netdev->name);
 			fabric->takes_addresses |= netdev->addresses.count > 0;
 		}
 	}
@@ -229,7 +232,7 @@ bool fabric_note(struct session *session, const struct machine *machine, struct 
 	array_for_each_pointer(function, &machine->functions)
 		if (function->parent)
 			spare(plan, fabric, function, PARKED_FUNCTION);
-	err = survey_all(&survey);
+	err = baseline_take(&baseline);
 	if (err) {
 		plan->error = arena_printf(&plan->arena, "cannot list links and routes: %s",
 					   strerror(-err));
@@ -252,11 +255,11 @@ static void find_losses(struct session *session, const struct fabric *before,
 	struct fabric now = { before->spared_netdevs, before->spared_rdma };
 	CLEANUP(arena_release) struct arena scratch = { 0 };
 	CLEANUP(map_release) struct map by_text = { 0 };
-	int err = survey_all(&(struct survey){ session->host, &scratch, &now });
+	int err = baseline_take(&(struct baseline){ session->host, &scratch, &now });
 
 	if (err) {
-		plan_say(session->plan, losses, "sight of the links and routes (%s)",
-			 strerror(-err));
+		plan_add_line(session->plan, losses, "sight of the links and routes (%s)",
+			      strerror(-err));
 		return;
 	}
 	array_for_each(item, &now.items)
@@ -269,7 +272,8 @@ static void find_losses(struct session *session, const struct fabric *before,
 	}
 	array_for_each(peer, &session->peers)
 		if (peer_ping(peer))
-			plan_say(session->plan, losses, "the answer of %s to a ping", peer->name);
+			plan_add_line(session->plan, losses, "the answer of %s to a ping",
+				      peer->name);
 }
 
 static bool fabric_holds(struct session *session, const struct fabric *fabric, int64_t patience_ms,
@@ -315,5 +319,5 @@ void fabric_await_recovery(struct session *session, const struct fabric *fabric)
 		return;
 	plan->needs_person = true;
 	array_for_each_pointer(loss, &still_lost)
-		plan_say(plan, &plan->notes, "The rollback did not bring back %s.", loss);
+		plan_add_line(plan, &plan->notes, "The rollback did not bring back %s.", loss);
 }

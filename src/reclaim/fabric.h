@@ -18,7 +18,8 @@ struct fabric {
 };
 
 /* Notes links, routes and GIDs, and pings the peers. If one is silent, the plan is refused. */
-bool fabric_note(struct session *session, const struct machine *machine, struct fabric *fabric);
+bool fabric_take_baseline(struct session *session, const struct machine *machine,
+			  struct fabric *fabric);
 /* After a rollback: waits for what was lost. If it stays away, the plan needs a person. */
 void fabric_await_recovery(struct session *session, const struct fabric *fabric);
 /* The check after a step. It sets the plan's verdict. */

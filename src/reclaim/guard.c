@@ -155,7 +155,7 @@ static void guard_evidence(struct plan *plan, struct step *step, const struct sy
 		step_refuse(plan, step, id, way_out_of(system, function, evidence), "%s",
 			    evidence->text);
 	else if (doubt || evidence->id == EVIDENCE_RDMA_LISTENER)
-		plan_say(plan, &step->notes, "%s", evidence->text);
+		plan_add_line(plan, &step->notes, "%s", evidence->text);
 }
 
 static const char *delete_software_device(struct plan *plan, const struct rdma_device *device)
@@ -240,10 +240,10 @@ void guard_step(struct plan *plan, struct step *step, const struct machine *mach
 		guard_evidence(plan, step, &machine->system, function, evidence);
 	array_for_each_pointer(netdev, &function->netdevs)
 		if (step->action == PARKED_RDMA_ONLY && netdev->is_ipoib)
-			plan_say(plan, &step->notes, "%s goes too: IPoIB runs on the RDMA device.",
-				 netdev->name);
+			plan_add_line(plan, &step->notes,
+				      "%s goes too: IPoIB runs on the RDMA device.", netdev->name);
 	if (step->action == PARKED_FUNCTION && function->uppers_unasked)
-		plan_say(
+		plan_add_line(
 			plan, &step->notes,
 			"Without BPF, a link in a namespace that no process shows was not looked for.");
 	if (function->kind == FUNCTION_VIRTUAL && !step->named)

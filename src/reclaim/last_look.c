@@ -21,8 +21,8 @@ static void guard_once_more(struct session *session, struct step *step,
 	step->predicted = predicted;
 }
 
-int look_and_unbind(struct session *session, struct step *step, enum parked part,
-		    struct machine **machine, struct error *error)
+int last_look_unbind(struct session *session, struct step *step, enum parked part,
+		     struct machine **machine, struct error *error)
 {
 	int64_t look_ns = monotonic_ns(), witness_ns;
 	bool is_first = !*machine;
@@ -37,13 +37,13 @@ int look_and_unbind(struct session *session, struct step *step, enum parked part
 	/* From here to the write there is no message, no file written and no search. */
 	witness_ns = monotonic_ns();
 	if (function) {
-		collect_witnesses(session->host, *machine, function, is_first);
+		collect_recheck(session->host, *machine, function, is_first);
 		assess_use(*machine, function);
 	}
 	guard_once_more(session, step, *machine);
 	if (step->result != RESULT_PLANNED)
 		return 0;
-	err = unbind(session, step->before, part, error);
+	err = park_unbind(session, step->before, part, error);
 
 	if (!err) {
 		step->look_age_ns = fact_known(sysfs_last_write_ns() - look_ns, NULL);

@@ -10,5 +10,5 @@
  * NULL and is the caller's to free. Given again, for the whole function after its RDMA part, only
  * the witnesses are asked.
  */
-int look_and_unbind(struct session *session, struct step *step, enum parked part,
-		    struct machine **machine, struct error *error);
+int last_look_unbind(struct session *session, struct step *step, enum parked part,
+		     struct machine **machine, struct error *error);

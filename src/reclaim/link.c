@@ -71,7 +71,7 @@ static void note_address(const struct nlmsghdr *message, void *context)
 	struct buffer *out = search->found;
 	struct attributes found;
 
-	if (!parse_message(message, sizeof(*address), &found) ||
+	if (!netlink_parse(message, sizeof(*address), &found) ||
 	    address->ifa_index != search->index || !(address->ifa_flags & IFA_F_PERMANENT) ||
 	    address_is_automatic(address, &found))
 		return;

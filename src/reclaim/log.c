@@ -34,7 +34,7 @@ static PRINTF_LIKE(2) void log_line(int priority, const char *format, ...)
 	syslog(priority, "%s", printable);
 }
 
-static void log_step(int priority, const char *lead, const struct step *step, const char *outcome)
+static void log_action(int priority, const char *lead, const struct step *step, const char *outcome)
 {
 	AUTO_BUFFER struct buffer waived = { 0 };
 
@@ -45,11 +45,11 @@ static void log_step(int priority, const char *lead, const struct step *step, co
 		 waived.size ? "; waived: " : "", buffer_text(&waived));
 }
 
-void announce(struct session *session, struct step *step, const char *verb)
+void log_step(struct session *session, struct step *step, const char *verb)
 {
 	step->announced = true;
 	session_progress(session, "%s %s", verb, step->name);
-	log_step(LOG_NOTICE, verb, step, "");
+	log_action(LOG_NOTICE, verb, step, "");
 }
 
 void log_outcome(const char *command, const struct plan *plan)
@@ -62,8 +62,8 @@ void log_outcome(const char *command, const struct plan *plan)
 						    why ? ": " : "", why ?: "");
 
 		if (step->announced)
-			log_step(step->result == RESULT_DONE ? LOG_NOTICE : LOG_WARNING, command,
-				 step, outcome);
+			log_action(step->result == RESULT_DONE ? LOG_NOTICE : LOG_WARNING, command,
+				   step, outcome);
 	}
 	array_for_each_pointer(file, &plan->files)
 		log_line(LOG_NOTICE, "%s wrote %s", command, file);

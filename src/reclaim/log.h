@@ -5,6 +5,6 @@
 #include "reclaim/session.h"
 
 /* Before a change, to the operator too. `verb` is "parking" or the like. It can block. */
-void announce(struct session *session, struct step *step, const char *verb);
+void log_step(struct session *session, struct step *step, const char *verb);
 /* At the end of a run that held the lock. */
 void log_outcome(const char *command, const struct plan *plan);

@@ -27,12 +27,12 @@ static int weigh_part(struct session *session, struct step *step, enum parked pa
 		      struct machine **machine, const struct level *bound, struct savings *savings,
 		      struct error *error)
 {
-	int err = look_and_unbind(session, step, part, machine, error);
+	int err = last_look_unbind(session, step, part, machine, error);
 	struct level parked;
 
 	if (err || step->result != RESULT_PLANNED)
 		return err;
-	parked = settle(session->host);
+	parked = meminfo_settle(session->host);
 	*array_push(&session->plan->arena, savings) = saving_between(bound, &parked);
 	return 0;
 }
@@ -41,7 +41,7 @@ static int weigh(struct session *session, struct step *step, const struct level 
 		 struct weighing *weighing, struct error *error)
 {
 	AUTO_MACHINE struct machine *machine = NULL;
-	int err = claim(session, step->before, error);
+	int err = park_claim(session, step->before, error);
 
 	if (!err && step->before->aux_stems)
 		err = weigh_part(session, step, PARKED_RDMA_ONLY, &machine, bound, &weighing->rdma,
@@ -60,7 +60,7 @@ static int weigh(struct session *session, struct step *step, const struct level 
 static void put_back(struct session *session, struct step *step)
 {
 	struct error error;
-	int err = unpark(session, step, step->before, &error);
+	int err = unpark_step(session, step, step->before, &error);
 
 	if (!err)
 		return;
@@ -70,8 +70,8 @@ static void put_back(struct session *session, struct step *step)
 
 static void run_round(struct session *session, struct step *step, struct weighing *weighing)
 {
-	struct level bound = settle(session->host);
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	struct level bound = meminfo_settle(session->host);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 	size_t earlier_rounds = weighing->whole.count;
 	const char *queues;
 	struct error error;
@@ -141,14 +141,14 @@ static void finish(struct session *session, struct step *step, unsigned rounds,
 	step->freed =
 		step->action == PARKED_FUNCTION ? summarise(&weighing->whole) : step->rdma_freed;
 	/* The driver's own figure still grows for a moment after its probe. */
-	settle(session->host);
-	machine = session_look(session);
+	meminfo_settle(session->host);
+	machine = session_collect(session);
 	measurement_begin(session, step, machine);
 	step->measurement.queues = weighing->queues;
 	if (step->action == PARKED_FUNCTION && weighing->whole.count < rounds)
-		plan_say(session->plan, &step->differences,
-			 "its rings were reset, so only %zu of the %u rounds count",
-			 weighing->whole.count, rounds);
+		plan_add_line(session->plan, &step->differences,
+			      "its rings were reset, so only %zu of the %u rounds count",
+			      weighing->whole.count, rounds);
 	if (step->measurement.conditions)
 		measurement_keep(session->plan, step);
 }
@@ -167,11 +167,11 @@ static void measure_step(struct session *session, struct step *step, unsigned ro
 			break;
 		}
 		snprintf(verb, sizeof(verb), "round %u of %u: weighing", round, rounds);
-		announce(session, step, verb);
+		log_step(session, step, verb);
 		run_round(session, step, &weighing);
 		/* Each round compares with the one before it, so a loss shows only once. */
 		array_for_each_pointer(difference, &step->differences)
-			plan_say(plan, &differences, "%s", difference);
+			plan_add_line(plan, &differences, "%s", difference);
 	}
 	step->differences = differences;
 	if (step->result == RESULT_PLANNED && !plan->error)
@@ -180,13 +180,13 @@ static void measure_step(struct session *session, struct step *step, unsigned ro
 
 void measure_run(struct session *session, unsigned rounds)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 	struct plan *plan = session->plan;
 	struct fabric fabric = { 0 };
 
 	array_for_each(step, &plan->steps)
 		guard_again(session, step, machine);
-	if (!plan_can_run(plan) || !fabric_note(session, machine, &fabric))
+	if (!plan_can_run(plan) || !fabric_take_baseline(session, machine, &fabric))
 		return;
 	array_for_each(step, &plan->steps) {
 		measure_step(session, step, rounds, &fabric);

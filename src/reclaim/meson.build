@@ -1,5 +1,6 @@
 core_sources += files(
   'boot.c',
+  'change.c',
   'device.c',
   'emit.c',
   'fabric.c',
@@ -9,7 +10,6 @@ core_sources += files(
   'log.c',
   'measure.c',
   'measure_command.c',
-  'options.c',
   'park.c',
   'persist.c',
   'ping.c',

@@ -11,18 +11,18 @@ int journal_mark(struct session *session, struct parking *entry, enum phase phas
 		 struct error *error)
 {
 	entry->phase = phase;
-	return ledger_save("", LEDGER_JOURNAL, &session->ledgers[LEDGER_JOURNAL], error);
+	return state_save("", STATE_JOURNAL, &session->state[STATE_JOURNAL], error);
 }
 
 int journal_drop(struct session *session, const struct parking *entry, struct error *error)
 {
-	parkings_remove(&session->ledgers[LEDGER_JOURNAL], entry);
-	return ledger_save("", LEDGER_JOURNAL, &session->ledgers[LEDGER_JOURNAL], error);
+	parkings_remove(&session->state[STATE_JOURNAL], entry);
+	return state_save("", STATE_JOURNAL, &session->state[STATE_JOURNAL], error);
 }
 
 int journal_enter(struct session *session, struct step *step, enum phase phase, struct error *error)
 {
-	struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
+	struct parkings *journal = &session->state[STATE_JOURNAL];
 	struct parking *entry = step->before;
 	int err;
 
@@ -44,29 +44,29 @@ int journal_enter(struct session *session, struct step *step, enum phase phase, 
 	return err;
 }
 
-int write_attribute(struct session *session, const char *text, struct error *error,
-		    const char *format, ...)
+int park_write_attribute(struct session *session, const char *text, struct error *error,
+			 const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 
 	return sysfs_write(path, text, session->timeout_ms, error);
 }
 
-int claim(struct session *session, const struct parking *entry, struct error *error)
+int park_claim(struct session *session, const struct parking *entry, struct error *error)
 {
 	if (entry->action != PARKED_FUNCTION)
 		return 0;
 	/* No driver has this name, so reloading the module does not bring it back. */
-	return write_attribute(session, PARKED_OVERRIDE, error, PCI_DEVICE "/driver_override",
-			       entry->pci);
+	return park_write_attribute(session, PARKED_OVERRIDE, error, PCI_DEVICE "/driver_override",
+				    entry->pci);
 }
 
 static int unbind_device(struct session *session, const char *pci, const char *aux,
 			 struct error *error)
 {
 	const char *driver;
-	int err = write_attribute(session, aux ?: pci, error, PCI_DEVICE "%s%s/driver/unbind", pci,
-				  aux ? "/" : "", aux ?: "");
+	int err = park_write_attribute(session, aux ?: pci, error, PCI_DEVICE "%s%s/driver/unbind",
+				       pci, aux ? "/" : "", aux ?: "");
 
 	err = err ?: device_driver(session, pci, aux, &driver, error);
 	if (!err && driver)
@@ -74,8 +74,8 @@ static int unbind_device(struct session *session, const char *pci, const char *a
 	return err;
 }
 
-int unbind(struct session *session, const struct parking *entry, enum parked part,
-	   struct error *error)
+int park_unbind(struct session *session, const struct parking *entry, enum parked part,
+		struct error *error)
 {
 	struct strings auxes;
 	int err;
@@ -94,7 +94,7 @@ int unbind(struct session *session, const struct parking *entry, enum parked par
 
 void step_fail(struct session *session, struct step *step, int err, const struct error *error)
 {
-	struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+	struct parking *entry = parkings_at(&session->state[STATE_JOURNAL], step->pci);
 	struct plan *plan = session->plan;
 
 	step->error = arena_strdup(&plan->arena, error->text);
@@ -102,9 +102,10 @@ void step_fail(struct session *session, struct step *step, int err, const struct
 	if (err != ERR_STUCK)
 		return;
 	plan->needs_person = true;
-	plan_say(plan, &step->notes,
-		 "Nothing is retried or rolled back, since that would wait for the same lock. %s",
-		 STUCK_ADVICE);
+	plan_add_line(
+		plan, &step->notes,
+		"Nothing is retried or rolled back, since that would wait for the same lock. %s",
+		STUCK_ADVICE);
 	/* If this fails, the journal still has it as unfinished. */
 	if (entry)
 		journal_mark(session, entry, PHASE_STUCK, NULL);

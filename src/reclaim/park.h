@@ -16,20 +16,22 @@ int journal_drop(struct session *session, const struct parking *entry, struct er
 
 /* Sets the override that keeps a whole function unbound. It can block, so it precedes the last
  * look. */
-int claim(struct session *session, const struct parking *entry, struct error *error);
+int park_claim(struct session *session, const struct parking *entry, struct error *error);
 /* Undoes journal_enter() and claim() for a function that was not unbound after all. */
-int withdraw(struct session *session, const struct step *step, struct error *error);
+int unpark_withdraw(struct session *session, const struct step *step, struct error *error);
 /* Unbinds the RDMA part or the whole of a function that is in the journal as being parked. */
-int unbind(struct session *session, const struct parking *entry, enum parked part,
-	   struct error *error);
+int park_unbind(struct session *session, const struct parking *entry, enum parked part,
+		struct error *error);
 /* From any phase back to the start. What could not be put back goes in the step's differences. */
-int unpark(struct session *session, struct step *step, struct parking *entry, struct error *error);
+int unpark_step(struct session *session, struct step *step, struct parking *entry,
+		struct error *error);
 /* Sets the netdevs that were raised down again, unless someone has configured them since. */
-int lower_netdevs(const struct machine *machine, const struct parking *entry, struct error *error);
+int unpark_lower_netdevs(const struct machine *machine, const struct parking *entry,
+			 struct error *error);
 /* Records a failed write in the step and, if it is stuck, in the journal. */
 void step_fail(struct session *session, struct step *step, int err, const struct error *error);
 
 /* For the files of this folder. */
 PRINTF_LIKE(4)
-int write_attribute(struct session *session, const char *text, struct error *error,
-		    const char *format, ...);
+int park_write_attribute(struct session *session, const char *text, struct error *error,
+			 const char *format, ...);

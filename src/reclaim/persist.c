@@ -95,7 +95,7 @@ int persist_check(struct error *error)
 	int err = find_program(&program, error);
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(folders); i++)
-		err = folder_check(folders[i], error);
+		err = store_check_folder(folders[i], error);
 	return err;
 }
 
@@ -125,8 +125,9 @@ void persist_add_steps(struct plan *plan, enum result result, uint64_t link_wait
 		entry->link_wait_ms = entry->action == PARKED_FUNCTION ? link_wait_ms : 0;
 		persist_add(&plan->arena, entries, entry);
 		if (!entry->mac && !entry->guid)
-			plan_say(plan, &step->notes,
-				 "With no MAC or GUID known, it is matched by its PCI address.");
+			plan_add_line(
+				plan, &step->notes,
+				"With no MAC or GUID known, it is matched by its PCI address.");
 	}
 }
 
@@ -148,16 +149,16 @@ static void warn_of_weak_spots(struct plan *plan, const char *path)
 
 	for (size_t i = 0; i < ARRAY_SIZE(fleeting); i++)
 		if (starts_with(path, fleeting[i]))
-			plan_say(
+			plan_add_line(
 				plan, &plan->notes,
 				"Warning: the unit runs %s, which may be gone after a reboot. Install it, and run --persist again.",
 				path);
 	if (access("/run/systemd/system", F_OK))
-		plan_say(
+		plan_add_line(
 			plan, &plan->notes,
 			"systemd is not running here. Have your init run `rdmacost reclaim --boot`.");
 	if (!stat("/proc/self/exe", &program) && program.st_uid)
-		plan_say(
+		plan_add_line(
 			plan, &plan->notes,
 			"Root will run this program at each boot, yet does not own it. Install it, "
 			"and run --persist again.");
@@ -178,12 +179,12 @@ static int write_files(struct plan *plan, const char *root, const struct parking
 	/* The list comes last: without it the other two do nothing. */
 	err = store_file(root, UNIT_PATH, &unit, error)		  ?:
 		      store_file(root, RULES_PATH, &rules, error) ?:
-		      ledger_save(root, LEDGER_PARKED, entries, error);
+		      state_save(root, STATE_PARKED, entries, error);
 	if (err)
 		return err;
-	plan_say(plan, &plan->files, "%s%s", root, ledger_path(LEDGER_PARKED));
-	plan_say(plan, &plan->files, "%s%s", root, RULES_PATH);
-	plan_say(plan, &plan->files, "%s%s", root, UNIT_PATH);
+	plan_add_line(plan, &plan->files, "%s%s", root, state_path(STATE_PARKED));
+	plan_add_line(plan, &plan->files, "%s%s", root, RULES_PATH);
+	plan_add_line(plan, &plan->files, "%s%s", root, UNIT_PATH);
 	if (!*root && plan->persistent)
 		warn_of_weak_spots(plan, program.data);
 	return 0;
@@ -191,18 +192,18 @@ static int write_files(struct plan *plan, const char *root, const struct parking
 
 static int remove_files(struct plan *plan, struct error *error)
 {
-	const char *const paths[] = { ledger_path(LEDGER_PARKED), RULES_PATH, UNIT_PATH };
+	const char *const paths[] = { state_path(STATE_PARKED), RULES_PATH, UNIT_PATH };
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		int err;
 
 		if (access(paths[i], F_OK) && errno == ENOENT)
 			continue;
-		err = remove_file(paths[i], error);
+		err = store_remove_file(paths[i], error);
 		if (err)
 			return err;
-		plan_say(plan, &plan->removed, "%s", paths[i]);
-		plan_say(plan, &plan->notes, "Removed %s.", paths[i]);
+		plan_add_line(plan, &plan->removed, "%s", paths[i]);
+		plan_add_line(plan, &plan->notes, "Removed %s.", paths[i]);
 	}
 	return 0;
 }
@@ -238,6 +239,6 @@ int persist_blacklist(struct plan *plan, const char *root, const char *module, s
 		      module, module);
 	err = store_file(root, path, &text, error);
 	if (!err)
-		plan_say(plan, &plan->files, "%s%s", root, path);
+		plan_add_line(plan, &plan->files, "%s%s", root, path);
 	return err;
 }

@@ -48,7 +48,7 @@ bool saving_is_noise(const struct saving *saving)
 	return (uint64_t)llabs(saving->bytes) <= saving->noise_bytes;
 }
 
-void plan_say(struct plan *plan, struct strings *list, const char *format, ...)
+void plan_add_line(struct plan *plan, struct strings *list, const char *format, ...)
 {
 	va_list arguments;
 	const char *text;

@@ -84,6 +84,6 @@ bool plan_is_refused(const struct plan *plan);
 bool plan_can_run(const struct plan *plan);
 bool saving_is_noise(const struct saving *saving);
 /* Adds the text to the list, unless it is there. */
-PRINTF_LIKE(3) void plan_say(struct plan *plan, struct strings *list, const char *format, ...);
+PRINTF_LIKE(3) void plan_add_line(struct plan *plan, struct strings *list, const char *format, ...);
 void plan_release(struct plan *plan);
 #define AUTO_PLAN CLEANUP(plan_release)

@@ -14,20 +14,20 @@ struct step *plan_add_step(struct plan *plan, const struct function *function, e
 }
 
 static bool is_candidate(const struct machine *machine, const struct function *function,
-			 const struct plan_request *request)
+			 const struct plan_options *options)
 {
 	bool has_rdma = function_has_hardware_rdma(function) || function_rdma_aux(function);
 
 	if (machine->has_selection)
 		return function->selected;
-	if (!function->pci || (request->driver && !function_has_driver(function, request->driver)))
+	if (!function->pci || (options->driver && !function_has_driver(function, options->driver)))
 		return false;
 	if (function->parked)
-		return function->parked == request->action;
+		return function->parked == options->action;
 	/* As in the boot rule for a driver: an idle VF may be waiting for a tenant. */
-	if (request->action == PARKED_RDMA_ONLY)
+	if (options->action == PARKED_RDMA_ONLY)
 		return has_rdma && (function->kind != FUNCTION_VIRTUAL ||
-				    is_one_of(GUARD_VIRTUAL_FUNCTION, request->allowed));
+				    is_one_of(GUARD_VIRTUAL_FUNCTION, options->allowed));
 	return function->driver && (has_rdma || function->nic || function->aux_devices.count);
 }
 
@@ -44,28 +44,29 @@ static void defer_live_guards(struct plan *plan, enum parked action)
 	plan_defer(plan, evidence_name(EVIDENCE_NAMESPACE), "use from other network namespaces");
 }
 
-void plan_make(struct plan *plan, const struct machine *machine, const struct plan_request *request)
+void plan_make(struct plan *plan, const struct machine *machine, const struct plan_options *options)
 {
-	plan->all_or_nothing = machine->has_selection || request->action == PARKED_RDMA_ONLY;
+	plan->all_or_nothing = machine->has_selection || options->action == PARKED_RDMA_ONLY;
 	array_for_each_pointer(function, &machine->functions) {
 		struct step *step;
 
-		if (!is_candidate(machine, function, request))
+		if (!is_candidate(machine, function, options))
 			continue;
-		step = plan_add_step(plan, function, request->action);
+		step = plan_add_step(plan, function, options->action);
 		step->named = plan->all_or_nothing;
-		step->allowed = request->allowed;
+		step->allowed = options->allowed;
 		guard_step(plan, step, machine);
 	}
 	if (machine->system.reconstruction)
-		plan_say(plan, &plan->notes, "Reconstruction, not a real capture: %s",
-			 machine->system.reconstruction);
+		plan_add_line(plan, &plan->notes, "Reconstruction, not a real capture: %s",
+			      machine->system.reconstruction);
 	if (!machine->system.live)
-		defer_live_guards(plan, request->action);
+		defer_live_guards(plan, options->action);
 	else if (machine->system.root != TRUTH_YES)
 		plan_refuse(plan, GUARD_ROOT, "Run it with sudo.",
 			    "only root can see every user of a device, and unbind it");
-	if (request->action == PARKED_FUNCTION && plan_can_run(plan))
-		plan_say(plan, &plan->notes,
-			 "A BMC or another host may share a port. That cannot be seen from here.");
+	if (options->action == PARKED_FUNCTION && plan_can_run(plan))
+		plan_add_line(
+			plan, &plan->notes,
+			"A BMC or another host may share a port. That cannot be seen from here.");
 }

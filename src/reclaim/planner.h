@@ -27,7 +27,7 @@
 	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
 	"never does, reboot."
 
-struct plan_request {
+struct plan_options {
 	enum parked action;
 	const char *driver;  /* NULL unless it picks the functions */
 	const char *allowed; /* guard ids with spaces between, or NULL */
@@ -35,7 +35,7 @@ struct plan_request {
 
 /* The selected functions, else those of the driver, else all that have RDMA hardware. */
 void plan_make(struct plan *plan, const struct machine *machine,
-	       const struct plan_request *request);
+	       const struct plan_options *options);
 /* Adds a step that has not been judged yet. */
 struct step *plan_add_step(struct plan *plan, const struct function *function, enum parked action);
 /* Runs all guards of a planned step afresh, and notes what the function is like now. */

@@ -18,7 +18,7 @@ struct queue {
 	size_t count;
 };
 
-int compare_rdma_names(const void *a, const void *b)
+int step_compare_rdma_names(const void *a, const void *b)
 {
 	const struct step *left = *(struct step *const *)a, *right = *(struct step *const *)b;
 	const char *names[] = { left->before->rdma_names ?: "", right->before->rdma_names ?: "" };
@@ -28,7 +28,7 @@ int compare_rdma_names(const void *a, const void *b)
 
 bool guard_again(struct session *session, struct step *step, const struct machine *machine)
 {
-	struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+	struct parking *entry = parkings_at(&session->state[STATE_JOURNAL], step->pci);
 	struct plan *plan = session->plan;
 
 	guard_step(plan, step, machine);
@@ -76,13 +76,13 @@ void measurement_keep(struct plan *plan, struct step *step)
 	measurement->noise_bytes = fact_known(step->freed.noise_bytes, NULL);
 	if ((measurement->bytes.known || measurement->rdma_bytes.known) &&
 	    measurement_save(measurement, &error))
-		plan_say(plan, &step->notes, "The measurement was not kept: %s", error.text);
+		plan_add_line(plan, &step->notes, "The measurement was not kept: %s", error.text);
 }
 
 /* A crash between these two calls leaves a mark that makes the next boot skip the function. */
 static int mark_attempt(struct session *session, struct step *step, bool begun, struct error *error)
 {
-	struct parkings *attempts = &session->ledgers[LEDGER_ATTEMPTS];
+	struct parkings *attempts = &session->state[STATE_ATTEMPTS];
 	struct parking *old = parkings_find(attempts, step->before);
 
 	if (begun ? !session->unattended : !old)
@@ -90,7 +90,7 @@ static int mark_attempt(struct session *session, struct step *step, bool begun, 
 	parkings_remove(attempts, old);
 	if (begun)
 		*array_push(&session->plan->arena, attempts) = step->before;
-	return ledger_save("", LEDGER_ATTEMPTS, attempts, error);
+	return state_save("", STATE_ATTEMPTS, attempts, error);
 }
 
 static int park(struct session *session, struct step *step, const struct level *before,
@@ -101,15 +101,16 @@ static int park(struct session *session, struct step *step, const struct level *
 	int err = mark_attempt(session, step, true, error) ?:
 			  journal_enter(session, step, PHASE_PARKING, error);
 
-	err = err ?: claim(session, step->before, error);
-	err = err ?: look_and_unbind(session, step, step->action, &machine, error);
+	err = err ?: park_claim(session, step->before, error);
+	err = err ?: last_look_unbind(session, step, step->action, &machine, error);
 	machine_free(machine);
 	if (!err && step->result == RESULT_REFUSED)
-		return withdraw(session, step, error) ?: mark_attempt(session, step, false, error);
+		return unpark_withdraw(session, step, error) ?:
+			       mark_attempt(session, step, false, error);
 	err = err ?: journal_mark(session, step->before, PHASE_PARKED, error);
 	if (err)
 		return err;
-	after = settle(session->host);
+	after = meminfo_settle(session->host);
 	step->freed = saving_between(before, &after);
 	step->result = RESULT_DONE;
 	/* If this fails, a restore only knows the prediction. */
@@ -123,8 +124,8 @@ static int park(struct session *session, struct step *step, const struct level *
 /* Returns whether the run may go on. */
 static bool take_step(struct session *session, struct step *step, const struct fabric *fabric)
 {
-	struct level before = settle(session->host);
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	struct level before = meminfo_settle(session->host);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 	struct plan *plan = session->plan;
 	struct error error;
 	int err;
@@ -138,7 +139,7 @@ static bool take_step(struct session *session, struct step *step, const struct f
 		return true;
 	}
 	measurement_begin(session, step, machine);
-	announce(session, step, "parking");
+	log_step(session, step, "parking");
 	err = park(session, step, &before, &error);
 	if (err)
 		step_fail(session, step, err, &error);
@@ -149,14 +150,14 @@ static bool take_step(struct session *session, struct step *step, const struct f
 
 static void roll_back_step(struct session *session, struct step *step)
 {
-	struct parking *entry = parkings_at(&session->ledgers[LEDGER_JOURNAL], step->pci);
+	struct parking *entry = parkings_at(&session->state[STATE_JOURNAL], step->pci);
 	struct error error;
 	int err;
 
 	if (entry != step->before || step->already_parked)
 		return;
-	announce(session, step, "rolling back");
-	err = unpark(session, step, entry, &error);
+	log_step(session, step, "rolling back");
+	err = unpark_step(session, step, entry, &error);
 	if (err) {
 		step_fail(session, step, err, &error);
 		session->plan->needs_person = true;
@@ -177,7 +178,7 @@ static void roll_back(struct session *session, const struct queue *queue,
 
 static bool persist(struct session *session)
 {
-	struct parkings *entries = &session->ledgers[LEDGER_PARKED];
+	struct parkings *entries = &session->state[STATE_PARKED];
 	struct plan *plan = session->plan;
 	struct error error;
 
@@ -191,7 +192,7 @@ static bool persist(struct session *session)
 
 static bool prepare(struct session *session, struct queue *queue, struct fabric *fabric)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 	struct plan *plan = session->plan;
 
 	array_for_each(step, &plan->steps) {
@@ -202,8 +203,9 @@ static bool prepare(struct session *session, struct queue *queue, struct fabric 
 		else
 			*array_push(&plan->arena, queue) = step;
 	}
-	array_sort(queue, compare_rdma_names);
-	return !plan_is_refused(plan) && (!queue->count || fabric_note(session, machine, fabric));
+	array_sort(queue, step_compare_rdma_names);
+	return !plan_is_refused(plan) &&
+	       (!queue->count || fabric_take_baseline(session, machine, fabric));
 }
 
 void reclaim_run(struct session *session)

@@ -24,4 +24,4 @@ void measurement_keep(struct plan *plan, struct step *step);
 /* Refuses to bind what the host has no memory for. Returns whether the run may go on. */
 bool guard_room(struct session *session);
 /* For qsort() over steps: a driver gives the lowest free name to whatever it probes next. */
-int compare_rdma_names(const void *a, const void *b);
+int step_compare_rdma_names(const void *a, const void *b);

@@ -1,109 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 
+#include "reclaim/change.h"
 #include "reclaim/emit.h"
-#include "reclaim/options.h"
 #include "reclaim/print.h"
 #include "reclaim/window.h"
 
-enum {
-	OPTION_DRIVER = OPTION_AFTER_CHANGE,
-	OPTION_PERSIST,
-	OPTION_LINK_WAIT,
-	OPTION_EMIT,
-	OPTION_BLACKLIST,
-	OPTION_BOOT,
-	OPTION_FROM,
-	OPTION_EXAMPLE,
-};
-
-static const struct option options[] = {
-	CHANGE_OPTIONS,
-	{ "driver", required_argument, NULL, OPTION_DRIVER },
-	{ "dry-run", no_argument, NULL, 'n' },
-	{ "persist", no_argument, NULL, OPTION_PERSIST },
-	{ "link-wait", required_argument, NULL, OPTION_LINK_WAIT },
-	{ "emit", required_argument, NULL, OPTION_EMIT },
-	{ "blacklist", no_argument, NULL, OPTION_BLACKLIST },
-	{ "boot", no_argument, NULL, OPTION_BOOT },
-	{ "from", required_argument, NULL, OPTION_FROM },
-	{ "example", required_argument, NULL, OPTION_EXAMPLE },
-	{ 0 },
-};
-
-struct arguments {
+struct args {
 	char **devices;
 	int count;
 	const char *emit;
 	bool dry_run, persist, blacklist, boot;
 };
 
-static int take_option(struct change *change, struct arguments *arguments, int option)
+static int take_driver(void *target, char *name)
 {
-	switch (option) {
-	case OPTION_DRIVER:
-		if (change->request.driver || !is_driver_name(optarg))
-			return fail(STATUS_USAGE,
-				    "--driver takes one driver's name, such as irdma");
-		change->request.driver = optarg;
-		break;
-	case 'n':
-		arguments->dry_run = true;
-		break;
-	case OPTION_PERSIST:
-		arguments->persist = true;
-		break;
-	case OPTION_LINK_WAIT:
-		return option_milliseconds("--link-wait", optarg, &change->session.link_wait_ms);
-	case OPTION_EMIT:
-		arguments->emit = optarg;
-		break;
-	case OPTION_BLACKLIST:
-		arguments->blacklist = true;
-		break;
-	case OPTION_BOOT:
-		arguments->boot = true;
-		break;
-	case OPTION_FROM:
-		change->source.from = optarg;
-		break;
-	case OPTION_EXAMPLE:
-		change->source.example = optarg;
-		break;
-	default:
-		return change_option(change, option);
-	}
+	const char **driver = target;
+
+	if (*driver || !is_driver_name(name))
+		return fail(STATUS_USAGE, "--driver takes one driver's name, such as irdma");
+	*driver = name;
 	return 0;
 }
 
-static const char *find_conflict(const struct change *change, const struct arguments *arguments)
+static const char *find_conflict(const struct change *change, const struct args *args)
 {
-	const struct plan_request *request = &change->request;
+	const struct plan_options *wanted = &change->wanted;
 	bool captured = change->source.from || change->source.example;
-	bool rdma_only = request->action == PARKED_RDMA_ONLY;
+	bool rdma_only = wanted->action == PARKED_RDMA_ONLY;
 
-	if (arguments->boot &&
-	    (arguments->count || request->driver || request->allowed || rdma_only || captured ||
-	     arguments->dry_run || arguments->persist || arguments->emit))
+	if (args->boot && (args->count || wanted->driver || wanted->allowed || rdma_only ||
+			   captured || args->dry_run || args->persist || args->emit))
 		return "--boot does what " ETC_FOLDER "/parked says, and takes no other choice";
-	if (arguments->count && request->driver)
+	if (args->count && wanted->driver)
 		return "give either devices or --driver";
-	if (rdma_only && !arguments->count && !request->driver)
+	if (rdma_only && !args->count && !wanted->driver)
 		return "--rdma-only needs devices or --driver: a live port may be used tomorrow";
-	if (captured && !arguments->dry_run && !arguments->emit)
+	if (captured && !args->dry_run && !args->emit)
 		return "a capture cannot be changed: add --dry-run or --emit";
-	if (arguments->emit && arguments->dry_run)
+	if (args->emit && args->dry_run)
 		return "--emit writes files, which --dry-run forbids";
-	if (arguments->emit && !*arguments->emit)
+	if (args->emit && !*args->emit)
 		return "--emit needs the name of a folder";
-	if (arguments->blacklist && (!arguments->emit || !request->driver))
+	if (args->blacklist && (!args->emit || !wanted->driver))
 		return "--blacklist is for a whole module: it needs --emit and --driver";
 	return NULL;
 }
 
 static int check_driver(const struct change *change)
 {
-	const char *driver = change->request.driver;
+	const char *driver = change->wanted.driver;
 
 	if (!driver || change->plan.obstacle.id)
 		return 0;
@@ -113,19 +59,19 @@ static int check_driver(const struct change *change)
 	return fail(STATUS_USAGE, "no RDMA function has the driver '%s'", driver);
 }
 
-static int emit_for_driver(struct change *change, const struct arguments *arguments)
+static int emit_for_driver(struct change *change, const struct args *args)
 {
-	const struct plan_request *request = &change->request;
+	const struct plan_options *wanted = &change->wanted;
 	struct error error;
 	int err, status = output_open(&change->output, stdout);
 
 	if (status)
 		return status;
-	if (arguments->blacklist)
-		err = emit_blacklist(&change->plan, arguments->emit, request->driver, &error);
+	if (args->blacklist)
+		err = emit_blacklist(&change->plan, args->emit, wanted->driver, &error);
 	else
-		err = emit_rule(&change->plan, arguments->emit, request,
-				change->session.link_wait_ms, &error);
+		err = emit_rule(&change->plan, args->emit, wanted, change->session.link_wait_ms,
+				&error);
 	if (err)
 		return fail(err == -EINVAL ? STATUS_USAGE : STATUS_FAILED, "%s", error.text);
 	return change_finish(change, render_emitted);
@@ -164,22 +110,21 @@ static int boot(struct change *change)
 	return change_finish(change, render_reclaimed);
 }
 
-static int reclaim(struct change *change, const struct arguments *arguments)
+static int reclaim(struct change *change, const struct args *args)
 {
 	int status;
 
-	change->plan.persistent = arguments->persist && !arguments->emit;
-	status = change_plan(change, arguments->devices, arguments->count,
-			     !arguments->dry_run && !arguments->emit) ?:
+	change->plan.persistent = args->persist && !args->emit;
+	status = change_plan(change, args->devices, args->count, !args->dry_run && !args->emit) ?:
 			 check_driver(change);
 	if (status)
 		return status;
-	if (arguments->emit)
-		return emit_for_plan(change, arguments->emit);
-	if (arguments->dry_run)
+	if (args->emit)
+		return emit_for_plan(change, args->emit);
+	if (args->dry_run)
 		return dry_run(change);
-	if (!change_confirm(change, arguments->persist ? "Park them, now and after each boot?" :
-							 "Park them?"))
+	if (!change_confirm(change,
+			    args->persist ? "Park them, now and after each boot?" : "Park them?"))
 		return change_finish(change, render_plan);
 	reclaim_run(&change->session);
 	return change_finish(change, render_reclaimed);
@@ -188,38 +133,47 @@ static int reclaim(struct change *change, const struct arguments *arguments)
 static int run(const struct command *command, int argc, char **argv)
 {
 	AUTO_CHANGE struct change change;
-	struct arguments arguments = { 0 };
-	int option, status = 0;
+	struct args args = { 0 };
+	const struct option_row options[] = {
+		{ "driver", 0, "NAME", "take the functions of this PCI or RDMA driver",
+		  .take = take_driver, &change.wanted.driver },
+		{ "dry-run", 'n', NULL, "only show the plan", .set = &args.dry_run },
+		CHANGE_OPTIONS(&change),
+		{ "persist", 0, NULL, "park them again after each boot, if the guards agree",
+		  .set = &args.persist },
+		{ "link-wait", 0, "S", "how long that waits for a cable to show (30)",
+		  .milliseconds = &change.session.link_wait_ms },
+		{ "emit", 0, "DIR", "only write the files of --persist, below DIR",
+		  .text = &args.emit },
+		{ "blacklist", 0, NULL, "with --emit and --driver: a module blacklist instead",
+		  .set = &args.blacklist },
+		{ "boot", 0, NULL, "park what was persisted; the systemd unit runs this",
+		  .set = &args.boot },
+		SOURCE_OPTIONS(&change.source),
+		{ 0 },
+	};
 	const char *conflict;
+	int status;
 
 	change_init(&change, command);
-	while (!status && (option = next_option(command, argc, argv, "ny", options,
-						&change.output)) != OPTION_END)
-		status = take_option(&change, &arguments, option);
+	status = options_parse(command, options, &change.output, argc, argv);
 	if (status)
 		return status;
-	arguments.devices = argv + optind;
-	arguments.count = argc - optind;
-	conflict = find_conflict(&change, &arguments);
+	args.devices = argv + optind;
+	args.count = argc - optind;
+	conflict = find_conflict(&change, &args);
 	if (conflict)
 		return fail_usage(command, "%s", conflict);
-	if (arguments.boot)
+	if (args.boot)
 		return boot(&change);
-	if (arguments.emit && change.request.driver)
-		return emit_for_driver(&change, &arguments);
-	return reclaim(&change, &arguments);
+	if (args.emit && change.wanted.driver)
+		return emit_for_driver(&change, &args);
+	return reclaim(&change, &args);
 }
 
 const struct command command_reclaim = {
 	.name = "reclaim",
 	.summary = "Park idle functions, or only their RDMA part, and measure what comes back",
 	.usage = "[OPTION...] [DEVICE...]",
-	.help = "      --driver NAME     take the functions of this PCI or RDMA driver\n"
-		"  -n, --dry-run         only show the plan\n" CHANGE_HELP
-		"      --persist         park them again after each boot, if the guards agree\n"
-		"      --link-wait S     how long that waits for a cable to show (30)\n"
-		"      --emit DIR        only write the files of --persist, below DIR\n"
-		"      --blacklist       with --emit and --driver: a module blacklist instead\n"
-		"      --boot            park what was persisted; the systemd unit runs this\n" SOURCE_HELP,
 	.run = run,
 };

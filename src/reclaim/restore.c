@@ -51,17 +51,17 @@ static void add_step(struct plan *plan, struct parking *entry)
 static struct parking *find_entry(const struct session *session, const struct machine *machine,
 				  const char *device)
 {
-	const struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
+	const struct parkings *journal = &session->state[STATE_JOURNAL];
 	const struct function *function = machine_find(machine, device);
 
 	/* A name that is in use again means its present owner. */
 	array_for_each_pointer(entry, journal)
 		if (function ? streq(entry->pci, function->pci) : is_called(entry, device))
 			return entry;
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+	array_for_each_pointer(entry, &session->state[STATE_PARKED])
 		if (entry->pci && function && parking_covers(entry, function))
 			return entry;
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+	array_for_each_pointer(entry, &session->state[STATE_PARKED])
 		if (is_called(entry, device))
 			return entry;
 	return NULL;
@@ -80,7 +80,7 @@ static struct parkings find_orphans(struct session *session)
 	array_for_each_pointer(pci, &addresses) {
 		struct parking *entry;
 
-		if (parkings_at(&session->ledgers[LEDGER_JOURNAL], pci))
+		if (parkings_at(&session->state[STATE_JOURNAL], pci))
 			continue;
 		entry = arena_new(&plan->arena, struct parking);
 		*entry = (struct parking){ PARKED_FUNCTION, PHASE_PARKED, pci };
@@ -105,7 +105,7 @@ static int plan_devices(struct session *session, char *const *devices, int count
 		if (entry)
 			add_step(plan, entry);
 		else if (machine_find(machine, devices[i]))
-			plan_say(plan, &plan->notes, "%s is not parked.", devices[i]);
+			plan_add_line(plan, &plan->notes, "%s is not parked.", devices[i]);
 		else
 			return error_set(error, -ENOENT, "no device, parked or not, is called '%s'",
 					 devices[i]);
@@ -117,12 +117,12 @@ static void plan_all(struct session *session)
 {
 	struct parkings orphans = find_orphans(session);
 
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
+	array_for_each_pointer(entry, &session->state[STATE_JOURNAL])
 		if (entry->phase != PHASE_RELEASED)
 			add_step(session->plan, entry);
 	array_for_each_pointer(entry, &orphans)
 		add_step(session->plan, entry);
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_PARKED])
+	array_for_each_pointer(entry, &session->state[STATE_PARKED])
 		if (entry->pci)
 			add_step(session->plan, entry);
 }
@@ -130,8 +130,8 @@ static void plan_all(struct session *session)
 /* Before anything is bound, or the boot unit would park it again. */
 static int unpersist(struct session *session, bool all, struct error *error)
 {
-	struct parkings *entries = &session->ledgers[LEDGER_PARKED];
-	struct parkings *attempts = &session->ledgers[LEDGER_ATTEMPTS];
+	struct parkings *entries = &session->state[STATE_PARKED];
+	struct parkings *attempts = &session->state[STATE_ATTEMPTS];
 	struct plan *plan = session->plan;
 	size_t count = entries->count;
 
@@ -145,14 +145,15 @@ static int unpersist(struct session *session, bool all, struct error *error)
 		entries->count = attempts->count = 0;
 	array_for_each_pointer(entry, entries)
 		if (!entry->pci)
-			plan_say(plan, &plan->notes,
-				 "The rule for all functions of %s applies again after a reboot. "
-				 "`rdmacost restore --all` removes it.",
-				 entry->driver);
+			plan_add_line(
+				plan, &plan->notes,
+				"The rule for all functions of %s applies again after a reboot. "
+				"`rdmacost restore --all` removes it.",
+				entry->driver);
 	if (!all && count == entries->count)
 		return 0;
 	return persist_write(plan, "", entries, error) ?:
-		       ledger_save("", LEDGER_ATTEMPTS, attempts, error);
+		       state_save("", STATE_ATTEMPTS, attempts, error);
 }
 
 static void restore_step(struct session *session, struct step *step)
@@ -161,10 +162,10 @@ static void restore_step(struct session *session, struct step *step)
 	int err = 0;
 
 	if (step->before->phase == PHASE_NONE || step->before->phase == PHASE_RELEASED) {
-		plan_say(session->plan, &step->notes, "It was not parked just now.");
+		plan_add_line(session->plan, &step->notes, "It was not parked just now.");
 	} else {
-		announce(session, step, "restoring");
-		err = unpark(session, step, step->before, &error);
+		log_step(session, step, "restoring");
+		err = unpark_step(session, step, step->before, &error);
 	}
 	if (err)
 		step_fail(session, step, err, &error);
@@ -185,7 +186,7 @@ static void restore_steps(struct session *session)
 	array_sort(&plan->steps, compare_addresses);
 	array_for_each(step, &plan->steps)
 		*array_push(&plan->arena, &queue) = step;
-	array_sort(&queue, compare_rdma_names);
+	array_sort(&queue, step_compare_rdma_names);
 	array_for_each_pointer(step, &queue)
 		if (!plan->needs_person)
 			restore_step(session, step);
@@ -193,7 +194,7 @@ static void restore_steps(struct session *session)
 
 static void drop_released(struct session *session)
 {
-	struct parkings *journal = &session->ledgers[LEDGER_JOURNAL];
+	struct parkings *journal = &session->state[STATE_JOURNAL];
 
 	for (size_t left = journal->count; left; left--)
 		if (journal->items[left - 1]->phase == PHASE_RELEASED)
@@ -202,7 +203,7 @@ static void drop_released(struct session *session)
 
 static void show_stuck(struct session *session)
 {
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
+	array_for_each_pointer(entry, &session->state[STATE_JOURNAL])
 		if (entry->phase == PHASE_STUCK)
 			add_step(session->plan, entry);
 	array_for_each(step, &session->plan->steps)
@@ -212,7 +213,7 @@ static void show_stuck(struct session *session)
 int restore_run(struct session *session, char *const *devices, int count, const char *allowed,
 		struct error *error)
 {
-	struct parkings *ledgers = session->ledgers;
+	struct parkings *state = session->state;
 	struct plan *plan = session->plan;
 	int err;
 
@@ -221,8 +222,8 @@ int restore_run(struct session *session, char *const *devices, int count, const 
 		return 0;
 	}
 	/* --all removes both lists, so it need not be able to read them. */
-	ledger_load(&plan->arena, "", LEDGER_ATTEMPTS, &ledgers[LEDGER_ATTEMPTS], NULL);
-	if (ledger_load(&plan->arena, "", LEDGER_PARKED, &ledgers[LEDGER_PARKED], error) && count) {
+	state_load(&plan->arena, "", STATE_ATTEMPTS, &state[STATE_ATTEMPTS], NULL);
+	if (state_load(&plan->arena, "", STATE_PARKED, &state[STATE_PARKED], error) && count) {
 		plan_refuse(plan, GUARD_STATE_DIRECTORY, "Repair the file, or restore --all.", "%s",
 			    error->text);
 		return 0;
@@ -239,10 +240,10 @@ int restore_run(struct session *session, char *const *devices, int count, const 
 	/* On a read-only /etc the functions still come back, and the journal holds the unit off. */
 	if (unpersist(session, !count, error)) {
 		plan->error = arena_strdup(&plan->arena, error->text);
-		ledger_load(&plan->arena, "", LEDGER_PARKED, &ledgers[LEDGER_PARKED], NULL);
+		state_load(&plan->arena, "", STATE_PARKED, &state[STATE_PARKED], NULL);
 	}
 	restore_steps(session);
-	if (!ledgers[LEDGER_PARKED].count)
+	if (!state[STATE_PARKED].count)
 		drop_released(session);
 	return 0;
 }

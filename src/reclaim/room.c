@@ -34,7 +34,7 @@ bool guard_room(struct session *session)
 		need = add_saturating(need, need_of(session, step->before));
 	if (!need)
 		return true;
-	err = read_room(session->host, &room);
+	err = meminfo_read_room(session->host, &room);
 	if (!err && room >= add_saturating(need, HEADROOM))
 		return true;
 	plan->all_or_nothing = true;

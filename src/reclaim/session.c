@@ -57,7 +57,7 @@ void session_progress(const struct session *session, const char *format, ...)
 	session->progress(text);
 }
 
-struct machine *session_look(struct session *session)
+struct machine *session_collect(struct session *session)
 {
 	struct machine *machine = collect_listing_qps(session->host);
 
@@ -85,7 +85,7 @@ static int wait_for_lock(struct session *session, int fd)
 
 static bool take_lock(struct session *session)
 {
-	int err = make_folders(RUN_FOLDER);
+	int err = store_make_folders(RUN_FOLDER);
 
 	if (!err) {
 		session->lock = open(LOCK_PATH, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -103,11 +103,11 @@ static bool take_lock(struct session *session)
 	return session->locked;
 }
 
-static bool load(struct session *session, enum ledger ledger)
+static bool load(struct session *session, enum state_file which)
 {
 	struct error error;
 
-	if (!ledger_load(&session->plan->arena, "", ledger, &session->ledgers[ledger], &error))
+	if (!state_load(&session->plan->arena, "", which, &session->state[which], &error))
 		return true;
 	plan_refuse(session->plan, GUARD_STATE_DIRECTORY, REPAIR, "%s", error.text);
 	return false;
@@ -119,7 +119,7 @@ static bool outlast_pending_write(struct session *session)
 	int64_t deadline = monotonic_ms() + session->timeout_ms;
 	const char *stuck = NULL;
 
-	array_for_each_pointer(entry, &session->ledgers[LEDGER_JOURNAL])
+	array_for_each_pointer(entry, &session->state[STATE_JOURNAL])
 		if (entry->phase == PHASE_STUCK)
 			stuck = entry->pci;
 	while (sysfs_write_is_pending()) {
@@ -148,8 +148,7 @@ bool session_begin(struct session *session)
 	}
 	/* The report lists what is parked to everyone. */
 	umask(022);
-	if (!take_lock(session) || !load(session, LEDGER_JOURNAL) ||
-	    !outlast_pending_write(session))
+	if (!take_lock(session) || !load(session, STATE_JOURNAL) || !outlast_pending_write(session))
 		return false;
 	hold_signals();
 	return true;
@@ -157,7 +156,7 @@ bool session_begin(struct session *session)
 
 bool session_read_journal(struct session *session)
 {
-	return load(session, LEDGER_JOURNAL);
+	return load(session, STATE_JOURNAL);
 }
 
 bool session_check_storage(struct session *session)
@@ -166,11 +165,11 @@ bool session_check_storage(struct session *session)
 	struct measurements measurements;
 	struct error error;
 
-	if (!load(session, LEDGER_PARKED) || !load(session, LEDGER_ATTEMPTS))
+	if (!load(session, STATE_PARKED) || !load(session, STATE_ATTEMPTS))
 		return false;
 	if (measurements_load(&plan->arena, &measurements, &error))
 		plan_refuse(plan, GUARD_STATE_DIRECTORY, REPAIR, "%s", error.text);
-	else if (folder_check(RUN_FOLDER, &error) || folder_check(LIB_FOLDER, &error) ||
+	else if (store_check_folder(RUN_FOLDER, &error) || store_check_folder(LIB_FOLDER, &error) ||
 		 (plan->persistent && persist_check(&error)))
 		plan_refuse(plan, GUARD_STATE_DIRECTORY, MAKE_ROOM, "%s", error.text);
 	return !plan->obstacle.id;

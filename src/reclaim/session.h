@@ -22,7 +22,7 @@ struct session {
 	bool dry_run;	 /* of restore */
 	bool locked;
 	int lock;
-	struct parkings ledgers[LEDGER_COUNT];
+	struct parkings state[STATE_FILES];
 };
 
 /*
@@ -32,14 +32,13 @@ struct session {
 bool session_begin(struct session *session);
 /* Only the reading, for a run that changes nothing. */
 bool session_read_journal(struct session *session);
-/* Reads the other ledgers, and makes sure that all that the run may write can be written. */
+/* Reads the other state files, and makes sure that all that the run may write can be written. */
 bool session_check_storage(struct session *session);
 void session_end(struct session *session);
-#define AUTO_SESSION CLEANUP(session_end)
 
 PRINTF_LIKE(2) void session_progress(const struct session *session, const char *format, ...);
 /* The machine as it is now, assessed. */
-struct machine *session_look(struct session *session);
+struct machine *session_collect(struct session *session);
 /* Whether SIGINT or SIGTERM came. The run then undoes what it did. */
 bool session_interrupted(void);
 void sleep_ms(int64_t milliseconds);

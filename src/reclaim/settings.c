@@ -109,16 +109,16 @@ static void compare_text(struct plan *plan, struct step *step, const char *owner
 			 const char *before, const char *after)
 {
 	if (!streq(before ?: "none", after ?: "none"))
-		plan_say(plan, &step->differences, "%s%s%s: was %s, is %s", owner ?: "",
-			 owner ? " " : "", what, before ?: "none", after ?: "none");
+		plan_add_line(plan, &step->differences, "%s%s%s: was %s, is %s", owner ?: "",
+			      owner ? " " : "", what, before ?: "none", after ?: "none");
 }
 
 static void compare_number(struct plan *plan, struct step *step, const char *owner,
 			   const char *what, uint64_t before, uint64_t after)
 {
 	if (before != after)
-		plan_say(plan, &step->differences, "%s %s: was %" PRIu64 ", is %" PRIu64, owner,
-			 what, before, after);
+		plan_add_line(plan, &step->differences, "%s %s: was %" PRIu64 ", is %" PRIu64,
+			      owner, what, before, after);
 }
 
 static void compare_netdev(struct session *session, struct step *step,
@@ -165,7 +165,7 @@ static void compare_params(struct session *session, struct step *step, const str
 	char *rest = arena_strdup(&plan->arena, before->params ?: "");
 
 	if (before->params && device_params(session, before->pci, &params)) {
-		plan_say(plan, &step->notes, "Its devlink parameters could not be compared.");
+		plan_add_line(plan, &step->notes, "Its devlink parameters could not be compared.");
 		return;
 	}
 	for (char *value; (value = next_word(&rest));) {
@@ -177,7 +177,7 @@ static void compare_params(struct session *session, struct step *step, const str
 		if (streq(value, now))
 			continue;
 		compare_text(plan, step, "devlink", name, value, now);
-		plan_say(
+		plan_add_line(
 			plan, &step->notes,
 			"To set it again: `devlink dev param set pci/%s name %s value %s cmode %s%s%s`",
 			before->pci, name, value, mode,
@@ -196,8 +196,8 @@ void settings_compare(struct session *session, struct step *step, const struct p
 
 	step->differences.count = 0;
 	if (unseen) {
-		plan_say(plan, &step->notes, "It could not be compared with how it was (%s).",
-			 unseen);
+		plan_add_line(plan, &step->notes, "It could not be compared with how it was (%s).",
+			      unseen);
 		return;
 	}
 	after = parking_describe(&plan->arena, function, before->action);

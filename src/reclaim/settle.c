@@ -65,7 +65,7 @@ static int read_available(struct host *host, int64_t *bytes)
 	return -EINVAL;
 }
 
-int read_room(struct host *host, uint64_t *bytes)
+int meminfo_read_room(struct host *host, uint64_t *bytes)
 {
 	AUTO_FREE char *text = NULL;
 	int64_t available = 0;
@@ -94,7 +94,7 @@ static double range_of(const double *samples)
 	return high - low;
 }
 
-struct level settle(struct host *host)
+struct level meminfo_settle(struct host *host)
 {
 	int64_t page_size = sysconf(_SC_PAGESIZE);
 	struct level level = { 0 };

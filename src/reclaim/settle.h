@@ -17,7 +17,7 @@ struct level {
  */
 int zoneinfo_spare_pages(char *text, uint64_t *pages);
 /* What the kernel could hand out: MemAvailable, and the per-CPU lists that it leaves out. */
-int read_room(struct host *host, uint64_t *bytes);
+int meminfo_read_room(struct host *host, uint64_t *bytes);
 /* Takes from about one second, on a quiet machine, to ten. */
-struct level settle(struct host *host);
+struct level meminfo_settle(struct host *host);
 struct saving saving_between(const struct level *before, const struct level *after);

@@ -11,7 +11,7 @@
 #include "base/replace.h"
 #include "base/text.h"
 
-int make_folders(const char *path)
+int store_make_folders(const char *path)
 {
 	AUTO_FREE char *prefix = xasprintf("%s/", path);
 
@@ -24,12 +24,12 @@ int make_folders(const char *path)
 	return 0;
 }
 
-int folder_check(const char *path, struct error *error)
+int store_check_folder(const char *path, struct error *error)
 {
 	static const char filler[128 * KIB];
 	AUTO_FREE char *probe = xasprintf("%s/.rdmacost.XXXXXX", path);
 	AUTO_CLOSE int fd = -1;
-	int err = make_folders(path);
+	int err = store_make_folders(path);
 
 	if (!err) {
 		fd = mkostemp(probe, O_CLOEXEC);
@@ -83,7 +83,7 @@ static int store_in_image(const char *root, const char *folder, const char *path
 			  const struct buffer *text, struct error *error)
 {
 	AUTO_FREE char *file = xasprintf("%s%s", root, path);
-	AUTO_CLOSE int fd = make_folders(root) ?: make_folder_in_image(root, folder);
+	AUTO_CLOSE int fd = store_make_folders(root) ?: make_folder_in_image(root, folder);
 
 	if (fd < 0)
 		return image_error(error, fd, "make", root, folder);
@@ -97,13 +97,13 @@ int store_file(const char *root, const char *path, const struct buffer *text, st
 
 	if (*root)
 		return store_in_image(root, folder, path, text, error);
-	err = make_folders(folder);
+	err = store_make_folders(folder);
 	if (err)
 		return error_errno(error, err, "cannot make %s", folder);
 	return file_replace(path, 0644, text->data, text->size, error);
 }
 
-int remove_file(const char *path, struct error *error)
+int store_remove_file(const char *path, struct error *error)
 {
 	AUTO_FREE char *folder = xmemdup(path, strrchr(path, '/') - path);
 	AUTO_CLOSE int fd = -1;
@@ -135,30 +135,30 @@ static int read_in_image(const char *root, const char *path, struct buffer *text
 	return err && err != -ENOENT ? image_error(error, err, "read", root, path) : 0;
 }
 
-int ledger_load(struct arena *arena, const char *root, enum ledger ledger,
-		struct parkings *parkings, struct error *error)
+int state_load(struct arena *arena, const char *root, enum state_file which,
+	       struct parkings *parkings, struct error *error)
 {
-	AUTO_FREE char *path = xasprintf("%s%s", root, ledger_path(ledger));
+	AUTO_FREE char *path = xasprintf("%s%s", root, state_path(which));
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error cause;
-	int err = *root ? read_in_image(root, ledger_path(ledger), &text, error) :
+	int err = *root ? read_in_image(root, state_path(which), &text, error) :
 			  read_if_there(path, &text, error);
 
 	if (err)
 		return err;
-	err = parkings_parse(arena, ledger, &text, parkings, &cause);
+	err = parkings_parse(arena, which, &text, parkings, &cause);
 	return err ? error_set(error, err, "%s: %s", path, cause.text) : 0;
 }
 
-int ledger_save(const char *root, enum ledger ledger, const struct parkings *parkings,
-		struct error *error)
+int state_save(const char *root, enum state_file which, const struct parkings *parkings,
+	       struct error *error)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 
 	if (!parkings->count && !*root)
-		return remove_file(ledger_path(ledger), error);
-	parkings_format(ledger, parkings, &text);
-	return store_file(root, ledger_path(ledger), &text, error);
+		return store_remove_file(state_path(which), error);
+	parkings_format(which, parkings, &text);
+	return store_file(root, state_path(which), &text, error);
 }
 
 int measurements_load(struct arena *arena, struct measurements *measurements, struct error *error)

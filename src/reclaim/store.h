@@ -4,19 +4,19 @@
 
 #include "machine/model/stored.h"
 
-int make_folders(const char *path);
+int store_make_folders(const char *path);
 /* Makes the folder, and proves that a few files more would fit. */
-int folder_check(const char *path, struct error *error);
+int store_check_folder(const char *path, struct error *error);
 /* Durably, with the folders that it needs. */
 int store_file(const char *root, const char *path, const struct buffer *text, struct error *error);
 /* A file that is not there is no error. */
-int remove_file(const char *path, struct error *error);
+int store_remove_file(const char *path, struct error *error);
 
 /* A missing file is an empty list, and an empty list is saved as no file. */
-int ledger_load(struct arena *arena, const char *root, enum ledger ledger,
-		struct parkings *parkings, struct error *error);
-int ledger_save(const char *root, enum ledger ledger, const struct parkings *parkings,
-		struct error *error);
+int state_load(struct arena *arena, const char *root, enum state_file which,
+	       struct parkings *parkings, struct error *error);
+int state_save(const char *root, enum state_file which, const struct parkings *parkings,
+	       struct error *error);
 
 int measurements_load(struct arena *arena, struct measurements *measurements, struct error *error);
 /* Keeps what an earlier one under the same conditions knew and this one does not. */

@@ -25,8 +25,8 @@ static int restore_override(struct session *session, const struct parking *entry
 	/* Any other value is someone else's choice. */
 	if (err || !streq(override, PARKED_OVERRIDE))
 		return err;
-	return write_attribute(session, entry->override ?: "\n", error,
-			       PCI_DEVICE "/driver_override", entry->pci);
+	return park_write_attribute(session, entry->override ?: "\n", error,
+				    PCI_DEVICE "/driver_override", entry->pci);
 }
 
 static int probe_once(struct session *session, const struct parking *entry, const char *aux,
@@ -36,12 +36,13 @@ static int probe_once(struct session *session, const struct parking *entry, cons
 	int err, unread;
 
 	if (aux)
-		err = write_attribute(session, aux, error, "/sys/bus/auxiliary/drivers_probe");
+		err = park_write_attribute(session, aux, error, "/sys/bus/auxiliary/drivers_probe");
 	else if (!entry->driver)
-		err = write_attribute(session, entry->pci, error, "/sys/bus/pci/drivers_probe");
+		err = park_write_attribute(session, entry->pci, error,
+					   "/sys/bus/pci/drivers_probe");
 	else
-		err = write_attribute(session, entry->pci, error, "/sys/bus/pci/drivers/%s/bind",
-				      entry->driver);
+		err = park_write_attribute(session, entry->pci, error,
+					   "/sys/bus/pci/drivers/%s/bind", entry->driver);
 	if (err == ERR_STUCK)
 		return err;
 	unread = device_driver(session, entry->pci, aux, &driver, error);
@@ -98,7 +99,8 @@ static void await_devices(struct session *session, const struct parking *entry, 
 		sleep_ms(100);
 }
 
-int lower_netdevs(const struct machine *machine, const struct parking *entry, struct error *error)
+int unpark_lower_netdevs(const struct machine *machine, const struct parking *entry,
+			 struct error *error)
 {
 	const struct function *function = machine_find(machine, entry->pci);
 
@@ -142,7 +144,7 @@ static int await_rdma_device(struct session *session, const struct parking *entr
 	error_set(error, -ENODEV,
 		  "%s was bound, but opened no RDMA device in %g s: see dmesg, and try again", aux,
 		  (double)session->timeout_ms / 1000);
-	return unbind(session, entry, PARKED_RDMA_ONLY, error) ?: -ENODEV;
+	return park_unbind(session, entry, PARKED_RDMA_ONLY, error) ?: -ENODEV;
 }
 
 static int bind_rdma(struct session *session, const struct parking *entry, struct error *error)
@@ -204,14 +206,14 @@ static int rebind(struct session *session, struct parking *entry, struct error *
 	return err ?: failure;
 }
 
-int withdraw(struct session *session, const struct step *step, struct error *error)
+int unpark_withdraw(struct session *session, const struct step *step, struct error *error)
 {
 	const struct parking *entry = step->before;
 	int err = entry->action == PARKED_FUNCTION ? restore_override(session, entry, error) : 0;
 
 	/* It may be what holds the boot unit off. */
 	if (!err && step->displaced)
-		*array_push(&session->plan->arena, &session->ledgers[LEDGER_JOURNAL]) =
+		*array_push(&session->plan->arena, &session->state[STATE_JOURNAL]) =
 			step->displaced;
 	return err ?: journal_drop(session, entry, error);
 }
@@ -219,7 +221,7 @@ int withdraw(struct session *session, const struct step *step, struct error *err
 /* Our own bind starts the boot unit, which must not park the function again. */
 static bool boot_unit_wants(const struct session *session, const struct parking *entry)
 {
-	array_for_each_pointer(rule, &session->ledgers[LEDGER_PARKED])
+	array_for_each_pointer(rule, &session->state[STATE_PARKED])
 		if (!rule->pci || parking_same(rule, entry))
 			return true;
 	return false;
@@ -231,19 +233,21 @@ static void forget(struct session *session, struct step *step, const struct park
 	struct error error;
 
 	if (journal_drop(session, entry, &error))
-		plan_say(session->plan, &step->notes,
-			 "The journal still has it (%s). Restore it again once that is mended.",
-			 error.text);
+		plan_add_line(
+			session->plan, &step->notes,
+			"The journal still has it (%s). Restore it again once that is mended.",
+			error.text);
 }
 
 static int unraise(struct session *session, const struct parking *entry, struct error *error)
 {
-	AUTO_MACHINE struct machine *machine = session_look(session);
+	AUTO_MACHINE struct machine *machine = session_collect(session);
 
-	return lower_netdevs(machine, entry, error) ?: journal_drop(session, entry, error);
+	return unpark_lower_netdevs(machine, entry, error) ?: journal_drop(session, entry, error);
 }
 
-int unpark(struct session *session, struct step *step, struct parking *entry, struct error *error)
+int unpark_step(struct session *session, struct step *step, struct parking *entry,
+		struct error *error)
 {
 	bool present;
 	int err = device_is_present(session, entry, &present, error);
@@ -251,7 +255,7 @@ int unpark(struct session *session, struct step *step, struct parking *entry, st
 	if (err)
 		return err;
 	if (!present) {
-		plan_say(session->plan, &step->differences, "it is no longer at this address");
+		plan_add_line(session->plan, &step->differences, "it is no longer at this address");
 		return journal_drop(session, entry, error);
 	}
 	if (entry->phase == PHASE_RAISED)
@@ -262,8 +266,8 @@ int unpark(struct session *session, struct step *step, struct parking *entry, st
 	if (entry->driver)
 		settings_compare(session, step, entry);
 	else
-		plan_say(session->plan, &step->notes,
-			 "The journal had lost it, and with it its netdevs' settings.");
+		plan_add_line(session->plan, &step->notes,
+			      "The journal had lost it, and with it its netdevs' settings.");
 	if (boot_unit_wants(session, entry))
 		return journal_mark(session, entry, PHASE_RELEASED, error);
 	forget(session, step, entry);

@@ -66,7 +66,8 @@ static void render_users(FILE *out, const struct machine *machine, const struct 
 	fputc('\n', out);
 	array_for_each_pointer(function, &machine->functions)
 		if (machine_shows(machine, function) &&
-		    (!is_folded(machine, function, style) || function->use.rdma == VERDICT_BUSY) &&
+		    (!report_folds(machine, function, style) ||
+		     function->use.rdma == VERDICT_BUSY) &&
 		    count++ < MOST_FUNCTIONS_EXPLAINED)
 			explain_use(out, function);
 	if (count > MOST_FUNCTIONS_EXPLAINED)

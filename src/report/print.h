@@ -40,5 +40,5 @@ void render_details(FILE *out, const struct machine *machine);
 void render_findings(FILE *out, const struct machine *machine, bool verbose);
 void render_summary(FILE *out, const struct machine *machine);
 /* Whether its row is folded into one line with its siblings'. */
-bool is_folded(const struct machine *machine, const struct function *function,
-	       const struct report_style *style);
+bool report_folds(const struct machine *machine, const struct function *function,
+		  const struct report_style *style);

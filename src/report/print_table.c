@@ -219,8 +219,8 @@ int report_choose_columns(struct report_style *style, const char *list, struct e
 	return 0;
 }
 
-bool is_folded(const struct machine *machine, const struct function *function,
-	       const struct report_style *style)
+bool report_folds(const struct machine *machine, const struct function *function,
+		  const struct report_style *style)
 {
 	return function->parent && function->parent->children.count > MOST_UNFOLDED &&
 	       !style->all && !style->no_headings && !function->selected;
@@ -240,7 +240,7 @@ static struct function *fold_children(struct arena *arena, const struct machine 
 	array_for_each_pointer(child, &parent->children) {
 		const struct reading *best = &child->memory.best;
 
-		if (!is_folded(machine, child, style))
+		if (!report_folds(machine, child, style))
 			continue;
 		++*(child->kind == FUNCTION_SUB ? &subfunctions : &vfs);
 		group->driver = group->driver ?: child->driver;
@@ -278,7 +278,7 @@ static void list_rows(struct rows *rows, const struct machine *machine,
 		bool below_parent = function->parent && machine_shows(machine, function->parent);
 		const struct function *group;
 
-		if (!machine_shows(machine, function) || is_folded(machine, function, style))
+		if (!machine_shows(machine, function) || report_folds(machine, function, style))
 			continue;
 		*array_push(&rows->arena, rows) =
 			(struct row){ function, below_parent && !style->no_headings };

@@ -5,12 +5,6 @@
 #include "common/source.h"
 #include "common/table.h"
 
-enum {
-	OPTION_FROM = OPTION_OWN,
-	OPTION_EXAMPLE,
-	OPTION_REDACT,
-};
-
 struct saved {
 	const char *path;
 	bool redacted;
@@ -62,27 +56,19 @@ static int save(struct host *host, struct saved *saved)
 
 static int run_snapshot(const struct command *command, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "from", required_argument, NULL, OPTION_FROM },
-		{ "example", required_argument, NULL, OPTION_EXAMPLE },
-		{ "redact", no_argument, NULL, OPTION_REDACT },
-		{ 0 },
-	};
 	AUTO_SOURCE struct source source = { 0 };
 	AUTO_OUTPUT struct output output = { 0 };
 	struct saved saved = { 0 };
-	int option, status;
+	const struct option_row options[] = {
+		{ "redact", 0, NULL, "mask host names, addresses, serials and command lines",
+		  .set = &saved.redacted },
+		SOURCE_OPTIONS(&source),
+		{ 0 },
+	};
+	int status = options_parse(command, options, &output, argc, argv);
 
-	while ((option = next_option(command, argc, argv, "", options, &output)) != OPTION_END) {
-		if (option == OPTION_FROM)
-			source.from = optarg;
-		else if (option == OPTION_EXAMPLE)
-			source.example = optarg;
-		else if (option == OPTION_REDACT)
-			saved.redacted = true;
-		else
-			return STATUS_USAGE;
-	}
+	if (status)
+		return status;
 	if (argc - optind != 1)
 		return fail_usage(command, "name one FILE to write, or - for standard output");
 	saved.path = argv[optind];
@@ -105,6 +91,5 @@ const struct command command_snapshot = {
 	.name = "snapshot",
 	.summary = "Record all that the report reads, for --from on any machine",
 	.usage = "FILE [OPTION...]",
-	.help = "      --redact          mask host names, addresses, serials and command lines\n" SOURCE_HELP,
 	.run = run_snapshot,
 };

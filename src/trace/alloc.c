@@ -106,14 +106,14 @@ static int64_t held_bytes(const struct alloc_tracer *tracer)
 }
 
 /* -EINTR if a signal or the trace's time limit came first. */
-static int wait_until_steady(const struct alloc_tracer *tracer, struct session *session,
+static int wait_until_steady(const struct alloc_tracer *tracer, struct trace_loop *loop,
 			     int step_ms)
 {
 	int64_t level = held_bytes(tracer);
 	int quiet = 0;
 
 	for (int step = 0; step < SETTLE_MAX_STEPS && quiet < SETTLE_QUIET_STEPS; step++) {
-		if (!session_linger(session, step_ms))
+		if (!trace_loop_linger(loop, step_ms))
 			return -EINTR;
 		quiet++;
 		if ((uint64_t)llabs(held_bytes(tracer) - level) > SETTLE_TOLERANCE) {
@@ -124,18 +124,18 @@ static int wait_until_steady(const struct alloc_tracer *tracer, struct session *
 	return quiet == SETTLE_QUIET_STEPS ? 0 : -ETIMEDOUT;
 }
 
-void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session, double seconds)
+void alloc_tracer_settle(struct alloc_tracer *tracer, struct trace_loop *loop, double seconds)
 {
 	int step_ms = MAX((int)(seconds * 1000 / SETTLE_QUIET_STEPS), 1);
 	struct alloc_trace *trace = tracer->trace;
 	int err;
 
-	if (session->command) {
+	if (loop->runner.pid) {
 		add_note(trace,
 			 "The trace ended before the command did, so more may have been taken.");
 		return;
 	}
-	err = wait_until_steady(tracer, session, step_ms);
+	err = wait_until_steady(tracer, loop, step_ms);
 	trace->settled = truth_of(!err);
 	if (err == -EINTR)
 		add_note(
@@ -155,7 +155,8 @@ static uint64_t *count_pages(const struct alloc_tracer *tracer)
 	struct alloc_block block;
 	__u64 key;
 
-	for (bool started = false; map_next(tracer->bpf->maps.blocks, &started, &key, &block);)
+	for (bool started = false;
+	     tracing_map_next(tracer->bpf->maps.blocks, &started, &key, &block);)
 		for (size_t i = 0; i < ALLOC_BLOCK_PAGES; i++)
 			pages[block.stacks[i]]++;
 	return pages;
@@ -191,14 +192,14 @@ static void read_owners(const struct alloc_tracer *tracer, const struct symbols 
 	owners_sum(&trace->owners);
 }
 
-void alloc_tracer_finish(struct alloc_tracer *tracer, const struct session *session)
+void alloc_tracer_finish(struct alloc_tracer *tracer, const struct trace_loop *loop)
 {
 	struct alloc_trace *trace = tracer->trace;
 	AUTO_SYMBOLS struct symbols symbols = { 0 };
 	struct error error;
 
 	tracer->bpf->bss->counting = false;
-	trace->seconds = session_seconds(session);
+	trace->seconds = trace_loop_seconds(loop);
 	trace->lost_events = tracer->bpf->bss->lost_events + bpf_missed_runs(tracer->bpf->obj);
 	/* While kallsyms still lists the trampolines, which would else pass for a module's code. */
 	if (symbols_load(&symbols, &error))

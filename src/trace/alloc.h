@@ -2,8 +2,9 @@
 /* The tracer of page allocations. Only in builds where HAVE_BPF is 1. */
 #pragma once
 
+#include "base/error.h"
 #include "trace/alloc_trace.h"
-#include "trace/session.h"
+#include "trace/loop.h"
 
 struct alloc_tracer;
 
@@ -14,9 +15,9 @@ int alloc_tracer_attach(struct alloc_trace *trace, struct alloc_tracer **attache
  * Drivers go on allocating, and RCU on freeing, after a command returns. This waits until memory
  * has been steady for `seconds`, for 15 times as long at most, and notes if it was not.
  */
-void alloc_tracer_settle(struct alloc_tracer *tracer, struct session *session, double seconds);
+void alloc_tracer_settle(struct alloc_tracer *tracer, struct trace_loop *loop, double seconds);
 /* Detaches, and fills in the trace. */
-void alloc_tracer_finish(struct alloc_tracer *tracer, const struct session *session);
+void alloc_tracer_finish(struct alloc_tracer *tracer, const struct trace_loop *loop);
 void alloc_tracer_free(struct alloc_tracer *tracer);
 DEFINE_CLEANUP(struct alloc_tracer *, alloc_tracer_free)
 #define AUTO_ALLOC_TRACER CLEANUP(alloc_tracer_free_pointer)

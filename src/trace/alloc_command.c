@@ -7,9 +7,9 @@
 
 #if HAVE_BPF
 
-int trace_alloc(struct trace_request *request)
+int trace_alloc(struct trace_args *args)
 {
-	AUTO_ALLOC_TRACE struct alloc_trace trace = { .kernel = request->system.release };
+	AUTO_ALLOC_TRACE struct alloc_trace trace = { .kernel = args->system.release };
 	AUTO_ALLOC_TRACER struct alloc_tracer *tracer = NULL;
 	AUTO_JSON struct json_object *document = NULL;
 	struct error error;
@@ -17,18 +17,18 @@ int trace_alloc(struct trace_request *request)
 
 	if (alloc_tracer_attach(&trace, &tracer, &error))
 		return fail(STATUS_FAILED, "cannot trace: %s", error.text);
-	status = trace_wait(request);
+	status = trace_wait(args);
 	if (status)
 		return status;
-	if (request->command)
-		alloc_tracer_settle(tracer, &request->session, request->linger_seconds);
-	alloc_tracer_finish(tracer, &request->session);
+	if (args->command)
+		alloc_tracer_settle(tracer, &args->loop, args->linger_seconds);
+	alloc_tracer_finish(tracer, &args->loop);
 
-	if (request->output.format == FORMAT_JSON) {
-		document = alloc_trace_json(&trace, request->stacks);
-		json_print(request->output.stream, document);
+	if (args->output.format == FORMAT_JSON) {
+		document = alloc_trace_json(&trace, args->stacks);
+		json_print(args->output.stream, document);
 	} else {
-		render_alloc_trace(request->output.stream, &trace, request->stacks);
+		render_alloc_trace(args->output.stream, &trace, args->stacks);
 	}
 	return 0;
 }

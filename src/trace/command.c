@@ -1,127 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "trace/command.h"
 
-#include <errno.h>
-
 #include "base/text.h"
 #include "bpf/available.h"
+#include "common/options.h"
 #include "config.h"
 
 enum {
-	OPTION_WORD = 1, /* getopt's mark for what is not an option */
-	OPTION_SECONDS = OPTION_OWN,
-	OPTION_DEVICE,
-	OPTION_CALLERS,
-	OPTION_EVENTS,
-	OPTION_TOP,
-	OPTION_MODULE,
-	OPTION_LINGER,
 	DEFAULT_STACKS = 5,
 	DEFAULT_LINGER_SECONDS = 1,
 };
 
-static const struct option options[] = {
-	{ "seconds", required_argument, NULL, OPTION_SECONDS },
-	{ "device", required_argument, NULL, OPTION_DEVICE },
-	{ "callers", no_argument, NULL, OPTION_CALLERS },
-	{ "events", no_argument, NULL, OPTION_EVENTS },
-	{ "top", required_argument, NULL, OPTION_TOP },
-	{ "module", required_argument, NULL, OPTION_MODULE },
-	{ "linger", required_argument, NULL, OPTION_LINGER },
-	{ 0 },
-};
-
-struct arguments {
-	const char *tracer;
-	bool has_alloc_option, has_linger;
-	struct trace_request request;
-};
-
-static int take_option(const struct command *command, int option, struct arguments *arguments)
+static int take_device(void *target, char *name)
 {
-	struct trace_request *request = &arguments->request;
-
-	switch (option) {
-	case OPTION_WORD:
-		if (arguments->tracer)
-			return fail_usage(
-				command,
-				"unexpected '%s': a command goes after --, a device after --device",
-				optarg);
-		arguments->tracer = optarg;
-		return 0;
-	case OPTION_SECONDS:
-		return option_seconds("--seconds", optarg, &request->seconds);
-	case OPTION_DEVICE:
-		*array_push(NULL, &request->devices) = optarg;
-		return 0;
-	case OPTION_CALLERS:
-		request->callers = true;
-		return 0;
-	case OPTION_EVENTS:
-		request->events = true;
-		return 0;
-	case OPTION_TOP:
-		arguments->has_alloc_option = true;
-		return option_number("--top", optarg, 0, UINT32_MAX, &request->stacks.top);
-	case OPTION_MODULE:
-		arguments->has_alloc_option = true;
-		request->stacks.module = optarg;
-		return 0;
-	case OPTION_LINGER:
-		arguments->has_alloc_option = arguments->has_linger = true;
-		return option_seconds("--linger", optarg, &request->linger_seconds);
-	default:
-		return STATUS_USAGE;
-	}
+	*array_push(NULL, (struct strings *)target) = name;
+	return 0;
 }
 
-static int parse_arguments(const struct command *command, int argc, char **argv,
-			   struct arguments *arguments)
+/* `theirs` is what followed `--`. getopt has moved all other operands ahead of it. */
+static int take_operands(const struct command *command, const char *tracer, char **rest,
+			 char **theirs, struct trace_args *args)
 {
-	struct trace_request *request = &arguments->request;
-	int option;
-
-	while ((option = next_option(command, argc, argv, "-", options, &request->output)) !=
-	       OPTION_END)
-		if (take_option(command, option, arguments))
-			return STATUS_USAGE;
-	if (optind < argc)
-		request->command = argv + optind;
-	else if (streq(argv[argc - 1], "--"))
-		return fail_usage(command, "a command must follow --");
-
-	if (!is_one_of(arguments->tracer, "dma alloc"))
+	if (!tracer && rest < theirs)
+		tracer = *rest++;
+	if (rest < theirs)
+		return fail_usage(
+			command,
+			"unexpected '%s': a command goes after --, a device after --device", *rest);
+	if (!is_one_of(tracer, "dma alloc"))
 		return fail_usage(command, "say what to trace: dma or alloc");
-	if (streq(arguments->tracer, "dma") && arguments->has_alloc_option)
+	args->traces_dma = streq(tracer, "dma");
+	args->command = *rest ? rest : NULL;
+	return 0;
+}
+
+static int parse_args(const struct command *command, int argc, char **argv, struct trace_args *args)
+{
+	bool for_dma = false, for_alloc = false, lingers = false;
+	const struct option_row options[] = {
+		{ "seconds", 0, "N", "stop after N seconds at the latest",
+		  .seconds = &args->seconds },
+		{ "device", 0, "DEVICE", "dma: only this device; may be repeated", .set = &for_dma,
+		  .take = take_device, &args->devices },
+		{ "callers", 0, NULL, "dma: also group by calling function",
+		  .set = &args->callers },
+		{ "events", 0, NULL, "dma: also print one line for each call",
+		  .set = &args->events },
+		{ "top", 0, "N", "alloc: list the N largest stacks (5)", .set = &for_alloc,
+		  .number = &args->stacks.top, 0, UINT32_MAX },
+		{ "module", 0, "NAME", "alloc: list the stacks of this module only",
+		  .set = &for_alloc, .text = &args->stacks.module },
+		{ "linger", 0, "N", "alloc: after COMMAND, wait for N steady seconds (1)",
+		  .set = &lingers, .seconds = &args->linger_seconds },
+		{ 0 },
+	};
+	int dashes = runner_find_dashes(argc, argv);
+	/* Taken first, so that options may follow it under POSIXLY_CORRECT too. */
+	const char *tracer = argc > 1 && *argv[1] != '-' ? argv[optind++] : NULL;
+	bool ends_in_dashes = streq(argv[argc - 1], "--");
+
+	if (options_parse(command, options, &args->output, argc, argv))
+		return STATUS_USAGE;
+	if (ends_in_dashes && !dashes)
+		return fail_usage(command, "a command must follow --");
+	if (take_operands(command, tracer, argv + optind, argv + (dashes ? dashes + 1 : argc),
+			  args))
+		return STATUS_USAGE;
+	if (args->traces_dma && (for_alloc || lingers))
 		return fail_usage(command, "--top, --module and --linger are for trace alloc");
-	if (streq(arguments->tracer, "alloc") &&
-	    (request->devices.count || request->callers || request->events))
+	if (!args->traces_dma && (for_dma || args->callers || args->events))
 		return fail_usage(command, "--device, --callers and --events are for trace dma");
-	if (arguments->has_linger && !request->command)
+	if (lingers && !args->command)
 		return fail_usage(command, "--linger needs a command; without one, give --seconds");
 	return 0;
 }
 
-int trace_wait(struct trace_request *request)
+int trace_wait(struct trace_args *args)
 {
-	int err = session_start(&request->session, request->seconds, request->command);
+	int status = trace_loop_start(&args->loop, args->seconds);
 
-	if (err)
-		return fail(err == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
-			    "cannot run %s: %s", request->command[0], strerror(-err));
-	if (!request->command && request->seconds > 0)
-		notice("tracing for %g s; Ctrl-C ends it sooner", request->seconds);
-	else if (!request->command)
+	if (status)
+		return status;
+	if (!args->command && args->seconds > 0)
+		notice("tracing for %g s; Ctrl-C ends it sooner", args->seconds);
+	else if (!args->command)
 		notice("tracing until Ctrl-C");
-	session_wait(&request->session);
+	trace_loop_wait(&args->loop);
 	return 0;
 }
 
-static int run_tracer(struct arguments *arguments)
+static int run_tracer(struct trace_args *args)
 {
 #if HAVE_BPF
-	return (streq(arguments->tracer, "dma") ? trace_dma : trace_alloc)(&arguments->request);
+	return args->traces_dma ? trace_dma(args) : trace_alloc(args);
 #else
 	struct error error;
 
@@ -130,55 +101,36 @@ static int run_tracer(struct arguments *arguments)
 #endif
 }
 
-static int trace(struct arguments *arguments, int *command_status)
+static int trace(struct trace_args *args)
 {
-	struct trace_request *request = &arguments->request;
-	struct error error;
-	int status = output_open(&request->output, trace_stream(request));
+	int status = output_open(&args->output, trace_stream(args));
 
+	status = status ?: runner_open(&args->loop.runner, args->command);
 	if (status)
 		return status;
-	if (session_open(&request->session, &error))
-		return fail(STATUS_FAILED, "%s", error.text);
-	uname(&request->system);
-	status = run_tracer(arguments) ?: output_commit(&request->output);
-	*command_status = session_close(&request->session);
+	uname(&args->system);
+	status = run_tracer(args) ?: output_commit(&args->output);
+	runner_close(&args->loop.runner);
 	return status;
-}
-
-static bool has_command(int argc, char **argv)
-{
-	for (int i = 1; i < argc - 1; i++)
-		if (streq(argv[i], "--"))
-			return true;
-	return false;
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct arguments arguments = { .request.stacks.top = DEFAULT_STACKS,
-				       .request.linger_seconds = DEFAULT_LINGER_SECONDS };
-	int command_status = 0;
-	int status = parse_arguments(command, argc, argv, &arguments) ?:
-			     trace(&arguments, &command_status);
+	struct trace_args args = { .stacks.top = DEFAULT_STACKS,
+				   .linger_seconds = DEFAULT_LINGER_SECONDS };
+	bool has_command = runner_find_dashes(argc, argv);
+	int status = parse_args(command, argc, argv, &args) ?: trace(&args);
 
-	output_release(&arguments.request.output);
-	free(arguments.request.devices.items);
-	if (status && status < STATUS_WRAPPER_FAILED && has_command(argc, argv))
+	output_release(&args.output);
+	free(args.devices.items);
+	if (status && status < STATUS_WRAPPER_FAILED && has_command)
 		return STATUS_WRAPPER_FAILED;
-	return status ?: command_status;
+	return status ?: args.loop.runner.status;
 }
 
 const struct command command_trace = {
 	.name = "trace",
 	.summary = "Trace DMA mappings, or the kernel memory that a command leaves allocated",
 	.usage = "dma|alloc [OPTION...] [-- COMMAND...]",
-	.help = "      --seconds N       stop after N seconds at the latest\n"
-		"      --device DEVICE   dma: only this device; may be repeated\n"
-		"      --callers         dma: also group by calling function\n"
-		"      --events          dma: also print one line for each call\n"
-		"      --top N           alloc: list the N largest stacks (5)\n"
-		"      --module NAME     alloc: list the stacks of this module only\n"
-		"      --linger N        alloc: after COMMAND, wait for N steady seconds (1)\n",
 	.run = run,
 };

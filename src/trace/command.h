@@ -6,13 +6,14 @@
 
 #include "common/command.h"
 #include "common/print_owners.h"
-#include "trace/session.h"
+#include "trace/loop.h"
 
-struct trace_request {
-	double seconds; /* 0 for no limit */
-	char **command; /* NULL if there is none */
+struct trace_args {
+	bool traces_dma; /* else allocations */
+	double seconds;	 /* 0 for no limit */
+	char **command;	 /* NULL if there is none */
 	struct output output;
-	struct session session;
+	struct trace_loop loop;
 	struct utsname system;
 
 	/* dma */
@@ -24,14 +25,14 @@ struct trace_request {
 };
 
 /* Where results go without --write: standard output is the command's, if there is one. */
-static inline FILE *trace_stream(const struct trace_request *request)
+static inline FILE *trace_stream(const struct trace_args *args)
 {
-	return request->command ? stderr : stdout;
+	return args->command ? stderr : stdout;
 }
 
 /* Once attached: runs the command and waits for the trace's end. Returns an exit status, or 0. */
-int trace_wait(struct trace_request *request);
+int trace_wait(struct trace_args *args);
 
 /* These trace, and print the result to the open output. They return an exit status, or 0. */
-int trace_dma(struct trace_request *request);
-int trace_alloc(struct trace_request *request);
+int trace_dma(struct trace_args *args);
+int trace_alloc(struct trace_args *args);

@@ -13,13 +13,13 @@
 #include "dma.bpf.skel.h"
 
 enum {
-	/* A flood of events must not keep the session from its signals and its clock. */
+	/* A flood of events must not keep the loop from its signals and its clock. */
 	EVENTS_PER_DRAIN = 1024,
 };
 
 struct dma_tracer {
 	const struct dma_options *options;
-	const struct session *session;
+	const struct trace_loop *loop;
 	struct dma_trace *trace;
 	struct dma_bpf *bpf;
 	struct ring_buffer *events;
@@ -74,7 +74,7 @@ static int pass_event_on(void *context, void *data, size_t size)
 		.nents_out = call->shape.nents_out,
 		.bytes = call->bytes,
 		.duration_ns = call->duration_ns,
-		.seconds = (double)((int64_t)call->end_ns - tracer->session->start_ns) / 1e9,
+		.seconds = (double)((int64_t)call->end_ns - tracer->loop->start_ns) / 1e9,
 	};
 
 	tracer->options->on_event(&event, tracer->options->context);
@@ -143,7 +143,7 @@ static int set_filter(struct dma_tracer *tracer, struct error *error)
 	return 0;
 }
 
-static int open_events(struct dma_tracer *tracer, struct session *session, struct error *error)
+static int open_events(struct dma_tracer *tracer, struct trace_loop *loop, struct error *error)
 {
 	if (!tracer->options->on_event)
 		return 0;
@@ -151,22 +151,22 @@ static int open_events(struct dma_tracer *tracer, struct session *session, struc
 					  tracer, NULL);
 	if (!tracer->events)
 		return error_errno(error, -errno, "cannot open the event buffer");
-	session->events = ring_buffer__epoll_fd(tracer->events);
-	session->drain = drain_events;
-	session->context = tracer;
+	loop->events = ring_buffer__epoll_fd(tracer->events);
+	loop->drain = drain_events;
+	loop->context = tracer;
 	return 0;
 }
 
-int dma_tracer_attach(const struct dma_options *options, struct session *session,
+int dma_tracer_attach(const struct dma_options *options, struct trace_loop *loop,
 		      struct dma_trace *trace, struct dma_tracer **attached, struct error *error)
 {
 	AUTO_DMA_TRACER struct dma_tracer *tracer = xcalloc(1, sizeof(*tracer));
 	int err;
 
-	*tracer = (struct dma_tracer){ .options = options, .session = session, .trace = trace };
+	*tracer = (struct dma_tracer){ .options = options, .loop = loop, .trace = trace };
 	err = load_programs(tracer, error) ?: set_filter(tracer, error);
 	if (!err)
-		err = open_events(tracer, session, error);
+		err = open_events(tracer, loop, error);
 	if (err)
 		return err;
 	err = dma_bpf__attach(tracer->bpf);
@@ -211,7 +211,8 @@ static void read_times(struct dma_tracer *tracer)
 	struct dma_activity *activities[2];
 	struct dma_site site;
 
-	for (bool started = false; map_next(tracer->bpf->maps.times, &started, &site, times);) {
+	for (bool started = false;
+	     tracing_map_next(tracer->bpf->maps.times, &started, &site, times);) {
 		for (size_t i = activities_of(tracer, &site, activities); i-- > 0;) {
 			add_times(&activities[i]->map_ns, &times->map);
 			add_times(&activities[i]->unmap_ns, &times->unmap);
@@ -225,7 +226,8 @@ static void read_shapes(struct dma_tracer *tracer)
 	struct dma_shape_sums sums;
 	struct dma_shape_key key;
 
-	for (bool started = false; map_next(tracer->bpf->maps.shapes, &started, &key, &sums);) {
+	for (bool started = false;
+	     tracing_map_next(tracer->bpf->maps.shapes, &started, &key, &sums);) {
 		struct dma_shape shape = { key.nents_in, key.nents_out, sums.count, sums.bytes };
 
 		for (size_t i = activities_of(tracer, &key.site, activities); i-- > 0;)
@@ -237,7 +239,7 @@ void dma_tracer_finish(struct dma_tracer *tracer)
 {
 	struct dma_trace *trace = tracer->trace;
 
-	trace->seconds = session_seconds(tracer->session);
+	trace->seconds = trace_loop_seconds(tracer->loop);
 	tracer->bpf->bss->counting = false;
 	if (tracer->options->callers)
 		symbols_refresh(&tracer->symbols);

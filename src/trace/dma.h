@@ -2,13 +2,14 @@
 /* The tracer of scatter-list mappings. Only in builds where HAVE_BPF is 1. */
 #pragma once
 
+#include "base/error.h"
 #include "trace/dma_trace.h"
-#include "trace/session.h"
+#include "trace/loop.h"
 
 struct dma_options {
 	struct strings devices; /* by the kernel's names; none means all */
 	bool callers;
-	/* Optional: called for each mapping and unmapping, while the session waits. */
+	/* Optional: called for each mapping and unmapping, while the loop waits. */
 	void (*on_event)(const struct dma_event *event, void *context);
 	void *context;
 };
@@ -16,7 +17,7 @@ struct dma_options {
 struct dma_tracer;
 
 /* The arguments must outlive the tracer. */
-int dma_tracer_attach(const struct dma_options *options, struct session *session,
+int dma_tracer_attach(const struct dma_options *options, struct trace_loop *loop,
 		      struct dma_trace *trace, struct dma_tracer **attached, struct error *error);
 /* Detaches, and fills in the trace. */
 void dma_tracer_finish(struct dma_tracer *tracer);

@@ -18,7 +18,7 @@ int tracing_prepare(struct btf **btf, struct error *error)
 	return 0;
 }
 
-bool map_next(const struct bpf_map *map, bool *started, void *key, void *value)
+bool tracing_map_next(const struct bpf_map *map, bool *started, void *key, void *value)
 {
 	int fd = bpf_map__fd(map);
 

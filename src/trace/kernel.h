@@ -7,4 +7,4 @@
 /* The kernel's BTF, if it can run a tracer at all. */
 int tracing_prepare(struct btf **btf, struct error *error);
 /* Steps through a map. Start with `*started` false. False after the last entry. */
-bool map_next(const struct bpf_map *map, bool *started, void *key, void *value);
+bool tracing_map_next(const struct bpf_map *map, bool *started, void *key, void *value);

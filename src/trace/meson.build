@@ -6,12 +6,12 @@ core_sources += files(
   'dma_command.c',
   'dma_diff.c',
   'dma_trace.c',
+  'loop.c',
   'print_alloc.c',
   'print_dma.c',
   'print_dma_comparison.c',
   'print_dma_json.c',
   'saved.c',
-  'session.c',
   'symbols.c',
 )
 

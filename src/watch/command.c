@@ -11,13 +11,6 @@
 
 #define CLEAR_SCREEN "\033[H\033[J"
 
-enum {
-	OPTION_INTERVAL = OPTION_OWN,
-	OPTION_COUNT,
-	OPTION_FROM,
-	OPTION_EXAMPLE,
-};
-
 struct watch {
 	double interval;
 	uint64_t count; /* 0 for no end */
@@ -42,29 +35,14 @@ static void watch_release(struct watch *watch)
 
 static int parse_options(const struct command *command, int argc, char **argv, struct watch *watch)
 {
-	static const struct option options[] = {
-		{ "interval", required_argument, NULL, OPTION_INTERVAL },
-		{ "count", required_argument, NULL, OPTION_COUNT },
-		{ "from", required_argument, NULL, OPTION_FROM },
-		{ "example", required_argument, NULL, OPTION_EXAMPLE },
+	const struct option_row options[] = {
+		{ "interval", 0, "S", "seconds between samples (2)", .seconds = &watch->interval },
+		{ "count", 0, "N", "stop after N samples", .number = &watch->count, 1, UINT32_MAX },
+		SOURCE_OPTIONS(&watch->source),
 		{ 0 },
 	};
-	int option, status = 0;
 
-	while (!status && (option = next_option(command, argc, argv, "", options,
-						&watch->output)) != OPTION_END) {
-		if (option == OPTION_INTERVAL)
-			status = option_seconds("--interval", optarg, &watch->interval);
-		else if (option == OPTION_COUNT)
-			status = option_number("--count", optarg, 1, UINT32_MAX, &watch->count);
-		else if (option == OPTION_FROM)
-			watch->source.from = optarg;
-		else if (option == OPTION_EXAMPLE)
-			watch->source.example = optarg;
-		else
-			status = STATUS_USAGE;
-	}
-	return status;
+	return options_parse(command, options, &watch->output, argc, argv);
 }
 
 static bool writes_to_terminal(const struct output *output)
@@ -174,7 +152,5 @@ const struct command command_watch = {
 	.name = "watch",
 	.summary = "Show how each function's memory grows",
 	.usage = "[OPTION...] [DEVICE...]",
-	.help = "      --interval S      seconds between samples (default 2)\n"
-		"      --count N         stop after N samples\n" SOURCE_HELP,
 	.run = run_watch,
 };

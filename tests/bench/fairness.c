@@ -144,7 +144,7 @@ static void a_tally_crosses_the_wire_unchanged_and_only_once(void **state)
 			"host id=7 workers=1\ndevice name=a\\x20b workers=1\n";
 	AUTO_BENCH_RESULT struct bench_result result = { 0 };
 	AUTO_BUFFER struct buffer line = { 0 };
-	struct tally tally = { .workers = 1, .worker_ns = 2500000 };
+	struct bench_tally tally = { .workers = 1, .worker_ns = 2500000 };
 	const struct bench_series *series;
 	struct record record;
 	uint64_t seed = 5;

@@ -89,16 +89,22 @@ become_host() {
 	done
 }
 
-@test "a mistyped command suggests the right one" {
+@test "a first word that is no device gets a pointer to the commands" {
+	run -2 rdmacost status --example spark
+	contains "$output" "nor is 'status' a command: 'rdmacost --help' lists them"
+	run -2 rdmacost report status --example spark
+	lacks "$output" 'a command'
+	run -2 rdmacost rocep1s0f0 status --example spark
+	lacks "$output" 'a command'
+}
+
+@test "an abbreviation keeps its option when another begins alike" {
 	local command
 	for command in $COMMANDS; do
-		run -2 rdmacost "${command:1:1}${command:0:1}${command:2}"
-		contains "$output" "did you mean 'rdmacost $command'?"
+		same "$(rdmacost "$command" --ver)" "$(rdmacost --version)"
 	done
-	run -2 rdmacost snap
-	contains "$output" "did you mean 'rdmacost snapshot'?"
-	run -2 rdmacost mlx5_99
-	lacks "$output" 'did you mean'
+	run -2 rdmacost restore --al some-device
+	contains "$output" 'give either devices or --all'
 }
 
 @test "both shells offer every option of every command" {

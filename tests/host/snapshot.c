@@ -35,10 +35,10 @@ static void random_bytes(uint64_t *seed, const char *barred, bool with_nul, stru
 	}
 }
 
-static void random_data(uint64_t *seed, enum request request, struct buffer *data)
+static void random_data(uint64_t *seed, enum fetch_kind kind, struct buffer *data)
 {
-	if (request == REQUEST_FILE || request == REQUEST_LINK) {
-		random_bytes(seed, "", request == REQUEST_FILE, data);
+	if (kind == FETCH_FILE || kind == FETCH_LINK) {
+		random_bytes(seed, "", kind == FETCH_FILE, data);
 		buffer_puts(data, random_below(seed, 2) ? "\n" : "");
 		return;
 	}
@@ -46,7 +46,7 @@ static void random_data(uint64_t *seed, enum request request, struct buffer *dat
 		AUTO_BUFFER struct buffer word = { 0 };
 
 		random_bytes(seed, "/", false, &word);
-		if (request == REQUEST_QUERY) {
+		if (kind == FETCH_QUERY) {
 			record_begin(data, "type");
 			record_text(data, "key", buffer_text(&word));
 			record_end(data);
@@ -61,7 +61,7 @@ static struct recording *random_recording(uint64_t *seed)
 	struct recording *recording = recording_new();
 
 	for (uint64_t count = random_below(seed, 12); count; count--) {
-		enum request request = (enum request)random_below(seed, REQUEST_KINDS);
+		enum fetch_kind kind = (enum fetch_kind)random_below(seed, FETCH_KINDS);
 		int err = random_below(seed, 5) ? 0 : -1 - (int)random_below(seed, EHWPOISON);
 		AUTO_BUFFER struct buffer key = { 0 };
 		AUTO_BUFFER struct buffer data = { 0 };
@@ -69,8 +69,8 @@ static struct recording *random_recording(uint64_t *seed)
 		buffer_puts(&key, "/");
 		random_bytes(seed, "", false, &key);
 		if (!err)
-			random_data(seed, request, &data);
-		recording_add(recording, request, key.data, err, buffer_text(&data), data.size);
+			random_data(seed, kind, &data);
+		recording_add(recording, kind, key.data, err, buffer_text(&data), data.size);
 	}
 	return recording;
 }
@@ -84,7 +84,7 @@ static void assert_reads_as(struct buffer *text, const struct recording *expecte
 		fail_msg("%s", error.text);
 	assert_int_equal(read->answers.count, expected->answers.count);
 	array_for_each_pointer(answer, &expected->answers) {
-		const struct answer *found = recording_find(read, answer->request, answer->key);
+		const struct answer *found = recording_find(read, answer->kind, answer->key);
 
 		assert_true(found && found->err == answer->err && found->size == answer->size &&
 			    !memcmp(found->data, answer->data, answer->size));
@@ -149,33 +149,33 @@ static void a_snapshot_cut_anywhere_is_refused(void **state)
 static void redaction_drops_what_it_does_not_know(void **state)
 {
 	static const struct {
-		enum request request;
+		enum fetch_kind kind;
 		const char *key, *data;
 	} later[] = {
-		{ REQUEST_FILE, "/etc/machine-id", "secret\n" },
-		{ REQUEST_FILE, "/proc/42/cmdline", "secret\n" },
-		{ REQUEST_FILE, "/proc/42/status", "Name:\tsecret\nVmPin:\t4 kB\n" },
-		{ REQUEST_FILE, "/proc/cmdline", "root=secret\n" },
-		{ REQUEST_FILE, "/sys/class/infiniband/mlx5_0/node_desc", "secret mlx5_0\n" },
-		{ REQUEST_FILE, "/sys/class/net/eth0/ifalias", "secret\n" },
-		{ REQUEST_FILE, "/sys/class/net/eth0/address", "secret\n" },
-		{ REQUEST_FILE, "/sys/class/nvme/nvme0/address", "traddr=secret\n" },
-		{ REQUEST_FILE, "/sys/bus/pci/devices/0000:01:00.0/config", "secret" },
-		{ REQUEST_FILE, "/var/lib/rdmacost/new", "function pci=secret\n" },
-		{ REQUEST_FILE, "/etc/rdmacost/parked", "# secret\nfunction owner=secret\n" },
-		{ REQUEST_LIST, "/sys/kernel/config/nvmet/subsystems", "secret/" },
-		{ REQUEST_LINK, "/proc/42/exe", "/home/secret/job" },
-		{ REQUEST_QUERY, "new/secret", "system kernel=secret\n" },
-		{ REQUEST_QUERY, "rdma", "device name=mlx5_0 serial=secret\nsecret name=secret\n" },
+		{ FETCH_FILE, "/etc/machine-id", "secret\n" },
+		{ FETCH_FILE, "/proc/42/cmdline", "secret\n" },
+		{ FETCH_FILE, "/proc/42/status", "Name:\tsecret\nVmPin:\t4 kB\n" },
+		{ FETCH_FILE, "/proc/cmdline", "root=secret\n" },
+		{ FETCH_FILE, "/sys/class/infiniband/mlx5_0/node_desc", "secret mlx5_0\n" },
+		{ FETCH_FILE, "/sys/class/net/eth0/ifalias", "secret\n" },
+		{ FETCH_FILE, "/sys/class/net/eth0/address", "secret\n" },
+		{ FETCH_FILE, "/sys/class/nvme/nvme0/address", "traddr=secret\n" },
+		{ FETCH_FILE, "/sys/bus/pci/devices/0000:01:00.0/config", "secret" },
+		{ FETCH_FILE, "/var/lib/rdmacost/new", "function pci=secret\n" },
+		{ FETCH_FILE, "/etc/rdmacost/parked", "# secret\nfunction owner=secret\n" },
+		{ FETCH_LIST, "/sys/kernel/config/nvmet/subsystems", "secret/" },
+		{ FETCH_LINK, "/proc/42/exe", "/home/secret/job" },
+		{ FETCH_QUERY, "new/secret", "system kernel=secret\n" },
+		{ FETCH_QUERY, "rdma", "device name=mlx5_0 serial=secret\nsecret name=secret\n" },
 	};
 	AUTO_RECORDING struct recording *recording = recording_new();
 	AUTO_RECORDING struct recording *redacted = NULL;
 	AUTO_BUFFER struct buffer text = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(later); i++)
-		recording_add(recording, later[i].request, later[i].key, 0, later[i].data,
+		recording_add(recording, later[i].kind, later[i].key, 0, later[i].data,
 			      strlen(later[i].data));
-	recording_add(recording, REQUEST_FILE, "/home/secret", -ENOENT, "", 0);
+	recording_add(recording, FETCH_FILE, "/home/secret", -ENOENT, "", 0);
 	redacted = recording_redact(recording);
 	snapshot_write(redacted, &text);
 	assert_null(strstr(text.data, "secret"));

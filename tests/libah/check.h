@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static inline void check_at(bool holds, const char *claim, int line)
+static inline void check_at(bool holds, const char *park_claim, int line)
 {
 	if (holds)
 		return;
-	fprintf(stderr, "line %d: %s does not hold (errno %d)\n", line, claim, errno);
+	fprintf(stderr, "line %d: %s does not hold (errno %d)\n", line, park_claim, errno);
 	_exit(1);
 }
 
-#define CHECK(claim) check_at(claim, #claim, __LINE__)
+#define CHECK(park_claim) check_at(park_claim, #park_claim, __LINE__)

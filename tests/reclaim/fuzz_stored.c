@@ -6,8 +6,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* LEDGER_COUNT stands for the measurements. */
-static bool rewrite(enum ledger ledger, const void *data, size_t size, struct buffer *out)
+/* STATE_FILES stands for the measurements. */
+static bool rewrite(enum state_file which, const void *data, size_t size, struct buffer *out)
 {
 	CLEANUP(arena_release) struct arena arena = { 0 };
 	AUTO_BUFFER struct buffer text = { 0 };
@@ -15,10 +15,10 @@ static bool rewrite(enum ledger ledger, const void *data, size_t size, struct bu
 	struct parkings parkings;
 
 	buffer_append(&text, data, size);
-	if (ledger == LEDGER_COUNT && !measurements_parse(&arena, &text, &measurements, NULL))
+	if (which == STATE_FILES && !measurements_parse(&arena, &text, &measurements, NULL))
 		measurements_format(&measurements, out);
-	else if (ledger != LEDGER_COUNT && !parkings_parse(&arena, ledger, &text, &parkings, NULL))
-		parkings_format(ledger, &parkings, out);
+	else if (which != STATE_FILES && !parkings_parse(&arena, which, &text, &parkings, NULL))
+		parkings_format(which, &parkings, out);
 	return out->size;
 }
 
@@ -28,12 +28,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t pages;
 
 	zoneinfo_spare_pages(zoneinfo, &pages);
-	for (enum ledger ledger = 0; ledger <= LEDGER_COUNT; ledger++) {
+	for (enum state_file which = 0; which <= STATE_FILES; which++) {
 		AUTO_BUFFER struct buffer once = { 0 };
 		AUTO_BUFFER struct buffer twice = { 0 };
 
-		if (rewrite(ledger, data, size, &once) &&
-		    (!rewrite(ledger, once.data, once.size, &twice) ||
+		if (rewrite(which, data, size, &once) &&
+		    (!rewrite(which, once.data, once.size, &twice) ||
 		     !streq(once.data, twice.data)))
 			abort();
 	}

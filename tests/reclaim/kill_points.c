@@ -29,7 +29,7 @@ static int kill_point(int result)
 WRAP(file_replace,
      (const char *path, mode_t mode, const void *bytes, size_t size, struct error *error),
      (path, mode, bytes, size, error))
-WRAP(remove_file, (const char *path, struct error *error), (path, error))
+WRAP(store_remove_file, (const char *path, struct error *error), (path, error))
 WRAP(sysfs_write, (const char *path, const char *text, int64_t timeout_ms, struct error *error),
      (path, text, timeout_ms, error))
 WRAP(link_set_up, (const char *name, bool up), (name, up))

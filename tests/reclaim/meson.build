@@ -7,7 +7,7 @@ fuzzers += {'stored': files('fuzz_stored.c')}
 
 # rdmacost's own objects, with a kill point after each call that changes the machine.
 wrapped = []
-foreach name : ['file_replace', 'remove_file', 'sysfs_write', 'link_set_up', 'link_set_mtu']
+foreach name : ['file_replace', 'store_remove_file', 'sysfs_write', 'link_set_up', 'link_set_mtu']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 executable('rdmacost-killable', 'kill_points.c', dependencies: core, link_args: wrapped,

@@ -11,13 +11,13 @@
 #define PARKED "rdmacost-parked version=1\n"
 #define ENTRY "function action=function driver=mlx5_core vendor=0x15b3 device=0x1021 "
 
-static int parse(struct arena *arena, enum ledger ledger, const char *text,
+static int parse(struct arena *arena, enum state_file which, const char *text,
 		 struct parkings *parkings, struct error *error)
 {
 	AUTO_BUFFER struct buffer copy = { 0 };
 
 	buffer_puts(&copy, text);
-	return parkings_parse(arena, ledger, &copy, parkings, error);
+	return parkings_parse(arena, which, &copy, parkings, error);
 }
 
 static const char *random_text(struct arena *arena, uint64_t *seed)
@@ -50,8 +50,8 @@ static void any_name_survives_the_journal(void **state)
 		};
 		struct parkings read, written = { (struct parking *[]){ &entry }, 1 };
 
-		parkings_format(LEDGER_JOURNAL, &written, &text);
-		assert_int_equal(parkings_parse(&arena, LEDGER_JOURNAL, &text, &read, NULL), 0);
+		parkings_format(STATE_JOURNAL, &written, &text);
+		assert_int_equal(parkings_parse(&arena, STATE_JOURNAL, &text, &read, NULL), 0);
 		assert_int_equal(read.count, 1);
 		assert_int_equal(read.items[0]->phase, entry.phase);
 		assert_int_equal(read.items[0]->device_id, entry.device_id);
@@ -79,7 +79,7 @@ static void bad_lines_are_named(void **state)
 		struct parkings parkings;
 		struct error error;
 
-		assert_true(parse(&arena, LEDGER_PARKED, cases[i][0], &parkings, &error) < 0);
+		assert_true(parse(&arena, STATE_PARKED, cases[i][0], &parkings, &error) < 0);
 		assert_non_null(strstr(error.text, cases[i][1]));
 		assert_int_equal(parkings.count, 0);
 	}
@@ -98,7 +98,7 @@ static void hardware_is_known_by_identity_not_address(void **state)
 	CLEANUP(arena_release) struct arena arena = { 0 };
 	struct parkings all;
 
-	assert_int_equal(parse(&arena, LEDGER_PARKED, text, &all, NULL), 0);
+	assert_int_equal(parse(&arena, STATE_PARKED, text, &all, NULL), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(same); i++)
 		assert_int_equal(parking_same(all.items[0], all.items[i]), same[i]);
 	/* With nothing else to go by, the address decides. */
@@ -122,18 +122,18 @@ static void per_cpu_lists_count_as_free(void **state)
 
 static void version_1_still_opens_and_loses_nothing(void **state)
 {
-	static const char *const samples[LEDGER_COUNT] = { "journal-1", "parked-1", "attempts-1" };
+	static const char *const samples[STATE_FILES] = { "journal-1", "parked-1", "attempts-1" };
 
-	for (enum ledger ledger = 0; ledger < LEDGER_COUNT; ledger++) {
-		AUTO_FREE char *path = xasprintf("%s/%s", RECLAIM_SAMPLES, samples[ledger]);
+	for (enum state_file which = 0; which < STATE_FILES; which++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", RECLAIM_SAMPLES, samples[which]);
 		CLEANUP(arena_release) struct arena arena = { 0 };
 		AUTO_BUFFER struct buffer sample = { 0 };
 		AUTO_BUFFER struct buffer written = { 0 };
 		struct parkings parkings;
 
 		assert_int_equal(file_read(path, STORED_LIMIT, &sample, NULL), 0);
-		assert_int_equal(parse(&arena, ledger, sample.data, &parkings, NULL), 0);
-		parkings_format(ledger, &parkings, &written);
+		assert_int_equal(parse(&arena, which, sample.data, &parkings, NULL), 0);
+		parkings_format(which, &parkings, &written);
 		assert_string_equal(written.data, sample.data);
 	}
 }

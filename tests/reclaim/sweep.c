@@ -19,7 +19,7 @@ struct failing {
 	int err;
 };
 
-static int failing_fetch(struct backend *backend, enum request request, const char *key,
+static int failing_fetch(struct backend *backend, enum fetch_kind request, const char *key,
 			 struct buffer *answer)
 {
 	const struct failing *failing = (struct failing *)backend;

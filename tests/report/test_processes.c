@@ -30,7 +30,7 @@ static void only_a_process_that_still_exists_counts_as_unreadable(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		assert_int_equal(mkdirat(folder, names[i], 0700), 0);
-	assert_int_equal(for_each_numbered(folder, ".", visit, &visits), 1);
+	assert_int_equal(proc_for_each_numbered(folder, ".", visit, &visits), 1);
 	assert_int_equal(visits, 4);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		unlinkat(folder, names[i], AT_REMOVEDIR);

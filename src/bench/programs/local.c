@@ -8,7 +8,7 @@ static int run_once(int channel, const struct bench_result *orders, struct stage
 		    struct error *error)
 {
 	size_t devices = orders->devices.count;
-	AUTO_FREE struct tally *tallies = xcalloc(BENCH_STEPS * devices, sizeof(*tallies));
+	AUTO_FREE struct bench_tally *tallies = xcalloc(BENCH_STEPS * devices, sizeof(*tallies));
 	struct buffer lines = { 0 };
 	int err = pool_run(orders, verbs_workload(orders->plan.object), stage,
 			   (struct observer){ channel_send_progress, &channel }, tallies, error);

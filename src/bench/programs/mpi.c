@@ -170,18 +170,20 @@ static bool take_orders(struct rank *rank, const char *options)
 	return true;
 }
 
-static void report_tallies(const struct rank *rank, struct stage stage, const struct tally *own)
+static void report_tallies(const struct rank *rank, struct stage stage,
+			   const struct bench_tally *own)
 {
 	const struct bench_result *orders = &rank->orders;
 	size_t workers = rank_in(rank->host) ? 0 : orders->plan.procs;
-	AUTO_FREE struct tally *all = xcalloc(workers + 1, sizeof(*all));
-	AUTO_FREE struct tally *by_device = xcalloc(orders->devices.count, sizeof(*by_device));
+	AUTO_FREE struct bench_tally *all = xcalloc(workers + 1, sizeof(*all));
+	AUTO_FREE struct bench_tally *by_device =
+		xcalloc(orders->devices.count, sizeof(*by_device));
 	struct buffer lines = { 0 };
 	struct job job;
 
 	MPI_Gather(own, sizeof(*own), MPI_BYTE, all, sizeof(*own), MPI_BYTE, 0, rank->host);
 	for (size_t i = 0; i < workers; i++)
-		tally_merge(&by_device[job_at(orders, stage, i, &job)], &all[i]);
+		tally_merge(&by_device[pool_job_at(orders, stage, i, &job)], &all[i]);
 	for (size_t i = 0; workers && i < orders->devices.count; i++)
 		wire_put_tally(&lines, stage, orders->devices.items[i], &by_device[i]);
 	report(rank, &lines);
@@ -200,14 +202,14 @@ static void start_together(const struct bench_plan *plan, struct stage stage)
 static bool run_once(struct rank *rank, struct stage stage)
 {
 	const struct bench_plan *plan = &rank->orders.plan;
-	struct tally tallies[BENCH_STEPS] = { 0 };
+	struct bench_tally tallies[BENCH_STEPS] = { 0 };
 	struct worker worker;
 	struct error error;
 	struct job job;
 	bool well;
 	int err;
 
-	job_at(&rank->orders, stage, rank_in(rank->host), &job);
+	pool_job_at(&rank->orders, stage, rank_in(rank->host), &job);
 	err = worker_open(&worker, verbs_workload(plan->object), &job, &error);
 	well = all_well(rank, err ? error.text : NULL);
 	for (stage.step = 0; well && stage.step < BENCH_STEPS; stage.step++) {

@@ -17,39 +17,39 @@ void recording_free(struct recording *recording)
 {
 	if (!recording)
 		return;
-	for (size_t i = 0; i < REQUEST_KINDS; i++)
+	for (size_t i = 0; i < FETCH_KINDS; i++)
 		map_release(&recording->by_key[i]);
 	arena_release(&recording->arena);
 	free(recording);
 }
 
-void recording_add(struct recording *recording, enum request request, const char *key, int err,
+void recording_add(struct recording *recording, enum fetch_kind kind, const char *key, int err,
 		   const char *data, size_t size)
 {
-	struct answer *answer = map_get(&recording->by_key[request], key);
+	struct answer *answer = map_get(&recording->by_key[kind], key);
 
 	if (!answer) {
 		answer = arena_new(&recording->arena, struct answer);
-		answer->request = request;
+		answer->kind = kind;
 		answer->key = arena_strdup(&recording->arena, key);
 		*array_push(&recording->arena, &recording->answers) = answer;
-		map_put(&recording->by_key[request], answer->key, answer);
+		map_put(&recording->by_key[kind], answer->key, answer);
 	}
 	answer->err = err;
 	answer->data = arena_memdup(&recording->arena, data, size);
 	answer->size = size;
 }
 
-const struct answer *recording_find(const struct recording *recording, enum request request,
+const struct answer *recording_find(const struct recording *recording, enum fetch_kind kind,
 				    const char *key)
 {
-	return map_get(&recording->by_key[request], key);
+	return map_get(&recording->by_key[kind], key);
 }
 
-int recording_replay(const struct recording *recording, enum request request, const char *key,
+int recording_replay(const struct recording *recording, enum fetch_kind kind, const char *key,
 		     struct buffer *answer)
 {
-	const struct answer *recorded = recording_find(recording, request, key);
+	const struct answer *recorded = recording_find(recording, kind, key);
 
 	if (!recorded)
 		return -ENODATA;
@@ -57,10 +57,10 @@ int recording_replay(const struct recording *recording, enum request request, co
 	return recorded->err;
 }
 
-static int replay_fetch(struct backend *backend, enum request request, const char *key,
+static int replay_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 			struct buffer *answer)
 {
-	return recording_replay(((struct replay *)backend)->recording, request, key, answer);
+	return recording_replay(((struct replay *)backend)->recording, kind, key, answer);
 }
 
 static void replay_close(struct backend *backend)

@@ -10,7 +10,7 @@
 #define SNAPSHOT_LIMIT (256 * MIB)
 
 struct answer {
-	enum request request;
+	enum fetch_kind kind;
 	int err;
 	const char *key;
 	const char *data; /* followed by a NUL */
@@ -20,18 +20,18 @@ struct answer {
 struct recording {
 	struct arena arena;
 	ARRAY(struct answer *) answers; /* in the order of asking */
-	struct map by_key[REQUEST_KINDS];
+	struct map by_key[FETCH_KINDS];
 };
 
 struct recording *recording_new(void);
 void recording_free(struct recording *recording);
-/* Copies the key and the data. A later answer to the same request replaces the earlier one. */
-void recording_add(struct recording *recording, enum request request, const char *key, int err,
+/* Copies the key and the data. A later answer to the same question replaces the earlier one. */
+void recording_add(struct recording *recording, enum fetch_kind kind, const char *key, int err,
 		   const char *data, size_t size);
-const struct answer *recording_find(const struct recording *recording, enum request request,
+const struct answer *recording_find(const struct recording *recording, enum fetch_kind kind,
 				    const char *key);
 /* As a backend's fetch(). What was never asked gives -ENODATA. */
-int recording_replay(const struct recording *recording, enum request request, const char *key,
+int recording_replay(const struct recording *recording, enum fetch_kind kind, const char *key,
 		     struct buffer *answer);
 /* Takes the recording. */
 struct backend *recording_backend(struct recording *recording);

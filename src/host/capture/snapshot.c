@@ -15,11 +15,11 @@ enum {
 	LONGEST_PREAMBLE = 64 * KIB,
 };
 
-static const char *const request_names[REQUEST_KINDS] = {
-	[REQUEST_FILE] = "file",
-	[REQUEST_LINK] = "link",
-	[REQUEST_LIST] = "list",
-	[REQUEST_QUERY] = "query",
+static const char *const kind_names[FETCH_KINDS] = {
+	[FETCH_FILE] = "file",
+	[FETCH_LINK] = "link",
+	[FETCH_LIST] = "list",
+	[FETCH_QUERY] = "query",
 };
 
 /* By name, since the numbers differ between architectures. Others are written as numbers. */
@@ -110,19 +110,19 @@ static void write_answer(struct buffer *text, const struct answer *answer)
 {
 	bool is_text = !answer->size || (answer->data[answer->size - 1] == '\n' &&
 					 strlen(answer->data) == answer->size);
-	bool as_bytes = answer->request == REQUEST_FILE && !is_text;
+	bool as_bytes = answer->kind == FETCH_FILE && !is_text;
 
 	if (answer->err)
 		buffer_puts(text, "error ");
-	buffer_puts(text, as_bytes ? "bytes" : request_names[answer->request]);
+	buffer_puts(text, as_bytes ? "bytes" : kind_names[answer->kind]);
 	write_word(text, answer->key, strlen(answer->key));
 	if (answer->err)
 		write_errno(text, -answer->err);
-	else if (as_bytes || answer->request == REQUEST_LINK)
+	else if (as_bytes || answer->kind == FETCH_LINK)
 		write_word(text, answer->data, answer->size);
-	else if (answer->request == REQUEST_LIST)
+	else if (answer->kind == FETCH_LIST)
 		write_names(text, answer->data);
-	else if (answer->request == REQUEST_QUERY)
+	else if (answer->kind == FETCH_QUERY)
 		write_records(text, answer->data);
 	else
 		write_lines(text, answer);
@@ -140,7 +140,7 @@ void snapshot_write(const struct recording *recording, struct buffer *text)
 /* The answer being read, which lines that start with a bar may still add to. */
 struct pending {
 	const char *key;
-	enum request request;
+	enum fetch_kind kind;
 	int err;
 	bool takes_lines;
 	struct buffer data;
@@ -154,7 +154,7 @@ static void release_pending(struct pending *pending)
 static void finish(struct pending *pending, struct recording *recording)
 {
 	if (pending->key)
-		recording_add(recording, pending->request, pending->key, pending->err,
+		recording_add(recording, pending->kind, pending->key, pending->err,
 			      pending->data.data, pending->data.size);
 	buffer_truncate(&pending->data, 0);
 	*pending = (struct pending){ .data = pending->data };
@@ -169,7 +169,7 @@ static void append_unescaped(struct buffer *data, char *word, const char *termin
 static void append_line(struct pending *pending, char *line)
 {
 	/* Records have the same escapes, and undo them themselves. */
-	if (pending->request == REQUEST_QUERY)
+	if (pending->kind == FETCH_QUERY)
 		buffer_printf(&pending->data, "%s\n", line);
 	else
 		append_unescaped(&pending->data, line, "\n");
@@ -185,12 +185,12 @@ static int parse_errno(const char *word)
 	return parse_u64(word, &code) || !code || code > LARGEST_ERRNO ? -EIO : -(int)code;
 }
 
-static bool parse_request(const char *word, enum request *request)
+static bool parse_kind(const char *word, enum fetch_kind *kind)
 {
-	for (*request = 0; *request < REQUEST_KINDS; (*request)++)
-		if (streq(word, request_names[*request]))
+	for (*kind = 0; *kind < FETCH_KINDS; (*kind)++)
+		if (streq(word, kind_names[*kind]))
 			return true;
-	*request = REQUEST_FILE;
+	*kind = FETCH_FILE;
 	return streq(word, "bytes");
 }
 
@@ -202,14 +202,14 @@ static bool parse_answer(char *line, struct pending *pending)
 	if (failed)
 		word = next_word(&line);
 	key = next_word(&line);
-	if (!key || !parse_request(word, &pending->request))
+	if (!key || !parse_kind(word, &pending->kind))
 		return false;
 	unescape_word(key);
 	pending->key = key;
 	line = trim(line);
 	if (failed) {
 		pending->err = parse_errno(line);
-	} else if (pending->request == REQUEST_LIST) {
+	} else if (pending->kind == FETCH_LIST) {
 		while ((word = next_word(&line)))
 			append_unescaped(&pending->data, word, "/");
 	} else {

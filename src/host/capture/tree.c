@@ -48,7 +48,7 @@ static int walk(const struct tree *tree, struct buffer *path, const char *steps,
 		buffer_puts(path, name);
 		if (path->size >= PATH_MAX)
 			return -ENAMETOOLONG;
-		err = tree->store->fetch(tree->store, REQUEST_LINK, path->data, &target);
+		err = tree->store->fetch(tree->store, FETCH_LINK, path->data, &target);
 		if (err == -EINVAL)
 			continue;
 		if (err)
@@ -82,7 +82,7 @@ static int resolve_folder(struct tree *tree, const char *folder, struct buffer *
 	return 0;
 }
 
-static int fetch_path(struct tree *tree, enum request request, const char *key,
+static int fetch_path(struct tree *tree, enum fetch_kind kind, const char *key,
 		      struct buffer *answer)
 {
 	const char *name = last_component(key);
@@ -93,25 +93,25 @@ static int fetch_path(struct tree *tree, enum request request, const char *key,
 
 	if (err)
 		return err;
-	if (request != REQUEST_LINK)
+	if (kind != FETCH_LINK)
 		err = walk(tree, &path, name, &links_left);
 	else if (!*name || is_one_of(name, ". .."))
 		err = -EINVAL;
 	else
 		buffer_printf(&path, "/%s", name);
-	return err ?: tree->store->fetch(tree->store, request, path.data, answer);
+	return err ?: tree->store->fetch(tree->store, kind, path.data, answer);
 }
 
 /* A tree may carry the answer to a query as a file: queries/rdma, queries/no-cable/eth0. */
 static int fetch_query(struct tree *tree, const char *question, struct buffer *answer)
 {
 	AUTO_FREE char *path = xasprintf("/queries/%s", question);
-	int err = fetch_path(tree, REQUEST_FILE, path, answer);
+	int err = fetch_path(tree, FETCH_FILE, path, answer);
 
 	/* One file can serve a query whatever its argument. */
 	if (err && strchr(question, '/')) {
 		*strchr(path + strlen("/queries/"), '/') = '\0';
-		err = fetch_path(tree, REQUEST_FILE, path, answer);
+		err = fetch_path(tree, FETCH_FILE, path, answer);
 	}
 	if (!err)
 		return paste_normalize(answer);
@@ -121,14 +121,14 @@ static int fetch_query(struct tree *tree, const char *question, struct buffer *a
 	return -ENODATA;
 }
 
-static int tree_fetch(struct backend *backend, enum request request, const char *key,
+static int tree_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 		      struct buffer *answer)
 {
 	struct tree *tree = (struct tree *)backend;
 
-	if (request == REQUEST_QUERY)
+	if (kind == FETCH_QUERY)
 		return fetch_query(tree, key, answer);
-	return fetch_path(tree, request, key, answer);
+	return fetch_path(tree, kind, key, answer);
 }
 
 static void tree_close(struct backend *backend)
@@ -147,7 +147,7 @@ static bool has_folder(struct backend *store, const char *parent, const char *na
 	AUTO_FREE char *path = xasprintf("%s/%s", parent, name);
 	AUTO_BUFFER struct buffer ignored = { 0 };
 
-	return !store->fetch(store, REQUEST_LIST, path, &ignored);
+	return !store->fetch(store, FETCH_LIST, path, &ignored);
 }
 
 /* Counts the machines at or below `folder`, and keeps the root of the first. */
@@ -161,7 +161,7 @@ static size_t find_roots(struct backend *store, const char *folder, int depth, c
 		*root = *root ?: xstrdup(folder);
 		return 1;
 	}
-	if (depth == MOST_TOP_FOLDERS || store->fetch(store, REQUEST_LIST, folder, &names))
+	if (depth == MOST_TOP_FOLDERS || store->fetch(store, FETCH_LIST, folder, &names))
 		return 0;
 	rest = buffer_text(&names);
 	for (const char *name; found < 2 && (name = strsep(&rest, "/")) && *name;) {

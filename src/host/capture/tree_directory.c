@@ -26,7 +26,7 @@ static int open_folder(int root, const char *path)
 	return fd;
 }
 
-static int directory_fetch(struct backend *backend, enum request request, const char *key,
+static int directory_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 			   struct buffer *answer)
 {
 	const struct directory *directory = (struct directory *)backend;
@@ -36,9 +36,9 @@ static int directory_fetch(struct backend *backend, enum request request, const 
 
 	if (folder < 0)
 		return -errno;
-	if (request == REQUEST_LINK)
+	if (kind == FETCH_LINK)
 		return fetch_link_at(folder, name, answer);
-	if (request == REQUEST_LIST)
+	if (kind == FETCH_LIST)
 		return fetch_list_at(folder, name, O_NOFOLLOW, answer);
 	return fetch_file_at(folder, name, O_NOFOLLOW, answer);
 }

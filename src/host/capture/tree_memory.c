@@ -18,7 +18,7 @@ struct node {
 	uint32_t number;
 	uint32_t size, zeros; /* a file is its data and then that many NULs */
 	int16_t err;
-	uint8_t request; /* the one that it answers */
+	uint8_t kind; /* the one that it answers */
 };
 
 struct memory_tree {
@@ -35,7 +35,7 @@ static struct node *find_child(struct memory_tree *tree, struct node *parent, co
 	char key[NAME_MAX + sizeof("ffffffff/")];
 	struct node *node;
 
-	if (parent->request != REQUEST_LIST || length > NAME_MAX)
+	if (parent->kind != FETCH_LIST || length > NAME_MAX)
 		return NULL;
 	snprintf(key, sizeof(key), "%x/%.*s", parent->number, (int)length, name);
 	node = map_get(&tree->nodes, key);
@@ -44,7 +44,7 @@ static struct node *find_child(struct memory_tree *tree, struct node *parent, co
 	node = arena_new(&tree->arena, struct node);
 	node->key = arena_strdup(&tree->arena, key);
 	node->number = (uint32_t)tree->nodes.count + 1;
-	node->request = REQUEST_LIST;
+	node->kind = FETCH_LIST;
 	node->next = parent->first_child;
 	parent->first_child = node;
 	map_put(&tree->nodes, node->key, node);
@@ -67,21 +67,21 @@ static struct node *find_node(struct memory_tree *tree, const char *path, bool c
 }
 
 /* As with tar, a later entry replaces an earlier one, unless that is a folder in use. */
-static struct node *place_leaf(struct memory_tree *tree, const char *path, enum request request)
+static struct node *place_leaf(struct memory_tree *tree, const char *path, enum fetch_kind kind)
 {
 	struct node *node = find_node(tree, path, true);
 
-	if (!node || node == &tree->root || (node->request == REQUEST_LIST && node->first_child))
+	if (!node || node == &tree->root || (node->kind == FETCH_LIST && node->first_child))
 		return NULL;
-	*node = (struct node){ node->key, node->next, .number = node->number, .request = request };
+	*node = (struct node){ node->key, node->next, .number = node->number, .kind = kind };
 	return node;
 }
 
-static void add_leaf(struct backend *store, const char *path, enum request request,
+static void add_leaf(struct backend *store, const char *path, enum fetch_kind kind,
 		     const char *data, size_t size)
 {
 	struct memory_tree *tree = (struct memory_tree *)store;
-	struct node *node = place_leaf(tree, path, request);
+	struct node *node = place_leaf(tree, path, kind);
 
 	if (!node)
 		return;
@@ -99,17 +99,17 @@ void memory_add_folder(struct backend *store, const char *path)
 
 void memory_add_file(struct backend *store, const char *path, const char *data, size_t size)
 {
-	add_leaf(store, path, REQUEST_FILE, data, size);
+	add_leaf(store, path, FETCH_FILE, data, size);
 }
 
 void memory_add_link(struct backend *store, const char *path, const char *target)
 {
-	add_leaf(store, path, REQUEST_LINK, target, strlen(target));
+	add_leaf(store, path, FETCH_LINK, target, strlen(target));
 }
 
 void memory_add_unreadable(struct backend *store, const char *path, int err)
 {
-	struct node *node = place_leaf((struct memory_tree *)store, path, REQUEST_FILE);
+	struct node *node = place_leaf((struct memory_tree *)store, path, FETCH_FILE);
 
 	if (node)
 		node->err = (int16_t)err;
@@ -121,12 +121,12 @@ void memory_add_hard_link(struct backend *store, const char *path, const char *e
 	const struct node *found = find_node(tree, existing, false);
 	struct node original, *node;
 
-	if (!found || found->request == REQUEST_LIST) {
+	if (!found || found->kind == FETCH_LIST) {
 		memory_add_unreadable(store, path, -ENODATA);
 		return;
 	}
 	original = *found;
-	node = place_leaf(tree, path, original.request);
+	node = place_leaf(tree, path, original.kind);
 	if (!node)
 		return;
 	node->data = original.data;
@@ -140,22 +140,22 @@ size_t memory_size(const struct backend *store)
 	return ((const struct memory_tree *)store)->bytes;
 }
 
-static int memory_fetch(struct backend *backend, enum request request, const char *key,
+static int memory_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 			struct buffer *answer)
 {
-	static const int mismatch[REQUEST_KINDS] = {
-		[REQUEST_FILE] = -EISDIR,
-		[REQUEST_LINK] = -EINVAL,
-		[REQUEST_LIST] = -ENOTDIR,
+	static const int mismatch[FETCH_KINDS] = {
+		[FETCH_FILE] = -EISDIR,
+		[FETCH_LINK] = -EINVAL,
+		[FETCH_LIST] = -ENOTDIR,
 	};
 	const struct node *node = find_node((struct memory_tree *)backend, key, false);
 	AUTO_FREE char *zeros = NULL;
 
 	if (!node)
 		return -ENOENT;
-	if (node->request != request)
-		return mismatch[request];
-	if (request == REQUEST_LIST) {
+	if (node->kind != kind)
+		return mismatch[kind];
+	if (kind == FETCH_LIST) {
 		for (node = node->first_child; node; node = node->next)
 			buffer_printf(answer, "%s/", last_component(node->key));
 		return 0;
@@ -180,6 +180,6 @@ struct backend *memory_store(void)
 	struct memory_tree *tree = xcalloc(1, sizeof(*tree));
 
 	tree->backend = (struct backend){ memory_fetch, memory_close };
-	tree->root.request = REQUEST_LIST;
+	tree->root.kind = FETCH_LIST;
 	return &tree->backend;
 }

@@ -26,21 +26,21 @@ static void record_value(struct buffer *out, const struct attributes *param,
 	struct attributes found;
 	const struct nlattr *data;
 
-	parse_nest(entry, &found);
-	if (!attribute_number(found.of[DEVLINK_ATTR_PARAM_VALUE_CMODE], &mode) ||
+	netlink_parse_nest(entry, &found);
+	if (!netlink_get_number(found.of[DEVLINK_ATTR_PARAM_VALUE_CMODE], &mode) ||
 	    mode > DEVLINK_PARAM_CMODE_DRIVERINIT)
 		return;
-	attribute_number(param->of[DEVLINK_ATTR_PARAM_TYPE], &type);
+	netlink_get_number(param->of[DEVLINK_ATTR_PARAM_TYPE], &type);
 	data = found.of[DEVLINK_ATTR_PARAM_VALUE_DATA];
 	record_begin(out, "param");
-	record_text(out, "name", attribute_text(param->of[DEVLINK_ATTR_PARAM_NAME]));
+	record_text(out, "name", netlink_get_text(param->of[DEVLINK_ATTR_PARAM_NAME]));
 	record_text(out, "cmode", mode == DEVLINK_PARAM_CMODE_RUNTIME ? "runtime" : "driverinit");
 	if (type == TYPE_FLAG)
 		record_text(out, "value", data ? "true" : "false");
 	else if (type == TYPE_STRING)
-		record_text(out, "value", attribute_text(data));
+		record_text(out, "value", netlink_get_text(data));
 	else
-		record_attribute(out, "value", data);
+		netlink_record_attribute(out, "value", data);
 	record_end(out);
 }
 
@@ -50,10 +50,10 @@ static void on_param(const struct nlmsghdr *message, void *context)
 	struct attributes found, param;
 	const struct nlattr *entry;
 
-	parse_message(message, GENL_HDRLEN, &found);
-	parse_nest(found.of[DEVLINK_ATTR_PARAM], &param);
+	netlink_parse(message, GENL_HDRLEN, &found);
+	netlink_parse_nest(found.of[DEVLINK_ATTR_PARAM], &param);
 	/* Older kernels dump every device's, whichever was asked for. */
-	if (!streq(attribute_text(found.of[DEVLINK_ATTR_DEV_NAME]), dump->pci) ||
+	if (!streq(netlink_get_text(found.of[DEVLINK_ATTR_DEV_NAME]), dump->pci) ||
 	    !param.of[DEVLINK_ATTR_PARAM_VALUES_LIST])
 		return;
 	mnl_attr_for_each_nested(entry, param.of[DEVLINK_ATTR_PARAM_VALUES_LIST])
@@ -70,10 +70,10 @@ int query_devlink_params(const char *argument, struct buffer *out)
 
 	if (!is_pci_address(argument))
 		return -EINVAL;
-	err = generic_open(DEVLINK_GENL_NAME, &socket, &family);
+	err = netlink_open_generic(DEVLINK_GENL_NAME, &socket, &family);
 	if (err)
 		return err;
-	message = generic_start(&request, family, DEVLINK_CMD_PARAM_GET, NLM_F_DUMP);
+	message = netlink_start_generic(&request, family, DEVLINK_CMD_PARAM_GET, NLM_F_DUMP);
 	mnl_attr_put_strz(message, DEVLINK_ATTR_BUS_NAME, "pci");
 	mnl_attr_put_strz(message, DEVLINK_ATTR_DEV_NAME, argument);
 	return netlink_ask(socket, message, on_param, &(struct dump){ argument, out });

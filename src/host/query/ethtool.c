@@ -24,8 +24,8 @@ static void on_link_state(const struct nlmsghdr *message, void *out)
 	struct attributes found;
 	uint64_t state;
 
-	parse_message(message, GENL_HDRLEN, &found);
-	if (!attribute_number(found.of[ETHTOOL_A_LINKSTATE_EXT_STATE], &state))
+	netlink_parse(message, GENL_HDRLEN, &found);
+	if (!netlink_get_number(found.of[ETHTOOL_A_LINKSTATE_EXT_STATE], &state))
 		return;
 	record_begin(out, "cable");
 	record_number(out, "absent", state == ETHTOOL_LINK_EXT_STATE_NO_CABLE);
@@ -43,10 +43,10 @@ int query_no_cable(const char *argument, struct buffer *out)
 
 	if (strlen(argument) >= IFNAMSIZ)
 		return -EINVAL;
-	err = generic_open(ETHTOOL_GENL_NAME, &socket, &family);
+	err = netlink_open_generic(ETHTOOL_GENL_NAME, &socket, &family);
 	if (err)
 		return err;
-	message = generic_start(&request, family, ETHTOOL_MSG_LINKSTATE_GET, 0);
+	message = netlink_start_generic(&request, family, ETHTOOL_MSG_LINKSTATE_GET, 0);
 	header = mnl_attr_nest_start(message, ETHTOOL_A_LINKSTATE_HEADER);
 	mnl_attr_put_strz(message, ETHTOOL_A_HEADER_DEV_NAME, argument);
 	mnl_attr_nest_end(message, header);

@@ -23,7 +23,7 @@ static int check_file(int folder, const char *name, void *context)
 	struct scan *scan = context;
 	AUTO_FREE char *device = NULL;
 	struct statx status;
-	int err = describe_descriptor(folder, name, &status);
+	int err = proc_stat_descriptor(folder, name, &status);
 
 	if (err || !S_ISCHR(status.stx_mode))
 		return err;
@@ -58,7 +58,7 @@ static int check_process(int proc, const char *pid, void *context)
 
 	scan->pid = pid;
 	scan->processes++;
-	err = for_each_descriptor(proc, pid, check_file, scan) ? -EACCES : 0;
+	err = proc_for_each_descriptor(proc, pid, check_file, scan) ? -EACCES : 0;
 	if (!err && scan->mappings)
 		err = check_mappings(proc, pid, scan);
 	tally_release(&scan->found);
@@ -74,7 +74,7 @@ int query_holders(const char *argument, struct buffer *out)
 
 	for (const char *device; (device = strsep(&rest, ","));)
 		tally_add(&scan.wanted, device, NULL);
-	unreadable = for_each_numbered(AT_FDCWD, "/proc", check_process, &scan);
+	unreadable = proc_for_each_numbered(AT_FDCWD, "/proc", check_process, &scan);
 	tally_release(&scan.wanted);
 	record_begin(out, "scan");
 	record_number(out, "processes", scan.processes);

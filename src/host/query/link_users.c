@@ -24,7 +24,7 @@ enum {
 	TCX_EGRESS = 47,
 };
 
-void begin_user(struct buffer *out, uint64_t index, const char *kind)
+void link_user_begin(struct buffer *out, uint64_t index, const char *kind)
 {
 	record_begin(out, "user");
 	if (index)
@@ -34,7 +34,7 @@ void begin_user(struct buffer *out, uint64_t index, const char *kind)
 
 static void record_user(struct buffer *out, uint64_t index, const char *kind)
 {
-	begin_user(out, index, kind);
+	link_user_begin(out, index, kind);
 	record_end(out);
 }
 
@@ -108,14 +108,14 @@ static void on_actions(const struct nlmsghdr *message, void *out)
 	struct attributes found, action, options;
 	const struct nlattr *entry;
 
-	if (!parse_message(message, sizeof(struct tcamsg), &found) || !found.of[TCA_ROOT_TAB])
+	if (!netlink_parse(message, sizeof(struct tcamsg), &found) || !found.of[TCA_ROOT_TAB])
 		return;
 	mnl_attr_for_each_nested(entry, found.of[TCA_ROOT_TAB]) {
 		const struct nlattr *target;
 		struct tc_mirred mirred;
 
-		parse_nest(entry, &action);
-		parse_nest(action.of[TCA_ACT_OPTIONS], &options);
+		netlink_parse_nest(entry, &action);
+		netlink_parse_nest(action.of[TCA_ACT_OPTIONS], &options);
 		target = options.of[TCA_MIRRED_PARMS];
 		if (!target || mnl_attr_get_payload_len(target) < sizeof(mirred))
 			continue;
@@ -147,7 +147,7 @@ static void on_xdp_socket(const struct nlmsghdr *message, void *out)
 	struct attributes found;
 	const struct nlattr *bound;
 
-	parse_message(message, sizeof(struct xdp_diag_msg), &found);
+	netlink_parse(message, sizeof(struct xdp_diag_msg), &found);
 	bound = found.of[XDP_DIAG_INFO];
 	if (!bound || mnl_attr_get_payload_len(bound) < sizeof(info))
 		return;
@@ -220,14 +220,14 @@ static int list_netconsole(struct buffer *out)
 	return err;
 }
 
-int list_link_users(struct mnl_socket *route, const struct indexes *hardware, struct buffer *out)
+int link_users_list(struct mnl_socket *route, const struct indexes *hardware, struct buffer *out)
 {
 	int err = list_filters(route, hardware, out) ?: list_mirred_targets(route, out);
 
 	return err ?: list_xdp_sockets(out) ?: list_netconsole(out);
 }
 
-int find_packet_sockets(struct packet_sockets *sockets)
+int packet_sockets_find(struct packet_sockets *sockets)
 {
 	enum {
 		PROTOCOL = 3,
@@ -252,10 +252,10 @@ int find_packet_sockets(struct packet_sockets *sockets)
 	return unless_absent(err);
 }
 
-void record_packet_sockets(const struct packet_sockets *sockets, struct buffer *out)
+void packet_sockets_record(const struct packet_sockets *sockets, struct buffer *out)
 {
 	array_for_each(socket, sockets) {
-		begin_user(out, socket->index, "packet");
+		link_user_begin(out, socket->index, "packet");
 		record_number(out, "protocol", socket->protocol);
 		if (socket->pid)
 			record_number(out, "pid", socket->pid);

@@ -19,9 +19,9 @@ struct packet_sockets {
 };
 
 /* tc, AF_XDP and netconsole. `hardware` lists the links whose own filters matter. */
-int list_link_users(struct mnl_socket *route, const struct indexes *hardware, struct buffer *out);
+int link_users_list(struct mnl_socket *route, const struct indexes *hardware, struct buffer *out);
 /* Those that are bound to one link. The caller finds their holders, and frees `items`. */
-int find_packet_sockets(struct packet_sockets *sockets);
-void record_packet_sockets(const struct packet_sockets *sockets, struct buffer *out);
+int packet_sockets_find(struct packet_sockets *sockets);
+void packet_sockets_record(const struct packet_sockets *sockets, struct buffer *out);
 /* An `index` of 0 says that it may be on any link. The caller may add fields, and ends it. */
-void begin_user(struct buffer *out, uint64_t index, const char *kind);
+void link_user_begin(struct buffer *out, uint64_t index, const char *kind);

@@ -49,7 +49,7 @@ static int try_descriptor(int folder, const char *path, void *context)
 	struct search *search = context;
 	char id[32], label[32];
 	struct statx status;
-	int err = describe_descriptor(folder, path, &status);
+	int err = proc_stat_descriptor(folder, path, &status);
 
 	if (!err && S_ISSOCK(status.stx_mode))
 		search->walk->visit_socket(status.stx_ino, search->pid, search->walk->context);
@@ -123,7 +123,7 @@ static int try_thread(int threads, const char *tid, void *context)
 	AUTO_FREE char *path = xasprintf("%s/ns/net", tid);
 	int err = try_mounts(threads, tid, context);
 
-	return is_failure(err) ? err : try_descriptor(threads, path, context);
+	return proc_is_failure(err) ? err : try_descriptor(threads, path, context);
 }
 
 static int try_process(int proc, const char *pid, void *context)
@@ -132,20 +132,20 @@ static int try_process(int proc, const char *pid, void *context)
 	struct search *search = context;
 
 	search->pid = pid;
-	if (for_each_numbered(proc, threads, try_thread, search) ||
-	    for_each_descriptor(proc, pid, try_descriptor, search))
+	if (proc_for_each_numbered(proc, threads, try_thread, search) ||
+	    proc_for_each_descriptor(proc, pid, try_descriptor, search))
 		return -EACCES;
 	return 0;
 }
 
-void walk_namespaces(struct namespace_walk *walk)
+void namespaces_walk(struct namespace_walk *walk)
 {
 	AUTO_CLOSE int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	AUTO_BUFFER struct buffer own = { 0 };
 	struct search search = { walk };
 
 	if (proc < 0 || fetch_link_at(proc, "self/ns/net", &own) ||
-	    describe_descriptor(proc, "self/ns/net", &search.own) || !search.own.stx_ino) {
+	    proc_stat_descriptor(proc, "self/ns/net", &search.own) || !search.own.stx_ino) {
 		walk->unreadable++;
 		return;
 	}
@@ -153,6 +153,6 @@ void walk_namespaces(struct namespace_walk *walk)
 	/* Our own mounts first, so that a namespace is called by the name that `ip netns` gave it.
 	 */
 	walk->unreadable += try_mounts(proc, "self", &search) != 0;
-	walk->unreadable += for_each_numbered(proc, ".", try_process, &search);
+	walk->unreadable += proc_for_each_numbered(proc, ".", try_process, &search);
 	tally_release(&search.seen);
 }

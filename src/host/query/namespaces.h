@@ -13,4 +13,4 @@ struct namespace_walk {
 	uint64_t found, unreadable;
 };
 
-void walk_namespaces(struct namespace_walk *walk);
+void namespaces_walk(struct namespace_walk *walk);

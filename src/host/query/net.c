@@ -26,7 +26,7 @@ struct ids {
 	size_t count;
 };
 
-struct net_survey {
+struct net_scan {
 	struct mnl_socket *home;
 	int home_fd;
 	struct buffer *out;
@@ -46,7 +46,7 @@ static int32_t id_in(const struct nlattr *attribute)
 {
 	uint64_t id;
 
-	return attribute_number(attribute, &id) ? (int32_t)id : NO_ID;
+	return netlink_get_number(attribute, &id) ? (int32_t)id : NO_ID;
 }
 
 /* A VXLAN names the link below it in an attribute of its own. */
@@ -54,9 +54,9 @@ static const struct nlattr *lower_of(const struct attributes *link, const struct
 {
 	struct attributes vxlan;
 
-	if (!streq(attribute_text(info->of[IFLA_INFO_KIND]), "vxlan"))
+	if (!streq(netlink_get_text(info->of[IFLA_INFO_KIND]), "vxlan"))
 		return link->of[IFLA_LINK];
-	parse_nest(info->of[IFLA_INFO_DATA], &vxlan);
+	netlink_parse_nest(info->of[IFLA_INFO_DATA], &vxlan);
 	return vxlan.of[IFLA_VXLAN_LINK];
 }
 
@@ -65,8 +65,8 @@ static bool has_xdp_program(const struct attributes *link)
 	struct attributes xdp;
 	uint64_t mode;
 
-	parse_nest(link->of[IFLA_XDP], &xdp);
-	return attribute_number(xdp.of[IFLA_XDP_ATTACHED], &mode) && mode != XDP_ATTACHED_NONE;
+	netlink_parse_nest(link->of[IFLA_XDP], &xdp);
+	return netlink_get_number(xdp.of[IFLA_XDP_ATTACHED], &mode) && mode != XDP_ATTACHED_NONE;
 }
 
 static void on_link(const struct nlmsghdr *message, void *context)
@@ -77,34 +77,34 @@ static void on_link(const struct nlmsghdr *message, void *context)
 	const struct nlattr *lower, *lower_in;
 	bool lower_is_here;
 
-	if (!parse_message(message, sizeof(*header), &found))
+	if (!netlink_parse(message, sizeof(*header), &found))
 		return;
 	lower_in = found.of[IFLA_LINK_NETNSID];
 	dump->saw_foreign_lower |= lower_in != NULL;
 	lower_is_here = dump->label ? lower_in && id_in(lower_in) == dump->home_id : !lower_in;
-	parse_nest(found.of[IFLA_LINKINFO], &info);
+	netlink_parse_nest(found.of[IFLA_LINKINFO], &info);
 	lower = lower_of(&found, &info);
 	/* Of another namespace's links, only hardware and what sits on ours can matter. */
 	if (dump->label && !lower_is_here && !found.of[PARENT_DEV_NAME])
 		return;
 	record_begin(dump->out, "link");
 	record_text(dump->out, "namespace", dump->label);
-	record_text(dump->out, "name", attribute_text(found.of[IFLA_IFNAME]));
+	record_text(dump->out, "name", netlink_get_text(found.of[IFLA_IFNAME]));
 	record_number(dump->out, "index", (uint32_t)header->ifi_index);
-	record_text(dump->out, "kind", attribute_text(info.of[IFLA_INFO_KIND]));
+	record_text(dump->out, "kind", netlink_get_text(info.of[IFLA_INFO_KIND]));
 	record_number(dump->out, "up", !!(header->ifi_flags & IFF_UP));
-	record_attribute(dump->out, "carrier", found.of[IFLA_CARRIER]);
-	record_attribute(dump->out, "master", found.of[IFLA_MASTER]);
-	record_attribute(dump->out, "lower", lower);
+	netlink_record_attribute(dump->out, "carrier", found.of[IFLA_CARRIER]);
+	netlink_record_attribute(dump->out, "master", found.of[IFLA_MASTER]);
+	netlink_record_attribute(dump->out, "lower", lower);
 	if (lower && lower_is_here)
 		record_number(dump->out, "lower_is_here", 1);
-	record_text(dump->out, "parent", attribute_text(found.of[PARENT_DEV_NAME]));
+	record_text(dump->out, "parent", netlink_get_text(found.of[PARENT_DEV_NAME]));
 	record_end(dump->out);
 	if (!dump->hardware || info.of[IFLA_INFO_KIND])
 		return;
 	*array_push(NULL, dump->hardware) = (uint32_t)header->ifi_index;
 	if (has_xdp_program(&found)) {
-		begin_user(dump->out, (uint32_t)header->ifi_index, "xdp");
+		link_user_begin(dump->out, (uint32_t)header->ifi_index, "xdp");
 		record_end(dump->out);
 	}
 }
@@ -132,7 +132,7 @@ static void on_id(const struct nlmsghdr *message, void *context)
 {
 	struct attributes found;
 
-	if (parse_message(message, sizeof(struct rtgenmsg), &found))
+	if (netlink_parse(message, sizeof(struct rtgenmsg), &found))
 		*array_push(NULL, (struct ids *)context) = id_in(found.of[NETNSA_NSID]);
 }
 
@@ -150,29 +150,29 @@ static int32_t id_of(struct mnl_socket *socket, int namespace_fd)
 	return id;
 }
 
-static int list_foreign_links(const struct net_survey *survey, struct mnl_socket *socket,
+static int list_foreign_links(const struct net_scan *scan, struct mnl_socket *socket,
 			      int32_t target, const char *label)
 {
-	struct link_dump dump = { survey->out, label, id_of(socket, survey->home_fd) };
-	size_t start = survey->out->size;
+	struct link_dump dump = { scan->out, label, id_of(socket, scan->home_fd) };
+	size_t start = scan->out->size;
 	int err = list_links(socket, target, &dump);
 
 	/* The kernel hands out ids as it needs them, so that dump may have made ours. */
 	if (err || dump.home_id != NO_ID || !dump.saw_foreign_lower)
 		return err;
-	buffer_truncate(survey->out, start);
-	dump.home_id = id_of(socket, survey->home_fd);
+	buffer_truncate(scan->out, start);
+	dump.home_id = id_of(socket, scan->home_fd);
 	return list_links(socket, target, &dump);
 }
 
 static int visit_namespace(int fd, const char *label, void *context)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
-	struct net_survey *survey = context;
-	int32_t id = id_of(survey->home, fd);
+	struct net_scan *scan = context;
+	int32_t id = id_of(scan->home, fd);
 	int err;
 
-	array_for_each(unvisited, &survey->unvisited)
+	array_for_each(unvisited, &scan->unvisited)
 		if (*unvisited == id)
 			*unvisited = NO_ID;
 	if (setns(fd, CLONE_NEWNET))
@@ -180,47 +180,47 @@ static int visit_namespace(int fd, const char *label, void *context)
 	err = netlink_open(NETLINK_ROUTE, &socket);
 	/* Every later answer would be about the wrong namespace. The parent starts another child.
 	 */
-	if (setns(survey->home_fd, CLONE_NEWNET))
+	if (setns(scan->home_fd, CLONE_NEWNET))
 		_exit(EXIT_FAILURE);
-	return err ?: list_foreign_links(survey, socket, NO_ID, label);
+	return err ?: list_foreign_links(scan, socket, NO_ID, label);
 }
 
 static void visit_socket(uint64_t inode, const char *pid, void *context)
 {
-	struct net_survey *survey = context;
+	struct net_scan *scan = context;
 
-	array_for_each(socket, &survey->packet_sockets)
+	array_for_each(socket, &scan->packet_sockets)
 		if (socket->inode == inode)
 			parse_u64(pid, &socket->pid);
 }
 
-static void list_other_namespaces(struct net_survey *survey)
+static void list_other_namespaces(struct net_scan *scan)
 {
-	struct namespace_walk walk = { visit_namespace, visit_socket, survey };
-	int32_t own_id = id_of(survey->home, survey->home_fd);
+	struct namespace_walk walk = { visit_namespace, visit_socket, scan };
+	int32_t own_id = id_of(scan->home, scan->home_fd);
 	struct netlink_request request;
 
 	walk.unreadable += !!netlink_ask(
-		survey->home,
+		scan->home,
 		netlink_start(&request, RTM_GETNSID, NLM_F_DUMP, sizeof(struct rtgenmsg)), on_id,
-		&survey->unvisited);
-	walk_namespaces(&walk);
+		&scan->unvisited);
+	namespaces_walk(&walk);
 	/* One that only a socket keeps alive is in no process's view, but has an id if we gave it a
 	 * link. */
-	array_for_each(id, &survey->unvisited) {
+	array_for_each(id, &scan->unvisited) {
 		AUTO_FREE char *label = xasprintf("with id %d", *id);
 		int err = *id == NO_ID || *id == own_id ?
 				  -EINVAL :
-				  list_foreign_links(survey, survey->home, *id, label);
+				  list_foreign_links(scan, scan->home, *id, label);
 
 		walk.found += !err;
 		walk.unreadable += err && err != -EINVAL;
 	}
-	free(survey->unvisited.items);
-	record_begin(survey->out, "walk");
-	record_number(survey->out, "namespaces", walk.found);
-	record_number(survey->out, "unreadable", walk.unreadable);
-	record_end(survey->out);
+	free(scan->unvisited.items);
+	record_begin(scan->out, "walk");
+	record_number(scan->out, "namespaces", walk.found);
+	record_number(scan->out, "unreadable", walk.unreadable);
+	record_end(scan->out);
 }
 
 static int list_home(struct mnl_socket *socket, struct indexes *hardware, struct buffer *out)
@@ -233,9 +233,9 @@ static int list_home(struct mnl_socket *socket, struct indexes *hardware, struct
 		buffer_truncate(out, start);
 		if (hardware)
 			hardware->count = 0;
-		err = list_links(socket, NO_ID, &dump)	  ?:
-			      list_addresses(socket, out) ?:
-							    list_routes(socket, out);
+		err = list_links(socket, NO_ID, &dump)		 ?:
+			      routes_list_addresses(socket, out) ?:
+								   routes_list(socket, out);
 	}
 	return err;
 }
@@ -243,17 +243,17 @@ static int list_home(struct mnl_socket *socket, struct indexes *hardware, struct
 static int list_all(struct mnl_socket *socket, struct buffer *out)
 {
 	AUTO_CLOSE int home_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-	struct net_survey survey = { socket, home_fd, out };
+	struct net_scan scan = { socket, home_fd, out };
 	struct indexes hardware = { 0 };
 	int err = list_home(socket, &hardware, out)		  ?:
-			  list_link_users(socket, &hardware, out) ?:
-			  find_packet_sockets(&survey.packet_sockets);
+			  link_users_list(socket, &hardware, out) ?:
+			  packet_sockets_find(&scan.packet_sockets);
 
 	/* Entering our own namespace changes nothing, and shows that there is a way back. */
 	if (!err && !setns(home_fd, CLONE_NEWNET))
-		list_other_namespaces(&survey);
-	record_packet_sockets(&survey.packet_sockets, out);
-	free(survey.packet_sockets.items);
+		list_other_namespaces(&scan);
+	packet_sockets_record(&scan.packet_sockets, out);
+	free(scan.packet_sockets.items);
 	free(hardware.items);
 	return err;
 }

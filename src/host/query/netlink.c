@@ -64,8 +64,8 @@ int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 	}
 }
 
-struct nlmsghdr *generic_start(struct netlink_request *request, uint16_t family, uint8_t command,
-			       uint16_t flags)
+struct nlmsghdr *netlink_start_generic(struct netlink_request *request, uint16_t family,
+				       uint8_t command, uint16_t flags)
 {
 	struct nlmsghdr *message = netlink_start(request, family, flags, GENL_HDRLEN);
 
@@ -78,14 +78,15 @@ static void on_family(const struct nlmsghdr *message, void *family)
 {
 	struct attributes found;
 
-	parse_message(message, GENL_HDRLEN, &found);
-	attribute_number(found.of[CTRL_ATTR_FAMILY_ID], family);
+	netlink_parse(message, GENL_HDRLEN, &found);
+	netlink_get_number(found.of[CTRL_ATTR_FAMILY_ID], family);
 }
 
-int generic_open(const char *name, struct mnl_socket **socket, uint16_t *family)
+int netlink_open_generic(const char *name, struct mnl_socket **socket, uint16_t *family)
 {
 	struct netlink_request request;
-	struct nlmsghdr *message = generic_start(&request, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
+	struct nlmsghdr *message =
+		netlink_start_generic(&request, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
 	uint64_t id = 0;
 	int err;
 
@@ -105,7 +106,7 @@ static int keep_attribute(const struct nlattr *attribute, void *context)
 	return MNL_CB_OK;
 }
 
-bool parse_message(const struct nlmsghdr *message, size_t header_size, struct attributes *found)
+bool netlink_parse(const struct nlmsghdr *message, size_t header_size, struct attributes *found)
 {
 	memset(found, 0, sizeof(*found));
 	if (mnl_nlmsg_get_payload_len(message) < MNL_ALIGN(header_size))
@@ -114,14 +115,14 @@ bool parse_message(const struct nlmsghdr *message, size_t header_size, struct at
 	return true;
 }
 
-void parse_nest(const struct nlattr *nest, struct attributes *found)
+void netlink_parse_nest(const struct nlattr *nest, struct attributes *found)
 {
 	memset(found, 0, sizeof(*found));
 	if (nest)
 		mnl_attr_parse_nested(nest, keep_attribute, found);
 }
 
-bool attribute_number(const struct nlattr *attribute, uint64_t *value)
+bool netlink_get_number(const struct nlattr *attribute, uint64_t *value)
 {
 	switch (attribute ? mnl_attr_get_payload_len(attribute) : 0) {
 	case sizeof(uint8_t):
@@ -141,17 +142,17 @@ bool attribute_number(const struct nlattr *attribute, uint64_t *value)
 	}
 }
 
-const char *attribute_text(const struct nlattr *attribute)
+const char *netlink_get_text(const struct nlattr *attribute)
 {
 	if (!attribute || mnl_attr_validate(attribute, MNL_TYPE_NUL_STRING))
 		return NULL;
 	return mnl_attr_get_str(attribute);
 }
 
-void record_attribute(struct buffer *out, const char *key, const struct nlattr *number)
+void netlink_record_attribute(struct buffer *out, const char *key, const struct nlattr *number)
 {
 	uint64_t value;
 
-	if (attribute_number(number, &value))
+	if (netlink_get_number(number, &value))
 		record_number(out, key, value);
 }

@@ -30,16 +30,16 @@ struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, u
 int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 		void (*reply)(const struct nlmsghdr *message, void *context), void *context);
 /* Opens generic netlink and looks a family up. -ENOENT if the kernel has none of that name. */
-int generic_open(const char *name, struct mnl_socket **socket, uint16_t *family);
-struct nlmsghdr *generic_start(struct netlink_request *request, uint16_t family, uint8_t command,
-			       uint16_t flags);
+int netlink_open_generic(const char *name, struct mnl_socket **socket, uint16_t *family);
+struct nlmsghdr *netlink_start_generic(struct netlink_request *request, uint16_t family,
+				       uint8_t command, uint16_t flags);
 
 /* False if the message is shorter than its family's header. */
-bool parse_message(const struct nlmsghdr *message, size_t header_size, struct attributes *found);
-void parse_nest(const struct nlattr *nest, struct attributes *found);
+bool netlink_parse(const struct nlmsghdr *message, size_t header_size, struct attributes *found);
+void netlink_parse_nest(const struct nlattr *nest, struct attributes *found);
 /* An unsigned attribute of any width. False if it is absent or has no such width. */
-bool attribute_number(const struct nlattr *attribute, uint64_t *value);
+bool netlink_get_number(const struct nlattr *attribute, uint64_t *value);
 /* NULL if it is absent or unterminated. */
-const char *attribute_text(const struct nlattr *attribute);
+const char *netlink_get_text(const struct nlattr *attribute);
 /* Adds a field to the record, if the attribute is there. */
-void record_attribute(struct buffer *out, const char *key, const struct nlattr *number);
+void netlink_record_attribute(struct buffer *out, const char *key, const struct nlattr *number);

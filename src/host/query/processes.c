@@ -11,7 +11,7 @@
 #include "base/cleanup.h"
 #include "base/parse.h"
 
-bool is_failure(int err)
+bool proc_is_failure(int err)
 {
 	return err && err != -ENOENT && err != -ESRCH;
 }
@@ -21,19 +21,19 @@ static bool is_gone(int folder, const char *name)
 {
 	struct stat status;
 
-	return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) && !is_failure(-errno);
+	return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) && !proc_is_failure(-errno);
 }
 
-uint64_t for_each_numbered(int parent, const char *path,
-			   int (*visit)(int folder, const char *number, void *context),
-			   void *context)
+uint64_t proc_for_each_numbered(int parent, const char *path,
+				int (*visit)(int folder, const char *number, void *context),
+				void *context)
 {
 	int fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	AUTO_CLOSEDIR DIR *entries = NULL;
 	uint64_t failures = 0;
 
 	if (fd < 0)
-		return is_failure(-errno);
+		return proc_is_failure(-errno);
 	entries = must_exist(fdopendir(fd));
 	for (;;) {
 		const struct dirent *entry;
@@ -41,14 +41,14 @@ uint64_t for_each_numbered(int parent, const char *path,
 		errno = 0;
 		entry = readdir(entries);
 		if (!entry)
-			return failures + is_failure(-errno);
+			return failures + proc_is_failure(-errno);
 		if (isdigit((unsigned char)entry->d_name[0]) &&
-		    is_failure(visit(fd, entry->d_name, context)))
+		    proc_is_failure(visit(fd, entry->d_name, context)))
 			failures += !is_gone(fd, entry->d_name);
 	}
 }
 
-int describe_descriptor(int folder, const char *number, struct statx *status)
+int proc_stat_descriptor(int folder, const char *number, struct statx *status)
 {
 	char target[2];
 
@@ -82,14 +82,15 @@ static int walk_table(int threads, const char *number, void *context)
 	if (shares_table(thread, walk->first) || shares_table(thread, walk->last))
 		return 0;
 	*(walk->first ? &walk->last : &walk->first) = thread;
-	return for_each_numbered(threads, path, walk->visit, walk->context) ? -EACCES : 0;
+	return proc_for_each_numbered(threads, path, walk->visit, walk->context) ? -EACCES : 0;
 }
 
-uint64_t for_each_descriptor(int proc, const char *pid,
-			     int (*visit)(int folder, const char *number, void *context),
-			     void *context)
+uint64_t proc_for_each_descriptor(int proc, const char *pid,
+				  int (*visit)(int folder, const char *number, void *context),
+				  void *context)
 {
 	AUTO_FREE char *threads = xasprintf("%s/task", pid);
 
-	return for_each_numbered(proc, threads, walk_table, &(struct table_walk){ visit, context });
+	return proc_for_each_numbered(proc, threads, walk_table,
+				      &(struct table_walk){ visit, context });
 }

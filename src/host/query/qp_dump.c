@@ -10,7 +10,7 @@
 #include "host/locks.h"
 
 /* The fix added this function. Distributions backport, so the version says nothing. */
-bool kernel_guards_qp_dumps(void)
+bool qp_dump_is_safe(void)
 {
 	static bool guards;
 	AUTO_FCLOSE FILE *symbols = guards ? NULL : fopen("/proc/kallsyms", "re");
@@ -28,7 +28,7 @@ static bool write_is_pending(void)
 	return writer < 0 ? errno != ENOENT : flock(writer, LOCK_SH | LOCK_NB);
 }
 
-int hold_off_unbinds(int *lock)
+int qp_dump_lock(int *lock)
 {
 	struct flock whole = { .l_type = F_RDLCK };
 

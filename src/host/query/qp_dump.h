@@ -8,9 +8,9 @@
 #include <stdbool.h>
 
 /* Whether this kernel hides a QP from dumps before it destroys it. */
-bool kernel_guards_qp_dumps(void);
+bool qp_dump_is_safe(void);
 /*
  * Keeps our own unbinds away until `*lock`, which may be -1, is closed. -EBUSY if one may be under
  * way.
  */
-int hold_off_unbinds(int *lock);
+int qp_dump_lock(int *lock);

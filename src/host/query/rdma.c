@@ -69,7 +69,7 @@ struct device {
 	bool counted[ARRAY_SIZE(kinds)];
 };
 
-struct survey {
+struct rdma_dump {
 	struct mnl_socket *socket;
 	struct buffer *out;
 	const char *only; /* the name of the one device to look at, or NULL */
@@ -85,95 +85,95 @@ static const char *look_up(const char *const *names, size_t count, const struct 
 {
 	uint64_t value;
 
-	return attribute_number(attribute, &value) && value < count ? names[value] : NULL;
+	return netlink_get_number(attribute, &value) && value < count ? names[value] : NULL;
 }
 
 static void on_system(const struct nlmsghdr *message, void *context)
 {
-	const struct survey *survey = context;
+	const struct rdma_dump *dump = context;
 	struct attributes found;
 	uint64_t shared;
 
-	parse_message(message, 0, &found);
-	if (!attribute_number(found.of[RDMA_NLDEV_SYS_ATTR_NETNS_MODE], &shared))
+	netlink_parse(message, 0, &found);
+	if (!netlink_get_number(found.of[RDMA_NLDEV_SYS_ATTR_NETNS_MODE], &shared))
 		return;
-	record_begin(survey->out, "rdma");
-	record_text(survey->out, "netns", shared ? "shared" : "exclusive");
-	record_end(survey->out);
+	record_begin(dump->out, "rdma");
+	record_text(dump->out, "netns", shared ? "shared" : "exclusive");
+	record_end(dump->out);
 }
 
 static void on_device(const struct nlmsghdr *message, void *context)
 {
-	struct survey *survey = context;
+	struct rdma_dump *dump = context;
 	struct attributes found;
 	uint64_t index, guid;
 	const char *name;
 
-	parse_message(message, 0, &found);
-	name = attribute_text(found.of[ATTR(DEV_NAME)]);
-	if (!name || (survey->only && !streq(name, survey->only)) ||
-	    !attribute_number(found.of[ATTR(DEV_INDEX)], &index))
+	netlink_parse(message, 0, &found);
+	name = netlink_get_text(found.of[ATTR(DEV_NAME)]);
+	if (!name || (dump->only && !streq(name, dump->only)) ||
+	    !netlink_get_number(found.of[ATTR(DEV_INDEX)], &index))
 		return;
-	*array_push(&survey->arena, &survey->devices) =
-		(struct device){ (uint32_t)index, arena_strdup(&survey->arena, name) };
-	record_begin(survey->out, "device");
-	record_text(survey->out, "name", name);
-	record_number(survey->out, "index", index);
-	record_text(survey->out, "protocol", attribute_text(found.of[ATTR(DEV_PROTOCOL)]));
-	record_text(survey->out, "firmware", attribute_text(found.of[ATTR(FW_VERSION)]));
-	if (attribute_number(found.of[ATTR(NODE_GUID)], &guid))
-		buffer_printf(survey->out, " node_guid=%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48),
+	*array_push(&dump->arena, &dump->devices) =
+		(struct device){ (uint32_t)index, arena_strdup(&dump->arena, name) };
+	record_begin(dump->out, "device");
+	record_text(dump->out, "name", name);
+	record_number(dump->out, "index", index);
+	record_text(dump->out, "protocol", netlink_get_text(found.of[ATTR(DEV_PROTOCOL)]));
+	record_text(dump->out, "firmware", netlink_get_text(found.of[ATTR(FW_VERSION)]));
+	if (netlink_get_number(found.of[ATTR(NODE_GUID)], &guid))
+		buffer_printf(dump->out, " node_guid=%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48),
 			      (uint16_t)(guid >> 32), (uint16_t)(guid >> 16), (uint16_t)guid);
-	record_end(survey->out);
+	record_end(dump->out);
 }
 
 static void on_port(const struct nlmsghdr *message, void *context)
 {
-	const struct survey *survey = context;
+	const struct rdma_dump *dump = context;
 	struct attributes found;
 
-	parse_message(message, 0, &found);
-	record_begin(survey->out, "port");
-	record_text(survey->out, "device", survey->device->name);
-	record_attribute(survey->out, "port", found.of[ATTR(PORT_INDEX)]);
-	record_text(survey->out, "state",
+	netlink_parse(message, 0, &found);
+	record_begin(dump->out, "port");
+	record_text(dump->out, "device", dump->device->name);
+	netlink_record_attribute(dump->out, "port", found.of[ATTR(PORT_INDEX)]);
+	record_text(dump->out, "state",
 		    look_up(port_states, ARRAY_SIZE(port_states), found.of[ATTR(PORT_STATE)]));
-	record_text(survey->out, "phys_state",
+	record_text(dump->out, "phys_state",
 		    look_up(phys_states, ARRAY_SIZE(phys_states), found.of[ATTR(PORT_PHYS_STATE)]));
-	record_text(survey->out, "netdev", attribute_text(found.of[ATTR(NDEV_NAME)]));
-	record_end(survey->out);
+	record_text(dump->out, "netdev", netlink_get_text(found.of[ATTR(NDEV_NAME)]));
+	record_end(dump->out);
 }
 
 static int on_count(const struct nlattr *entry, void *context)
 {
-	const struct survey *survey = context;
-	struct device *device = survey->device;
+	const struct rdma_dump *dump = context;
+	struct device *device = dump->device;
 	struct attributes found;
 
-	parse_nest(entry, &found);
+	netlink_parse_nest(entry, &found);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!streq(attribute_text(found.of[ATTR(RES_SUMMARY_ENTRY_NAME)]), kinds[i].name))
+		if (!streq(netlink_get_text(found.of[ATTR(RES_SUMMARY_ENTRY_NAME)]), kinds[i].name))
 			continue;
-		device->counted[i] = attribute_number(found.of[ATTR(RES_SUMMARY_ENTRY_CURR)],
-						      &device->counts[i]);
+		device->counted[i] = netlink_get_number(found.of[ATTR(RES_SUMMARY_ENTRY_CURR)],
+							&device->counts[i]);
 		if (device->counted[i])
-			record_number(survey->out, kinds[i].name, device->counts[i]);
+			record_number(dump->out, kinds[i].name, device->counts[i]);
 	}
 	return MNL_CB_OK;
 }
 
 static void on_summary(const struct nlmsghdr *message, void *context)
 {
-	struct survey *survey = context;
+	struct rdma_dump *dump = context;
 	struct attributes found;
 
-	parse_message(message, 0, &found);
+	netlink_parse(message, 0, &found);
 	if (!found.of[ATTR(RES_SUMMARY)])
 		return;
-	record_begin(survey->out, "summary");
-	record_text(survey->out, "device", survey->device->name);
-	mnl_attr_parse_nested(found.of[ATTR(RES_SUMMARY)], on_count, survey);
-	record_end(survey->out);
+	record_begin(dump->out, "summary");
+	record_text(dump->out, "device", dump->device->name);
+	mnl_attr_parse_nested(found.of[ATTR(RES_SUMMARY)], on_count, dump);
+	record_end(dump->out);
 }
 
 static bool is_wildcard(const struct nlattr *address)
@@ -195,118 +195,117 @@ static bool is_wildcard(const struct nlattr *address)
 
 static int on_object(const struct nlattr *entry, void *context)
 {
-	struct survey *survey = context;
+	struct rdma_dump *dump = context;
 	AUTO_BUFFER struct buffer fields = { 0 };
 	struct attributes found;
 	uint64_t state;
 
-	parse_nest(entry, &found);
-	record_attribute(&fields, "pid", found.of[ATTR(RES_PID)]);
-	record_text(&fields, "module", attribute_text(found.of[ATTR(RES_KERN_NAME)]));
-	if (streq(survey->kind->name, "qp"))
+	netlink_parse_nest(entry, &found);
+	netlink_record_attribute(&fields, "pid", found.of[ATTR(RES_PID)]);
+	record_text(&fields, "module", netlink_get_text(found.of[ATTR(RES_KERN_NAME)]));
+	if (streq(dump->kind->name, "qp"))
 		record_text(&fields, "type",
 			    look_up(qp_types, ARRAY_SIZE(qp_types), found.of[ATTR(RES_TYPE)]) ?:
 				    "DRIVER");
-	if (streq(survey->kind->name, "cm_id") &&
-	    attribute_number(found.of[ATTR(RES_STATE)], &state) && state == CM_STATE_LISTEN)
+	if (streq(dump->kind->name, "cm_id") &&
+	    netlink_get_number(found.of[ATTR(RES_STATE)], &state) && state == CM_STATE_LISTEN)
 		record_text(&fields, "listen",
 			    is_wildcard(found.of[ATTR(RES_SRC_ADDR)]) ? "any" : "address");
-	tally_add(&survey->objects, buffer_text(&fields), NULL);
+	tally_add(&dump->objects, buffer_text(&fields), NULL);
 	return MNL_CB_OK;
 }
 
 static void on_objects(const struct nlmsghdr *message, void *context)
 {
-	struct survey *survey = context;
+	struct rdma_dump *dump = context;
 	struct attributes found;
 
-	parse_message(message, 0, &found);
-	if (found.of[survey->kind->table])
-		mnl_attr_parse_nested(found.of[survey->kind->table], on_object, survey);
+	netlink_parse(message, 0, &found);
+	if (found.of[dump->kind->table])
+		mnl_attr_parse_nested(found.of[dump->kind->table], on_object, dump);
 }
 
-static int ask(struct survey *survey, uint16_t command, uint16_t flags, bool details,
+static int ask(struct rdma_dump *dump, uint16_t command, uint16_t flags, bool details,
 	       void (*reply)(const struct nlmsghdr *, void *))
 {
 	struct netlink_request request;
 	struct nlmsghdr *message =
 		netlink_start(&request, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags, 0);
 
-	if (survey->device)
-		mnl_attr_put_u32(message, ATTR(DEV_INDEX), survey->device->index);
+	if (dump->device)
+		mnl_attr_put_u32(message, ATTR(DEV_INDEX), dump->device->index);
 	if (details)
 		mnl_attr_put_u8(message, DRIVER_DETAILS, 1);
-	return netlink_ask(survey->socket, message, reply, survey);
+	return netlink_ask(dump->socket, message, reply, dump);
 }
 
 /* Kernels that do not know DRIVER_DETAILS hide nothing, but may refuse the attribute. */
-static int ask_with_details(struct survey *survey, uint16_t command, uint16_t flags,
+static int ask_with_details(struct rdma_dump *dump, uint16_t command, uint16_t flags,
 			    void (*reply)(const struct nlmsghdr *, void *))
 {
-	int err = ask(survey, command, flags, true, reply);
+	int err = ask(dump, command, flags, true, reply);
 
 	if (err != -EINVAL)
 		return err;
-	tally_release(&survey->objects);
-	return ask(survey, command, flags, false, reply);
+	tally_release(&dump->objects);
+	return ask(dump, command, flags, false, reply);
 }
 
-static void begin_kind(const struct survey *survey, const char *type)
+static void begin_kind(const struct rdma_dump *dump, const char *type)
 {
-	record_begin(survey->out, type);
-	record_text(survey->out, "device", survey->device->name);
-	record_text(survey->out, "kind", survey->kind->name);
+	record_begin(dump->out, type);
+	record_text(dump->out, "device", dump->device->name);
+	record_text(dump->out, "kind", dump->kind->name);
 }
 
-static void list_objects(struct survey *survey, uint64_t count)
+static void list_objects(struct rdma_dump *dump, uint64_t count)
 {
-	int err =
-		count ? ask_with_details(survey, survey->kind->command, NLM_F_DUMP, on_objects) : 0;
+	int err = count ? ask_with_details(dump, dump->kind->command, NLM_F_DUMP, on_objects) : 0;
 
-	array_for_each_pointer(item, &survey->objects.items) {
-		begin_kind(survey, "object");
-		record_number(survey->out, "count", item->count);
-		buffer_puts(survey->out, item->key);
-		record_end(survey->out);
+	array_for_each_pointer(item, &dump->objects.items) {
+		begin_kind(dump, "object");
+		record_number(dump->out, "count", item->count);
+		buffer_puts(dump->out, item->key);
+		record_end(dump->out);
 	}
-	tally_release(&survey->objects);
+	tally_release(&dump->objects);
 	if (!err) {
-		begin_kind(survey, "listed");
-		record_end(survey->out);
+		begin_kind(dump, "listed");
+		record_end(dump->out);
 	}
 }
 
 /* A request that fails leaves its records out, and the collector takes that for unknown. */
-static void survey_users(struct survey *survey)
+static void dump_users(struct rdma_dump *dump)
 {
-	const struct device *device = survey->device;
+	const struct device *device = dump->device;
 
-	ask(survey, RDMA_NLDEV_CMD_PORT_GET, NLM_F_DUMP, false, on_port);
-	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
+	ask(dump, RDMA_NLDEV_CMD_PORT_GET, NLM_F_DUMP, false, on_port);
+	ask_with_details(dump, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		survey->kind = &kinds[i];
+		dump->kind = &kinds[i];
 		if (kinds[i].command && device->counted[i] && device->counts[i] <= MOST_LISTED)
-			list_objects(survey, device->counts[i]);
+			list_objects(dump, device->counts[i]);
 	}
 }
 
-static void survey_qps(struct survey *survey)
+static void dump_qps(struct rdma_dump *dump)
 {
-	const struct device *device = survey->device;
+	const struct device *device = dump->device;
 
-	ask_with_details(survey, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
-	survey->kind = &qps;
+	ask_with_details(dump, RDMA_NLDEV_CMD_RES_GET, 0, on_summary);
+	dump->kind = &qps;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (streq(kinds[i].name, qps.name) && device->counted[i] &&
 		    device->counts[i] <= MOST_QPS_LISTED)
-			list_objects(survey, device->counts[i]);
+			list_objects(dump, device->counts[i]);
 }
 
-static int survey_devices(const char *only, void (*survey_device)(struct survey *survey),
-			  struct buffer *out)
+static int dump_devices(const char *only, void (*dump_device)(struct rdma_dump *dump),
+			struct buffer *out)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
-	struct survey survey = { .out = out, .only = only };
+	struct rdma_dump dump = { .out = out, .only = only };
 	int err;
 
 	/* Opening the socket would load ib_core. */
@@ -315,20 +314,20 @@ static int survey_devices(const char *only, void (*survey_device)(struct survey 
 	err = netlink_open(NETLINK_RDMA, &socket);
 	if (err)
 		return err;
-	survey.socket = socket;
-	ask(&survey, RDMA_NLDEV_CMD_SYS_GET, 0, false, on_system);
-	err = ask(&survey, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false, on_device);
-	array_for_each(device, &survey.devices) {
-		survey.device = device;
-		survey_device(&survey);
+	dump.socket = socket;
+	ask(&dump, RDMA_NLDEV_CMD_SYS_GET, 0, false, on_system);
+	err = ask(&dump, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false, on_device);
+	array_for_each(device, &dump.devices) {
+		dump.device = device;
+		dump_device(&dump);
 	}
-	arena_release(&survey.arena);
+	arena_release(&dump.arena);
 	return err;
 }
 
 int query_rdma(const char *argument, struct buffer *out)
 {
-	return survey_devices(*argument ? argument : NULL, survey_users, out);
+	return dump_devices(*argument ? argument : NULL, dump_users, out);
 }
 
 int query_rdma_qps(const char *argument, struct buffer *out)
@@ -339,8 +338,8 @@ int query_rdma_qps(const char *argument, struct buffer *out)
 	int err;
 
 	strsep(&mode, "/");
-	if (!streq(mode, "anyway") && !kernel_guards_qp_dumps())
+	if (!streq(mode, "anyway") && !qp_dump_is_safe())
 		return -EOPNOTSUPP;
-	err = hold_off_unbinds(&lock);
-	return err ?: survey_devices(device, survey_qps, out);
+	err = qp_dump_lock(&lock);
+	return err ?: dump_devices(device, dump_qps, out);
 }

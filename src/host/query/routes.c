@@ -48,8 +48,8 @@ bool address_is_automatic(const struct ifaddrmsg *header, const struct attribute
 	if (!read_prefix(header->ifa_family, address, 0).link_local)
 		return false;
 	bytes = mnl_attr_get_payload(address);
-	attribute_number(found->of[PROTOCOL], &protocol);
-	attribute_number(found->of[IFA_FLAGS], &flags);
+	netlink_get_number(found->of[PROTOCOL], &protocol);
+	netlink_get_number(found->of[IFA_FLAGS], &flags);
 	/* NetworkManager makes its own, with no prefix route. Older kernels show only by the form.
 	 */
 	return protocol == KERNEL_LINK_LOCAL ||
@@ -64,7 +64,7 @@ static void on_address(const struct nlmsghdr *message, void *context)
 	struct attributes found;
 	struct prefix prefix;
 
-	if (!parse_message(message, sizeof(*header), &found))
+	if (!netlink_parse(message, sizeof(*header), &found))
 		return;
 	prefix = read_prefix(header->ifa_family, found.of[IFA_LOCAL] ?: found.of[IFA_ADDRESS],
 			     header->ifa_prefixlen);
@@ -76,7 +76,7 @@ static void on_address(const struct nlmsghdr *message, void *context)
 	record_end(out);
 }
 
-int list_addresses(struct mnl_socket *socket, struct buffer *out)
+int routes_list_addresses(struct mnl_socket *socket, struct buffer *out)
 {
 	struct netlink_request request;
 
@@ -114,7 +114,7 @@ static void on_route(const struct nlmsghdr *message, void *context)
 	struct prefix prefix;
 	uint64_t index;
 
-	if (!parse_message(message, sizeof(*header), &found) || (header->rtm_flags & RTM_F_CLONED))
+	if (!netlink_parse(message, sizeof(*header), &found) || (header->rtm_flags & RTM_F_CLONED))
 		return;
 	prefix = read_prefix(header->rtm_family, found.of[RTA_DST], header->rtm_dst_len);
 	/* IPv6 gives these to every link that is up. Older kernels mark the multicast one as
@@ -122,7 +122,7 @@ static void on_route(const struct nlmsghdr *message, void *context)
 	if ((prefix.link_local && header->rtm_protocol == RTPROT_KERNEL) ||
 	    (prefix.multicast && header->rtm_table == RT_TABLE_LOCAL))
 		return;
-	if (attribute_number(found.of[RTA_OIF], &index))
+	if (netlink_get_number(found.of[RTA_OIF], &index))
 		count_route(context, index, prefix.text);
 	if (found.of[RTA_MULTIPATH])
 		count_next_hops(context, found.of[RTA_MULTIPATH], prefix.text);
@@ -134,12 +134,12 @@ static void on_next_hop(const struct nlmsghdr *message, void *context)
 	struct attributes found;
 	uint64_t index;
 
-	if (parse_message(message, sizeof(struct nhmsg), &found) &&
-	    attribute_number(found.of[NHA_OIF], &index))
+	if (netlink_parse(message, sizeof(struct nhmsg), &found) &&
+	    netlink_get_number(found.of[NHA_OIF], &index))
 		count_route(context, index, "nexthop");
 }
 
-int list_routes(struct mnl_socket *socket, struct buffer *out)
+int routes_list(struct mnl_socket *socket, struct buffer *out)
 {
 	AUTO_TALLY struct tally routes = { 0 };
 	struct netlink_request request;

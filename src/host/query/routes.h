@@ -8,5 +8,5 @@
 /* These append the `address` and `route` records of the "net" query. */
 /* Whether it is the IPv6 link-local address that any link gets, rather than one set by hand. */
 bool address_is_automatic(const struct ifaddrmsg *header, const struct attributes *found);
-int list_addresses(struct mnl_socket *socket, struct buffer *out);
-int list_routes(struct mnl_socket *socket, struct buffer *out);
+int routes_list_addresses(struct mnl_socket *socket, struct buffer *out);
+int routes_list(struct mnl_socket *socket, struct buffer *out);

@@ -9,8 +9,8 @@
 #define RDMA_FIELDS                                                                           \
 	"netns index protocol firmware port state phys_state pd cq qp cm_id mr ctx srq kind " \
 	"count pid module type listen"
-#define LEDGER_TYPES "rdmacost-journal rdmacost-parked function all netdev"
-#define LEDGER_FIELDS                                                                                  \
+#define STATE_TYPES "rdmacost-journal rdmacost-parked function all netdev"
+#define STATE_FIELDS                                                                                   \
 	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes " \
 	"bytes queues"
 
@@ -33,8 +33,8 @@ static const struct rule {
 	{ "queues", "queues", "channels rx tx" },
 	{ "btf-member", "member", "present" },
 	{ "driver-tables", "tables failed", "walker bytes slack qps", "device reason" },
-	{ "/run/rdmacost/journal", LEDGER_TYPES, LEDGER_FIELDS, "name rdma" },
-	{ "/etc/rdmacost/parked", LEDGER_TYPES, LEDGER_FIELDS },
+	{ "/run/rdmacost/journal", STATE_TYPES, STATE_FIELDS, "name rdma" },
+	{ "/etc/rdmacost/parked", STATE_TYPES, STATE_FIELDS },
 	{ "/var/lib/rdmacost/measurements", "rdmacost-measurements measurement",
 	  "version pci conditions queues bytes rdma_bytes noise_bytes live_bytes" },
 };

@@ -31,9 +31,9 @@ static void keep_srp_mark(const struct answer *listing, struct buffer *out)
 
 static bool redact_answer(struct masks *masks, const struct answer *answer, struct buffer *out)
 {
-	if (answer->request == REQUEST_QUERY || strstr(answer->key, "/rdmacost/"))
+	if (answer->kind == FETCH_QUERY || strstr(answer->key, "/rdmacost/"))
 		return redact_records(masks, answer->key, answer->data, out);
-	if (answer->request == REQUEST_FILE)
+	if (answer->kind == FETCH_FILE)
 		return redact_file(masks, answer, out) ||
 		       (answer->err && has_harmless_names(answer->key));
 	/* An SRP target is named after its port's GID, or anything that its owner likes. */
@@ -57,7 +57,7 @@ struct recording *recording_redact(const struct recording *recording)
 		if (!redact_answer(&masks, answer, &data))
 			continue;
 		mask_name(&masks, answer->key, &key);
-		recording_add(redacted, answer->request, buffer_text(&key), answer->err,
+		recording_add(redacted, answer->kind, buffer_text(&key), answer->err,
 			      buffer_text(&data), answer->err ? 0 : data.size);
 	}
 	return redacted;

@@ -62,7 +62,7 @@ static void copy_file(struct sosreport *sos, const char *netdev, const char *fro
 	AUTO_FREE char *path = xasprintf("/sys/class/net/%s/%s", netdev, from);
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	if (!sos->tree->fetch(sos->tree, REQUEST_FILE, path, &text))
+	if (!sos->tree->fetch(sos->tree, FETCH_FILE, path, &text))
 		sos_put(sos, trim(buffer_text(&text)), "%s/%s", folder, last_component(from));
 }
 
@@ -73,7 +73,7 @@ static void follow_netdev(struct sosreport *sos, const char *name)
 	AUTO_FREE char *parent = NULL;
 	const char *devices, *folder, *net;
 
-	if (sos->tree->fetch(sos->tree, REQUEST_LINK, path, &target))
+	if (sos->tree->fetch(sos->tree, FETCH_LINK, path, &target))
 		return;
 	devices = strstr(buffer_text(&target), "/devices/");
 	if (!devices)
@@ -91,7 +91,7 @@ void sos_follow_netdevs(struct sosreport *sos)
 {
 	AUTO_BUFFER struct buffer names = { 0 };
 
-	sos->tree->fetch(sos->tree, REQUEST_LIST, "/sys/class/net", &names);
+	sos->tree->fetch(sos->tree, FETCH_LIST, "/sys/class/net", &names);
 	for (char *rest = names.data, *name; (name = strsep(&rest, "/"));)
 		if (sos_is_name(name))
 			follow_netdev(sos, name);

@@ -126,7 +126,7 @@ static void parse_source(struct sosreport *sos, const struct source *source, siz
 	AUTO_BUFFER struct buffer names = { 0 };
 	struct strings files = { 0 };
 
-	sos->tree->fetch(sos->tree, REQUEST_LIST, folder, &names);
+	sos->tree->fetch(sos->tree, FETCH_LIST, folder, &names);
 	for (char *rest = names.data, *name; (name = strsep(&rest, "/"));)
 		if (!fnmatch(source->pattern, name, 0))
 			*array_push(&sos->arena, &files) = name;
@@ -136,8 +136,7 @@ static void parse_source(struct sosreport *sos, const struct source *source, siz
 		AUTO_FREE char *path = xasprintf("%s/%s", folder, file);
 		AUTO_BUFFER struct buffer text = { 0 };
 
-		if (*parsed < SOS_LIMIT &&
-		    !sos->tree->fetch(sos->tree, REQUEST_FILE, path, &text) &&
+		if (*parsed < SOS_LIMIT && !sos->tree->fetch(sos->tree, FETCH_FILE, path, &text) &&
 		    !paste_normalize(&text))
 			source->parse(sos, file, text.data);
 		*parsed += text.size;
@@ -182,17 +181,17 @@ static void merge_listings(struct buffer *listing, struct buffer *more)
 			buffer_printf(listing, "%s/", name);
 }
 
-static int overlay_fetch(struct backend *backend, enum request request, const char *key,
+static int overlay_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 			 struct buffer *answer)
 {
 	struct overlay *overlay = (struct overlay *)backend;
-	int err = overlay->tree->fetch(overlay->tree, request, key, answer);
+	int err = overlay->tree->fetch(overlay->tree, kind, key, answer);
 	AUTO_BUFFER struct buffer made = { 0 };
 
-	if (!err && request != REQUEST_LIST)
+	if (!err && kind != FETCH_LIST)
 		return 0;
 	overlay->made = overlay->made ?: make_tree(overlay->tree);
-	if (overlay->made->fetch(overlay->made, request, key, &made))
+	if (overlay->made->fetch(overlay->made, kind, key, &made))
 		return err;
 	if (err) {
 		buffer_truncate(answer, 0);

@@ -96,17 +96,17 @@ struct machine *collect_use(struct host *host, const char *name)
 	return collector.machine;
 }
 
-void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
-		       bool with_rdma)
+void collect_recheck(struct host *host, struct machine *machine, struct function *function,
+		     bool with_rdma)
 {
 	struct collector collector = { host, machine, &machine->arena, .lists_qps = true };
 
 	/* Slowest first: a router has many routes. */
-	witness_network(&collector);
+	recheck_network(&collector);
 	array_for_each_pointer(device, &function->rdma_devices)
 		if (with_rdma)
-			witness_rdma(&collector, device);
-	witness_carriers(&collector, function);
+			recheck_rdma(&collector, device);
+	recheck_carriers(&collector, function);
 }
 
 struct machine *collect_settings(struct host *host, const char *pci)
@@ -116,7 +116,7 @@ struct machine *collect_settings(struct host *host, const char *pci)
 	struct function *function = collect_pci_function(&collector, pci);
 
 	machine->system.live = host_is_live(host);
-	function->driver = read_link_name(&collector, "%s/driver", function->path);
+	function->driver = collector_link_name(&collector, "%s/driver", function->path);
 	collect_rdma_names(&collector, function);
 	collect_own_netdevs(&collector, function);
 	return machine;

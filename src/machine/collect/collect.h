@@ -14,8 +14,8 @@ struct machine *collect_listing_qps(struct host *host);
  */
 struct machine *collect_use(struct host *host, const char *name);
 /* Asks netlink and the carriers again, which is quick, and updates the function. */
-void collect_witnesses(struct host *host, struct machine *machine, struct function *function,
-		       bool with_rdma);
+void collect_recheck(struct host *host, struct machine *machine, struct function *function,
+		     bool with_rdma);
 /* One function's driver, the names of its RDMA devices and its netdevs' settings. */
 struct machine *collect_settings(struct host *host, const char *pci);
 /* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */

@@ -55,9 +55,9 @@ void collect_netdevs(struct collector *collector);
 void collect_own_netdevs(struct collector *collector, struct function *function);
 void collect_rdma_names(struct collector *collector, struct function *function);
 void collect_hidden_uppers(struct collector *collector, struct function *function);
-void witness_network(struct collector *collector);
-void witness_carriers(struct collector *collector, const struct function *function);
-void witness_rdma(struct collector *collector, struct rdma_device *device);
+void recheck_network(struct collector *collector);
+void recheck_carriers(struct collector *collector, const struct function *function);
+void recheck_rdma(struct collector *collector, struct rdma_device *device);
 void collect_rdma_users(struct collector *collector);
 /* Replaces the device's objects with those in `rdma_records`. */
 void retake_objects(struct collector *collector, struct rdma_device *device);
@@ -75,24 +75,26 @@ void collect_iommu(struct collector *collector);
 /* The PCI function at that address, which is added if it is new. */
 struct function *collect_pci_function(struct collector *collector, const char *address);
 /* These return text in the arena, or NULL. An empty file gives NULL too. */
-PRINTF_LIKE(2) const char *read_text(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) const char *collector_text(struct collector *collector, const char *format, ...);
 /* The last component of a link's target. */
-PRINTF_LIKE(2) const char *read_link_name(struct collector *collector, const char *format, ...);
-PRINTF_LIKE(2) struct fact read_number(struct collector *collector, const char *format, ...);
-PRINTF_LIKE(2) struct fact read_hex(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2)
+const char *collector_link_name(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact collector_number(struct collector *collector, const char *format, ...);
+PRINTF_LIKE(2) struct fact collector_hex(struct collector *collector, const char *format, ...);
 /* Why a read failed, for people: "needs root", "not in the capture"... */
-const char *read_failure(struct collector *collector, int err);
+const char *collector_failure(struct collector *collector, int err);
 /* The entries of a folder. False, and empty, if it cannot be listed. */
 PRINTF_LIKE(3)
-bool read_listing(struct collector *collector, struct listing *listing, const char *format, ...);
+bool collector_listing(struct collector *collector, struct listing *listing, const char *format,
+		       ...);
 /* A query's records, for the caller to free, or NULL. With `reason`, the caller answers for a
  * failure. */
 PRINTF_LIKE(3)
-char *read_records(struct collector *collector, const char **reason, const char *format, ...);
+char *collector_records(struct collector *collector, const char **reason, const char *format, ...);
 /* A field of a record: as text in the arena, and as a truth. */
 const char *field_text(struct collector *collector, const struct record *record, const char *key);
 enum truth field_truth(const struct record *record, const char *key);
-void add_gap(struct collector *collector, const char *source, const char *reason);
+void collector_add_gap(struct collector *collector, const char *source, const char *reason);
 
 /*
  * As their namesakes in host/host.h, for callers that need the error or the whole text. They mind

@@ -28,7 +28,7 @@ static const struct module *read_module(struct collector *collector, struct look
 	WITH_STAKES(collector, STAKES_NONE);
 	module = arena_new(collector->arena, struct module);
 	module->name = arena_strdup(collector->arena, name);
-	module->version = read_text(collector, "/sys/module/%s/version", name);
+	module->version = collector_text(collector, "/sys/module/%s/version", name);
 	if (!collector_read(collector, &taint, "/sys/module/%s/taint", name))
 		module->in_tree = truth_of(!strchr(taint, 'O'));
 	map_put(&lookups->modules, module->name, module);
@@ -42,11 +42,11 @@ static void read_driver(struct collector *collector, struct lookups *lookups,
 
 	/* The link goes at the start of an unbind. While that lasts, the journal has named it. */
 	function->driver =
-		read_link_name(collector, "%s/driver", function->path) ?: function->driver;
+		collector_link_name(collector, "%s/driver", function->path) ?: function->driver;
 	if (!function->driver)
 		return;
 	function->nic = nic_driver_named(function->driver);
-	function->module = read_link_name(collector, "%s/driver/module", function->path);
+	function->module = collector_link_name(collector, "%s/driver/module", function->path);
 	module = read_module(collector, lookups, function->module ?: function->driver);
 	function->module_version = module->version;
 	function->in_tree = function->driver_in_tree = module->in_tree;
@@ -75,7 +75,7 @@ static void read_model(struct collector *collector, struct lookups *lookups,
 	if (function->model)
 		return;
 	WITH_STAKES(collector, STAKES_NONE);
-	records = read_records(collector, NULL, "pci-name/%s", ids);
+	records = collector_records(collector, NULL, "pci-name/%s", ids);
 	if (record_next(&(char *){ records }, &record))
 		function->model = field_text(collector, &record, "device");
 	if (!function->model)
@@ -85,7 +85,7 @@ static void read_model(struct collector *collector, struct lookups *lookups,
 
 static struct fact read_numa_node(struct collector *collector, const struct function *function)
 {
-	const char *text = read_text(collector, "%s/numa_node", function->path);
+	const char *text = collector_text(collector, "%s/numa_node", function->path);
 	uint64_t node;
 
 	if (!parse_u64(text, &node))
@@ -102,9 +102,10 @@ static struct fact count_msix(struct collector *collector, const struct function
 	if (!listing_has(entries, "msi_irqs"))
 		return collector->machine->system.complete ? fact_known(0, "sysfs") :
 							     fact_unknown("not in the capture");
-	if (!read_listing(collector, &vectors, "%s/msi_irqs", function->path) || !vectors.count)
+	if (!collector_listing(collector, &vectors, "%s/msi_irqs", function->path) ||
+	    !vectors.count)
 		return fact_unknown(NULL);
-	mode = read_text(collector, "%s/msi_irqs/%s", function->path, vectors.items[0]);
+	mode = collector_text(collector, "%s/msi_irqs/%s", function->path, vectors.items[0]);
 	if (!is_one_of(mode, "msi msix"))
 		return fact_unknown(NULL);
 	return fact_known(streq(mode, "msix") ? vectors.count : 0, "sysfs");
@@ -120,7 +121,7 @@ static struct fact count_vfs(struct collector *collector, const struct function 
 	/* On a running machine, sriov_numvfs takes the lock that a stuck unbind holds. */
 	if (count || collector->machine->system.complete)
 		return fact_known(count, "sysfs");
-	return read_number(collector, "%s/sriov_numvfs", function->path);
+	return collector_number(collector, "%s/sriov_numvfs", function->path);
 }
 
 static const char *read_iommu_domain(struct collector *collector, const struct function *function,
@@ -130,22 +131,22 @@ static const char *read_iommu_domain(struct collector *collector, const struct f
 
 	if (!listing_has(entries, "iommu_group"))
 		return collector->machine->system.complete ? "none" : NULL;
-	type = read_text(collector, "%s/iommu_group/type", function->path);
+	type = collector_text(collector, "%s/iommu_group/type", function->path);
 	return is_one_of(type, "DMA DMA-FQ identity unmanaged blocked") ? type : NULL;
 }
 
 static void read_pci(struct collector *collector, struct function *function,
 		     const struct listing *entries)
 {
-	function->vendor_id = read_hex(collector, "%s/vendor", function->path);
-	function->device_id = read_hex(collector, "%s/device", function->path);
+	function->vendor_id = collector_hex(collector, "%s/vendor", function->path);
+	function->device_id = collector_hex(collector, "%s/device", function->path);
 	function->vf_count = count_vfs(collector, function, entries);
 	if (listing_has(entries, "physfn")) {
 		function->kind = FUNCTION_VIRTUAL;
-		function->parent_name = read_link_name(collector, "%s/physfn", function->path);
+		function->parent_name = collector_link_name(collector, "%s/physfn", function->path);
 	}
 	WITH_STAKES(collector, STAKES_NONE);
-	function->class_code = read_hex(collector, "%s/class", function->path);
+	function->class_code = collector_hex(collector, "%s/class", function->path);
 	function->numa_node = read_numa_node(collector, function);
 	function->msix_vectors = count_msix(collector, function, entries);
 	function->iommu_domain = read_iommu_domain(collector, function, entries);
@@ -159,9 +160,9 @@ static bool is_bound_to_rdma_module(struct collector *collector, const struct fu
 
 	if (function->nic || !aux->driver || !function_has_hardware_rdma(function))
 		return false;
-	module = read_link_name(collector, "%s/%s/driver/module", function->path, aux->name);
+	module = collector_link_name(collector, "%s/%s/driver/module", function->path, aux->name);
 	return module && !streq(module, function->module) &&
-	       read_link_name(collector, "/sys/module/ib_core/holders/%s", module);
+	       collector_link_name(collector, "/sys/module/ib_core/holders/%s", module);
 }
 
 static void read_aux_devices(struct collector *collector, struct function *function,
@@ -174,7 +175,7 @@ static void read_aux_devices(struct collector *collector, struct function *funct
 			continue;
 		aux = array_push(collector->arena, &function->aux_devices);
 		aux->name = arena_strdup(collector->arena, name);
-		aux->driver = read_link_name(collector, "%s/%s/driver", function->path, name);
+		aux->driver = collector_link_name(collector, "%s/%s/driver", function->path, name);
 		aux->is_rdma =
 			is_rdma_aux_name(name) || is_bound_to_rdma_module(collector, function, aux);
 	}
@@ -185,7 +186,7 @@ static void read_function(struct collector *collector, struct lookups *lookups,
 {
 	AUTO_LISTING struct listing entries = { 0 };
 
-	if (!read_listing(collector, &entries, "%s", function->path))
+	if (!collector_listing(collector, &entries, "%s", function->path))
 		return;
 	if (function->pci)
 		read_pci(collector, function, &entries);

@@ -107,7 +107,7 @@ static void add_listed_drivers(struct collector *collector)
 {
 	AUTO_LISTING struct listing addresses = { 0 };
 
-	read_listing(collector, &addresses, "/sys/bus/pci/devices");
+	collector_listing(collector, &addresses, "/sys/bus/pci/devices");
 	array_for_each_pointer(address, &addresses) {
 		AUTO_FREE char *driver = NULL;
 
@@ -124,7 +124,7 @@ static void add_aux_parents(struct collector *collector)
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "/sys/bus/auxiliary/devices");
+	collector_listing(collector, &names, "/sys/bus/auxiliary/devices");
 	array_for_each_pointer(name, &names) {
 		AUTO_FREE char *target = NULL;
 

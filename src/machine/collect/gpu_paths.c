@@ -28,7 +28,7 @@ struct port {
 	const char *reason;
 };
 
-struct survey {
+struct topology {
 	struct collector *collector;
 	ARRAY(struct placed_device) gpus;
 	struct map ports;
@@ -36,13 +36,13 @@ struct survey {
 
 static bool is_gpu(struct collector *collector, const char *address)
 {
-	uint64_t class = read_hex(collector, DEVICES "/%s/class", address).value >> 8, vendor;
+	uint64_t class = collector_hex(collector, DEVICES "/%s/class", address).value >> 8, vendor;
 
 	if (class != CLASS_VGA)
 		return class == CLASS_3D || class == CLASS_OTHER_DISPLAY ||
 		       class == CLASS_ACCELERATOR;
 	/* Every server has a VGA device in its management controller. */
-	vendor = read_hex(collector, DEVICES "/%s/vendor", address).value;
+	vendor = collector_hex(collector, DEVICES "/%s/vendor", address).value;
 	return vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD;
 }
 
@@ -61,23 +61,23 @@ static struct placed_device place(struct collector *collector, const char *addre
 	return device;
 }
 
-static void find_gpus(struct survey *survey)
+static void find_gpus(struct topology *topology)
 {
-	struct collector *collector = survey->collector;
+	struct collector *collector = topology->collector;
 	AUTO_LISTING struct listing devices = { 0 };
 
-	read_listing(collector, &devices, DEVICES);
+	collector_listing(collector, &devices, DEVICES);
 	array_for_each_pointer(address, &devices)
 		if (!map_get(&collector->machine->functions_by_name, address) &&
 		    is_gpu(collector, address))
-			*array_push(collector->arena, &survey->gpus) = place(collector, address);
+			*array_push(collector->arena, &topology->gpus) = place(collector, address);
 }
 
 /* Reading configuration space is slow and wakes a port up, so only ports on a path are read. */
-static const struct port *port_at(struct survey *survey, const char *address)
+static const struct port *port_at(struct topology *topology, const char *address)
 {
-	struct collector *collector = survey->collector;
-	struct port *port = map_get(&survey->ports, address);
+	struct collector *collector = topology->collector;
+	struct port *port = map_get(&topology->ports, address);
 	AUTO_BUFFER struct buffer config = { 0 };
 	int err;
 
@@ -88,30 +88,30 @@ static const struct port *port_at(struct survey *survey, const char *address)
 	if (!err)
 		port->redirects = acs_redirects((unsigned char *)config.data, config.size);
 	if (err)
-		port->reason = read_failure(collector, err);
+		port->reason = collector_failure(collector, err);
 	else if (config.size < 256) /* the kernel shows others the header only */
 		port->reason = "needs root";
 	else
 		port->reason = "a port did not answer";
-	map_put(&survey->ports, address, port);
+	map_put(&topology->ports, address, port);
 	return port;
 }
 
-static void check_ports(struct survey *survey, const struct strings *bridges, size_t first,
+static void check_ports(struct topology *topology, const struct strings *bridges, size_t first,
 			struct gpu_path *path)
 {
 	for (size_t i = first; i < bridges->count; i++) {
-		const struct port *port = port_at(survey, bridges->items[i]);
+		const struct port *port = port_at(topology, bridges->items[i]);
 
 		if (port->redirects == TRUTH_YES)
-			*array_push(survey->collector->arena, &path->redirecting) =
+			*array_push(topology->collector->arena, &path->redirecting) =
 				bridges->items[i];
 		else if (port->redirects == TRUTH_UNKNOWN)
 			path->reason = port->reason;
 	}
 }
 
-static struct gpu_path trace_path(struct survey *survey, const struct placed_device *device,
+static struct gpu_path trace_path(struct topology *topology, const struct placed_device *device,
 				  const struct placed_device *gpu)
 {
 	struct gpu_path path = { .gpu = gpu->pci, .route = ROUTE_ROOT_COMPLEX };
@@ -126,8 +126,8 @@ static struct gpu_path trace_path(struct survey *survey, const struct placed_dev
 	if (!shared)
 		return path;
 	/* Traffic turns round at the lowest bridge in common: what is above it has no say. */
-	check_ports(survey, &device->bridges, shared - 1, &path);
-	check_ports(survey, &gpu->bridges, shared, &path);
+	check_ports(topology, &device->bridges, shared - 1, &path);
+	check_ports(topology, &gpu->bridges, shared, &path);
 	if (path.redirecting.count)
 		path.reason = NULL;
 	if (path.reason)
@@ -140,18 +140,18 @@ static struct gpu_path trace_path(struct survey *survey, const struct placed_dev
 void collect_gpu_paths(struct collector *collector, size_t first)
 {
 	const struct iommu_state *state = collector->machine->iommu;
-	struct survey survey = { .collector = collector };
+	struct topology topology = { .collector = collector };
 
 	if (first < state->devices.count)
-		find_gpus(&survey);
-	for (size_t i = first; survey.gpus.count && i < state->devices.count; i++) {
+		find_gpus(&topology);
+	for (size_t i = first; topology.gpus.count && i < state->devices.count; i++) {
 		struct iommu_device *device = state->devices.items[i];
 		struct placed_device placed = place(collector, device->pci);
 
-		array_for_each(gpu, &survey.gpus)
+		array_for_each(gpu, &topology.gpus)
 			if (!streq(gpu->pci, device->pci))
 				*array_push(collector->arena, &device->gpu_paths) =
-					trace_path(&survey, &placed, gpu);
+					trace_path(&topology, &placed, gpu);
 	}
-	map_release(&survey.ports);
+	map_release(&topology.ports);
 }

@@ -12,21 +12,22 @@ static void read_intel(struct collector *collector, struct iommu_unit *unit)
 {
 	AUTO_FREE char *folder = xasprintf(UNITS "/%s/intel-iommu", unit->name);
 
-	unit->registers[INTEL_CAP] = read_hex(collector, "%s/cap", folder);
-	unit->registers[INTEL_ECAP] = read_hex(collector, "%s/ecap", folder);
-	unit->address = read_hex(collector, "%s/address", folder);
-	unit->version = read_text(collector, "%s/version", folder);
-	unit->domains_supported = read_number(collector, "%s/domains_supported", folder);
-	unit->domains_used = read_number(collector, "%s/domains_used", folder);
+	unit->registers[INTEL_CAP] = collector_hex(collector, "%s/cap", folder);
+	unit->registers[INTEL_ECAP] = collector_hex(collector, "%s/ecap", folder);
+	unit->address = collector_hex(collector, "%s/address", folder);
+	unit->version = collector_text(collector, "%s/version", folder);
+	unit->domains_supported = collector_number(collector, "%s/domains_supported", folder);
+	unit->domains_used = collector_number(collector, "%s/domains_used", folder);
 }
 
 static void read_amd(struct collector *collector, struct iommu_unit *unit)
 {
-	const char *features = read_text(collector, UNITS "/%s/amd-iommu/features", unit->name);
+	const char *features =
+		collector_text(collector, UNITS "/%s/amd-iommu/features", unit->name);
 
-	unit->registers[AMD_CAP] = read_hex(collector, UNITS "/%s/amd-iommu/cap", unit->name);
+	unit->registers[AMD_CAP] = collector_hex(collector, UNITS "/%s/amd-iommu/cap", unit->name);
 	if (features && iommu_set_amd_features(unit, features))
-		add_gap(collector, "amd-iommu/features", "garbled or not readable");
+		collector_add_gap(collector, "amd-iommu/features", "garbled or not readable");
 }
 
 static struct iommu_unit *unit_named(struct collector *collector, const char *name)
@@ -49,15 +50,15 @@ static struct iommu_unit *unit_named(struct collector *collector, const char *na
 
 static void read_group(struct collector *collector, struct iommu_device *device)
 {
-	const char *number = read_link_name(collector, DEVICES "/%s/iommu_group", device->pci);
-	const char *unit = read_link_name(collector, DEVICES "/%s/iommu", device->pci);
+	const char *number = collector_link_name(collector, DEVICES "/%s/iommu_group", device->pci);
+	const char *unit = collector_link_name(collector, DEVICES "/%s/iommu", device->pci);
 	AUTO_LISTING struct listing members = { 0 };
 
 	device->unit = unit ? unit_named(collector, unit) : NULL;
 	device->group.known = !parse_u64(number, &device->group.value);
 	device->peers_known =
-		number &&
-		read_listing(collector, &members, DEVICES "/%s/iommu_group/devices", device->pci);
+		number && collector_listing(collector, &members, DEVICES "/%s/iommu_group/devices",
+					    device->pci);
 	array_for_each_pointer(member, &members)
 		if (!streq(member, device->pci))
 			*array_push(collector->arena, &device->peers) =
@@ -68,11 +69,11 @@ static const char *read_domain(struct collector *collector, const char *address)
 {
 	AUTO_LISTING struct listing entries = { 0 };
 
-	if (!read_listing(collector, &entries, DEVICES "/%s", address))
+	if (!collector_listing(collector, &entries, DEVICES "/%s", address))
 		return NULL;
 	if (!listing_has(&entries, "iommu_group"))
 		return collector->machine->system.complete ? "none" : NULL;
-	return read_text(collector, DEVICES "/%s/iommu_group/type", address);
+	return collector_text(collector, DEVICES "/%s/iommu_group/type", address);
 }
 
 static struct iommu_device *add_device(struct collector *collector, const char *address,
@@ -95,7 +96,7 @@ void collect_iommu(struct collector *collector)
 
 	machine->iommu = arena_new(collector->arena, struct iommu_state);
 	machine->iommu->has_devices = true;
-	read_listing(collector, &units, UNITS);
+	collector_listing(collector, &units, UNITS);
 	array_for_each_pointer(name, &units)
 		unit_named(collector, name);
 	array_for_each_pointer(function, &machine->functions)

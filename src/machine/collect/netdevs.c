@@ -24,7 +24,7 @@ struct links {
 
 static void read_link_state(struct collector *collector, struct netdev *netdev)
 {
-	struct fact flags = read_hex(collector, "%s/flags", netdev->path), carrier;
+	struct fact flags = collector_hex(collector, "%s/flags", netdev->path), carrier;
 
 	if (flags.known)
 		netdev->up = truth_of(flags.value & IFF_UP);
@@ -33,10 +33,10 @@ static void read_link_state(struct collector *collector, struct netdev *netdev)
 		netdev->carrier = TRUTH_NO;
 		return;
 	}
-	carrier = read_number(collector, "%s/carrier", netdev->path);
+	carrier = collector_number(collector, "%s/carrier", netdev->path);
 	if (carrier.known && carrier.value <= 1)
 		netdev->carrier = truth_of(carrier.value);
-	else if (streq(read_text(collector, "%s/operstate", netdev->path), "up"))
+	else if (streq(collector_text(collector, "%s/operstate", netdev->path), "up"))
 		netdev->carrier = TRUTH_YES;
 }
 
@@ -67,26 +67,27 @@ static void read_netdev(struct collector *collector, struct netdev *netdev)
 	AUTO_LISTING struct listing entries = { 0 };
 	struct fact assigned;
 
-	if (!read_listing(collector, &entries, "%s", netdev->path))
+	if (!collector_listing(collector, &entries, "%s", netdev->path))
 		return;
 	read_link_state(collector, netdev);
 	read_cable(collector, netdev);
-	netdev->index = read_number(collector, "%s/ifindex", netdev->path);
-	netdev->mtu = read_number(collector, "%s/mtu", netdev->path);
-	netdev->carrier_up_count = read_number(collector, "%s/carrier_up_count", netdev->path);
-	assigned = read_number(collector, "%s/addr_assign_type", netdev->path);
+	netdev->index = collector_number(collector, "%s/ifindex", netdev->path);
+	netdev->mtu = collector_number(collector, "%s/mtu", netdev->path);
+	netdev->carrier_up_count = collector_number(collector, "%s/carrier_up_count", netdev->path);
+	assigned = collector_number(collector, "%s/addr_assign_type", netdev->path);
 	if (assigned.known) {
 		WITH_STAKES(collector, STAKES_NEWER_USE);
 		*(assigned.value == PERMANENT_ADDRESS ? &netdev->mac : &netdev->assigned_mac) =
-			read_text(collector, "%s/address", netdev->path);
+			collector_text(collector, "%s/address", netdev->path);
 	}
 	if (listing_has(&entries, "master"))
-		netdev->master = read_link_name(collector, "%s/master", netdev->path) ?: "a master";
+		netdev->master =
+			collector_link_name(collector, "%s/master", netdev->path) ?: "a master";
 	array_for_each_pointer(name, &entries)
 		if (starts_with(name, "upper_"))
 			add_upper(collector, netdev, name + strlen("upper_"));
 	WITH_STAKES(collector, STAKES_NONE);
-	netdev->carrier_changes = read_number(collector, "%s/carrier_changes", netdev->path);
+	netdev->carrier_changes = collector_number(collector, "%s/carrier_changes", netdev->path);
 }
 
 static void add_netdev(struct collector *collector, struct function *function, const char *folder,
@@ -113,7 +114,7 @@ static void find_netdevs(struct collector *collector, struct function *function)
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	if (function->path && read_listing(collector, &names, "%s/net", function->path))
+	if (function->path && collector_listing(collector, &names, "%s/net", function->path))
 		function->netdev_hidden = !names.count;
 	array_for_each_pointer(name, &names)
 		if (*name != '.')
@@ -268,7 +269,7 @@ static void read_network_stack(struct collector *collector)
 	system->namespaces_unseen = system->root == TRUTH_NO ? "needs root" :
 				    system->complete	     ? "may not enter them" :
 							       "not in the capture";
-	records = read_records(collector, &system->namespaces_unseen, "net");
+	records = collector_records(collector, &system->namespaces_unseen, "net");
 	take_records(collector, records);
 	if (system->container == TRUTH_YES)
 		system->namespaces_unseen = "run inside a container";
@@ -287,16 +288,16 @@ static void read_link_losses(struct collector *collector, const struct function 
 	    netdev->carrier != TRUTH_NO)
 		return;
 	WITH_STAKES(collector, STAKES_NEWER_USE);
-	records = read_records(collector, NULL, "statistic/%s/%s", netdev->name,
-			       function->nic->link_loss_statistic);
+	records = collector_records(collector, NULL, "statistic/%s/%s", netdev->name,
+				    function->nic->link_loss_statistic);
 	if (record_next(&(char *){ records }, &record) &&
 	    record_get_number(&record, "value", &count))
 		netdev->link_losses = fact_known(count, "firmware");
 }
 
-void witness_network(struct collector *collector)
+void recheck_network(struct collector *collector)
 {
-	AUTO_FREE char *records = read_records(collector, NULL, "net/home");
+	AUTO_FREE char *records = collector_records(collector, NULL, "net/home");
 
 	array_for_each_pointer(function, &collector->machine->functions)
 		array_for_each_pointer(netdev, &function->netdevs)
@@ -304,7 +305,7 @@ void witness_network(struct collector *collector)
 	take_records(collector, records);
 }
 
-void witness_carriers(struct collector *collector, const struct function *function)
+void recheck_carriers(struct collector *collector, const struct function *function)
 {
 	array_for_each_pointer(netdev, &function->netdevs)
 		read_link_state(collector, netdev);
@@ -315,9 +316,9 @@ void collect_hidden_uppers(struct collector *collector, struct function *functio
 	AUTO_LISTING struct listing names = { 0 };
 
 	if (function->path)
-		read_listing(collector, &names, "%s/net", function->path);
+		collector_listing(collector, &names, "%s/net", function->path);
 	array_for_each_pointer(name, &names) {
-		AUTO_FREE char *records = read_records(collector, NULL, "uppers/%s", name);
+		AUTO_FREE char *records = collector_records(collector, NULL, "uppers/%s", name);
 		struct record record;
 		uint64_t count;
 
@@ -332,7 +333,7 @@ void collect_hidden_uppers(struct collector *collector, struct function *functio
 void collect_own_netdevs(struct collector *collector, struct function *function)
 {
 	find_netdevs(collector, function);
-	witness_network(collector);
+	recheck_network(collector);
 }
 
 void collect_netdevs(struct collector *collector)

@@ -23,7 +23,7 @@ static char *word_after(const char *text, const char *label)
 /* The kernel honours CAP_IPC_LOCK only in the initial user namespace, which maps every id. */
 static bool is_in_user_namespace(struct collector *collector, const char *pid)
 {
-	const char *map = read_text(collector, "/proc/%s/uid_map", pid);
+	const char *map = collector_text(collector, "/proc/%s/uid_map", pid);
 
 	return map && !ends_with(map, " 4294967295");
 }
@@ -65,7 +65,7 @@ const struct process *collect_process(struct collector *collector, const char *p
 	WITH_STAKES(collector, STAKES_NONE);
 	process = arena_new(collector->arena, struct process);
 	process->pid = number;
-	process->name = read_text(collector, "/proc/%s/comm", pid);
+	process->name = collector_text(collector, "/proc/%s/comm", pid);
 	read_memlock(collector, process, pid);
 	map_put(&machine->processes_by_pid, arena_strdup(collector->arena, pid), process);
 	*array_push(collector->arena, &machine->processes) = process;

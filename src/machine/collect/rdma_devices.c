@@ -103,14 +103,14 @@ static void take_records(struct collector *collector, struct rdma_devices *all)
 
 static void read_netlink(struct collector *collector, struct rdma_devices *all)
 {
-	collector->rdma_records =
-		read_records(collector, &collector->machine->system.rdma_objects_unseen, "rdma");
+	collector->rdma_records = collector_records(
+		collector, &collector->machine->system.rdma_objects_unseen, "rdma");
 	take_records(collector, all);
 }
 
-void witness_rdma(struct collector *collector, struct rdma_device *device)
+void recheck_rdma(struct collector *collector, struct rdma_device *device)
 {
-	collector->rdma_records = read_records(collector, NULL, "rdma/%s", device->name);
+	collector->rdma_records = collector_records(collector, NULL, "rdma/%s", device->name);
 	take_records(collector, &(struct rdma_devices){ 0 });
 	retake_objects(collector, device);
 	free(TAKE(collector->rdma_records));
@@ -120,7 +120,7 @@ static void read_port(struct collector *collector, const struct rdma_device *dev
 		      struct rdma_port *port)
 {
 	AUTO_FREE char *path = xasprintf("%s/ports/%u", device->path, port->number);
-	const char *layer = read_text(collector, "%s/link_layer", path);
+	const char *layer = collector_text(collector, "%s/link_layer", path);
 	AUTO_FREE char *netdev = NULL;
 
 	port->link_layer =
@@ -129,8 +129,8 @@ static void read_port(struct collector *collector, const struct rdma_device *dev
 	if (port->state)
 		return;
 	WITH_STAKES(collector, STAKES_NONE);
-	port->state = port_state(collector, read_text(collector, "%s/state", path));
-	port->phys_state = state_name(collector, read_text(collector, "%s/phys_state", path));
+	port->state = port_state(collector, collector_text(collector, "%s/state", path));
+	port->phys_state = state_name(collector, collector_text(collector, "%s/phys_state", path));
 	if (!port->netdev && !collector_read(collector, &netdev, "%s/gid_attrs/ndevs/0", path) &&
 	    *netdev)
 		port->netdev = arena_strdup(collector->arena, netdev);
@@ -143,10 +143,10 @@ static void read_device(struct collector *collector, struct rdma_device *device)
 	if (!device->node_guid) {
 		WITH_STAKES(collector, STAKES_NONE);
 		device->firmware =
-			device->firmware ?: read_text(collector, "%s/fw_ver", device->path);
-		device->node_guid = read_text(collector, "%s/node_guid", device->path);
+			device->firmware ?: collector_text(collector, "%s/fw_ver", device->path);
+		device->node_guid = collector_text(collector, "%s/node_guid", device->path);
 	}
-	read_listing(collector, &ports, "%s/ports", device->path);
+	collector_listing(collector, &ports, "%s/ports", device->path);
 	array_for_each_pointer(number, &ports)
 		port_numbered(collector, device, number);
 	array_for_each(port, &device->ports)
@@ -159,7 +159,7 @@ static char *only_lower_device(struct collector *collector, const char *netdev_p
 	AUTO_LISTING struct listing entries = { 0 };
 	const char *lower = NULL;
 
-	read_listing(collector, &entries, "%s", netdev_path);
+	collector_listing(collector, &entries, "%s", netdev_path);
 	array_for_each_pointer(name, &entries) {
 		if (!starts_with(name, "lower_"))
 			continue;
@@ -187,7 +187,7 @@ static struct function *function_below_netdev(struct collector *collector, const
 static struct function *place_software_device(struct collector *collector,
 					      struct rdma_device *device)
 {
-	const char *netdev = read_text(collector, "%s/parent", device->path);
+	const char *netdev = collector_text(collector, "%s/parent", device->path);
 	struct rdma_port *port = device->ports.count ? device->ports.items : NULL;
 	AUTO_FREE char *target = NULL;
 
@@ -223,7 +223,7 @@ static void read_own_folder(struct collector *collector, struct rdma_devices *al
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	if (!read_listing(collector, &names, "%s/infiniband", function->path))
+	if (!collector_listing(collector, &names, "%s/infiniband", function->path))
 		return;
 	function->rdma_hidden = !names.count;
 	array_for_each_pointer(name, &names) {
@@ -251,7 +251,7 @@ void collect_rdma_devices(struct collector *collector)
 	AUTO_LISTING struct listing names = { 0 };
 	struct rdma_devices all = { 0 };
 
-	read_listing(collector, &names, "/sys/class/infiniband");
+	collector_listing(collector, &names, "/sys/class/infiniband");
 	array_for_each_pointer(name, &names)
 		if (*name != '.')
 			add_device(collector, &all, name);

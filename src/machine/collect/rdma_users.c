@@ -56,7 +56,7 @@ static void take_record(struct collector *collector, const struct record *record
 static void add_file(struct collector *collector, struct device_files *files, const char *folder,
 		     const char *name, struct holders *holders)
 {
-	const char *number = read_text(collector, "%s/%s/dev", folder, name);
+	const char *number = collector_text(collector, "%s/%s/dev", folder, name);
 	struct device_file *file;
 
 	if (!number && collector->stakes == STAKES_NEWER_USE)
@@ -77,14 +77,14 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "%s", folder);
+	collector_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names) {
 		struct rdma_device *device;
 
 		if (streq(name, "abi_version"))
 			continue;
 		device = map_get(&collector->machine->rdma_by_name,
-				 read_text(collector, "%s/%s/ibdev", folder, name));
+				 collector_text(collector, "%s/%s/ibdev", folder, name));
 		if (device)
 			add_file(collector, files, folder, name, &device->holders);
 	}
@@ -97,7 +97,7 @@ static void add_class_files(struct collector *collector, struct device_files *fi
 	AUTO_FREE char *folder = xasprintf("%s/%s", function->path, class);
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "%s", folder);
+	collector_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names)
 		add_file(collector, files, folder, name, holders);
 }
@@ -108,7 +108,7 @@ static void add_bypass_files(struct collector *collector, struct device_files *f
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "%s", folder);
+	collector_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names)
 		if (streq(name, device->name) || !listing_has(&names, device->name))
 			add_file(collector, files, folder, name, &device->holders);
@@ -155,8 +155,8 @@ static const char *find_holders(struct collector *collector, struct device_files
 	const struct system *system = &collector->machine->system;
 	const char *unseen = "not in the capture";
 	AUTO_FREE char *records =
-		read_records(collector, &unseen, "holders/%s%s", buffer_text(&files->numbers),
-			     must_search_mappings(collector->machine) ? ",maps" : "");
+		collector_records(collector, &unseen, "holders/%s%s", buffer_text(&files->numbers),
+				  must_search_mappings(collector->machine) ? ",maps" : "");
 	struct record record;
 	uint64_t unreadable;
 
@@ -192,7 +192,7 @@ static const char *find_hidden_mad_holder(struct collector *collector)
 	WITH_STAKES(collector, STAKES_NEWER_USE);
 
 	if (has_mad_holder(collector->machine) ||
-	    !fact_positive(read_number(collector, "/sys/module/ib_umad/refcnt")))
+	    !fact_positive(collector_number(collector, "/sys/module/ib_umad/refcnt")))
 		return NULL;
 	return "a umad file is open, and no process shows it";
 }
@@ -241,7 +241,7 @@ static void read_qps(struct collector *collector, struct rdma_device *device)
 			"on this kernel listing QPs can crash a device's teardown; --list-qps does it all the same";
 	else if (err)
 		device->qps_unseen = err == -EBUSY ? "another run of rdmacost may be unbinding" :
-						     read_failure(collector, err);
+						     collector_failure(collector, err);
 	take_records(collector, records);
 }
 

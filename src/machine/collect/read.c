@@ -12,7 +12,7 @@ enum {
 
 static const char blocked[] = "the read blocked and was given up";
 
-const char *read_failure(struct collector *collector, int err)
+const char *collector_failure(struct collector *collector, int err)
 {
 	const struct system *system = &collector->machine->system;
 
@@ -41,7 +41,7 @@ const char *read_failure(struct collector *collector, int err)
 	}
 }
 
-void add_gap(struct collector *collector, const char *source, const char *reason)
+void collector_add_gap(struct collector *collector, const char *source, const char *reason)
 {
 	struct machine *machine = collector->machine;
 
@@ -81,17 +81,17 @@ static bool note_unseen(struct collector *collector, const char *source, int err
 		return false;
 	if (!*unseen)
 		*unseen = arena_printf(collector->arena, "%s: %s", source,
-				       read_failure(collector, err));
+				       collector_failure(collector, err));
 	return true;
 }
 
 static const char *note_failure(struct collector *collector, const char *source, int err)
 {
-	const char *reason = read_failure(collector, err);
+	const char *reason = collector_failure(collector, err);
 
 	note_unseen(collector, source, err);
 	if (!is_absence(err) && err != -ENODATA)
-		add_gap(collector, source, reason);
+		collector_add_gap(collector, source, reason);
 	return reason;
 }
 
@@ -139,7 +139,7 @@ int collector_query(struct collector *collector, char **records, const char *for
 	return checked(collector, question, host_query(collector->host, records, "%s", question));
 }
 
-const char *read_text(struct collector *collector, const char *format, ...)
+const char *collector_text(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 	AUTO_FREE char *text = NULL;
@@ -161,7 +161,7 @@ static void note_layout_failure(struct collector *collector, const char *source,
 	note_failure(&everyone, source, err);
 }
 
-const char *read_link_name(struct collector *collector, const char *format, ...)
+const char *collector_link_name(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 	AUTO_FREE char *target = NULL;
@@ -177,7 +177,7 @@ const char *read_link_name(struct collector *collector, const char *format, ...)
 	return *target ? arena_strdup(collector->arena, last_component(target)) : NULL;
 }
 
-struct fact read_number(struct collector *collector, const char *format, ...)
+struct fact collector_number(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 	uint64_t value;
@@ -186,7 +186,7 @@ struct fact read_number(struct collector *collector, const char *format, ...)
 	return err ? fact_unknown(note_failure(collector, path, err)) : fact_known(value, "sysfs");
 }
 
-struct fact read_hex(struct collector *collector, const char *format, ...)
+struct fact collector_hex(struct collector *collector, const char *format, ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 	uint64_t value;
@@ -195,7 +195,8 @@ struct fact read_hex(struct collector *collector, const char *format, ...)
 	return err ? fact_unknown(note_failure(collector, path, err)) : fact_known(value, "sysfs");
 }
 
-bool read_listing(struct collector *collector, struct listing *listing, const char *format, ...)
+bool collector_listing(struct collector *collector, struct listing *listing, const char *format,
+		       ...)
 {
 	AUTO_FREE char *path = FORMAT_ARGUMENTS(format);
 	int err = host_list(collector->host, listing, "%s", path);
@@ -205,7 +206,7 @@ bool read_listing(struct collector *collector, struct listing *listing, const ch
 	return !err;
 }
 
-char *read_records(struct collector *collector, const char **reason, const char *format, ...)
+char *collector_records(struct collector *collector, const char **reason, const char *format, ...)
 {
 	AUTO_FREE char *question = FORMAT_ARGUMENTS(format);
 	char *records = NULL;

@@ -13,19 +13,20 @@ static bool read_stored(struct collector *collector, const char *path, struct bu
 	int err = collector_read_bytes(collector, text, "%s", path);
 
 	if (err && err != -ENOENT && err != -ENODATA)
-		add_gap(collector, path, read_failure(collector, err));
+		collector_add_gap(collector, path, collector_failure(collector, err));
 	return !err;
 }
 
-static struct parkings read_ledger(struct collector *collector, enum ledger ledger)
+static struct parkings read_state_file(struct collector *collector, enum state_file which)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct parkings parkings = { 0 };
 	struct error error;
 
-	if (read_stored(collector, ledger_path(ledger), &text) &&
-	    parkings_parse(collector->arena, ledger, &text, &parkings, &error))
-		add_gap(collector, ledger_path(ledger), arena_strdup(collector->arena, error.text));
+	if (read_stored(collector, state_path(which), &text) &&
+	    parkings_parse(collector->arena, which, &text, &parkings, &error))
+		collector_add_gap(collector, state_path(which),
+				  arena_strdup(collector->arena, error.text));
 	return parkings;
 }
 
@@ -42,7 +43,7 @@ static enum binding read_binding_at(struct collector *collector, const struct pa
 	AUTO_FREE char *uevent = NULL;
 	int err;
 
-	if (read_link_name(collector, "%s/driver", device))
+	if (collector_link_name(collector, "%s/driver", device))
 		return BOUND;
 	if (entry->phase == PHASE_PARKED)
 		return UNBOUND;
@@ -73,8 +74,8 @@ static enum binding read_binding(struct collector *collector, const struct parki
 
 static bool is_present(struct collector *collector, const struct parking *entry)
 {
-	struct fact vendor = read_hex(collector, PCI_DEVICE "/vendor", entry->pci);
-	struct fact device = read_hex(collector, PCI_DEVICE "/device", entry->pci);
+	struct fact vendor = collector_hex(collector, PCI_DEVICE "/vendor", entry->pci);
+	struct fact device = collector_hex(collector, PCI_DEVICE "/device", entry->pci);
 
 	return vendor.known && vendor.value == entry->vendor_id && device.value == entry->device_id;
 }
@@ -94,8 +95,8 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 	enum binding binding = read_binding(collector, entry);
 
 	if (entry->phase == PHASE_STUCK)
-		add_gap(collector, entry->pci,
-			"its driver did not answer in time; see rdmacost-reclaim(1)");
+		collector_add_gap(collector, entry->pci,
+				  "its driver did not answer in time; see rdmacost-reclaim(1)");
 	if (binding == UNBINDING) {
 		function->unbinding = entry->action;
 		function->driver = entry->driver;
@@ -115,11 +116,11 @@ void collect_parked(struct collector *collector)
 {
 	/* A run that changes the machine reads the journal itself. */
 	WITH_STAKES(collector, STAKES_NONE);
-	struct parkings journal = read_ledger(collector, LEDGER_JOURNAL), persisted;
+	struct parkings journal = read_state_file(collector, STATE_JOURNAL), persisted;
 
 	if (!journal.count)
 		return;
-	persisted = read_ledger(collector, LEDGER_PARKED);
+	persisted = read_state_file(collector, STATE_PARKED);
 	array_for_each_pointer(entry, &journal)
 		if (entry->phase != PHASE_RAISED && entry->phase != PHASE_RELEASED &&
 		    is_present(collector, entry))
@@ -174,7 +175,7 @@ static void add_measurement(struct collector *collector, struct function *functi
 
 void collect_state(struct collector *collector)
 {
-	struct parkings persisted = read_ledger(collector, LEDGER_PARKED);
+	struct parkings persisted = read_state_file(collector, STATE_PARKED);
 	struct machine *machine = collector->machine;
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct measurements measurements = { 0 };
@@ -184,7 +185,8 @@ void collect_state(struct collector *collector)
 		mark_came_back(function, &persisted);
 	if (read_stored(collector, MEASUREMENTS_PATH, &text) &&
 	    measurements_parse(collector->arena, &text, &measurements, &error))
-		add_gap(collector, MEASUREMENTS_PATH, arena_strdup(collector->arena, error.text));
+		collector_add_gap(collector, MEASUREMENTS_PATH,
+				  arena_strdup(collector->arena, error.text));
 	array_for_each(stored, &measurements) {
 		struct function *function = machine_find(machine, stored->pci);
 

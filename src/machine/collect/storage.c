@@ -33,13 +33,13 @@ static void read_nvme_controllers(struct collector *collector)
 {
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "/sys/class/nvme");
+	collector_listing(collector, &names, "/sys/class/nvme");
 	array_for_each_pointer(name, &names) {
 		const char *state;
 
-		if (!streq(read_text(collector, "/sys/class/nvme/%s/transport", name), "rdma"))
+		if (!streq(collector_text(collector, "/sys/class/nvme/%s/transport", name), "rdma"))
 			continue;
-		state = read_text(collector, "/sys/class/nvme/%s/state", name);
+		state = collector_text(collector, "/sys/class/nvme/%s/state", name);
 		*array_push(collector->arena, &collector->machine->storage_clients) =
 			(struct storage_client){
 				arena_printf(collector->arena, "the NVMe controller %s (%s)", name,
@@ -55,7 +55,7 @@ static void read_srp_targets(struct collector *collector)
 	WITH_STAKES(collector, STAKES_NEWER_USE);
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "/sys/kernel/config/target/srpt");
+	collector_listing(collector, &names, "/sys/kernel/config/target/srpt");
 	array_for_each_pointer(name, &names) {
 		if (is_one_of(name, "discovery_auth version"))
 			continue;

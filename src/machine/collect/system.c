@@ -9,15 +9,15 @@
 static void read_identity(struct collector *collector)
 {
 	struct system *system = &collector->machine->system;
-	AUTO_FREE char *records = read_records(collector, NULL, "system");
+	AUTO_FREE char *records = collector_records(collector, NULL, "system");
 	struct record record;
 	uint64_t page_size;
 
 	system->live = host_is_live(collector->host);
 	system->page_size = fact_unknown("not in the capture");
 	if (!record_next(&(char *){ records }, &record)) {
-		system->hostname = read_text(collector, "/proc/sys/kernel/hostname");
-		system->kernel = read_text(collector, "/proc/sys/kernel/osrelease");
+		system->hostname = collector_text(collector, "/proc/sys/kernel/hostname");
+		system->kernel = collector_text(collector, "/proc/sys/kernel/osrelease");
 		return;
 	}
 	system->hostname = field_text(collector, &record, "hostname");
@@ -34,7 +34,7 @@ static void read_identity(struct collector *collector)
 
 static void read_lockdown(struct collector *collector)
 {
-	const char *levels = read_text(collector, "/sys/kernel/security/lockdown");
+	const char *levels = collector_text(collector, "/sys/kernel/security/lockdown");
 	const char *chosen = levels ? strchr(levels, '[') : NULL;
 
 	if (!chosen)
@@ -144,7 +144,7 @@ static void read_meminfo(struct collector *collector)
 	system->total_bytes = lines[MEM_TOTAL];
 	system->available_bytes = lines[MEM_AVAILABLE];
 	system->unexplained_bytes =
-		err ? fact_unknown(read_failure(collector, err)) : unexplained(lines);
+		err ? fact_unknown(collector_failure(collector, err)) : unexplained(lines);
 }
 
 void collect_system(struct collector *collector)

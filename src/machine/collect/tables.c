@@ -104,7 +104,7 @@ static void add_failure(struct collector *collector, struct function *function,
 {
 	reason = reason ?: "no reason was recorded";
 	add_absence(collector, function, table, reason);
-	add_gap(collector, "the driver's tables", reason);
+	collector_add_gap(collector, "the driver's tables", reason);
 }
 
 static void add_part(struct collector *collector, struct function *function, const char *name,
@@ -154,7 +154,7 @@ static void read_tables(struct collector *collector)
 {
 	AUTO_FREE char *records = NULL;
 	int err = collector_query(collector, &records, "driver-tables/all");
-	const char *obstacle = err ? read_failure(collector, err) : NULL;
+	const char *obstacle = err ? collector_failure(collector, err) : NULL;
 	struct record record;
 
 	for (char *cursor = records; !err && record_next(&cursor, &record);) {

@@ -8,7 +8,7 @@ void collect_vdpa(struct collector *collector)
 	WITH_STAKES(collector, STAKES_NEWER_USE);
 	AUTO_LISTING struct listing names = { 0 };
 
-	read_listing(collector, &names, "/sys/bus/vdpa/devices");
+	collector_listing(collector, &names, "/sys/bus/vdpa/devices");
 	array_for_each_pointer(name, &names) {
 		AUTO_FREE char *target = NULL;
 		struct function *nearest = NULL;

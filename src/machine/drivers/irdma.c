@@ -6,7 +6,7 @@ static void collect_module(struct collector *collector)
 {
 	AUTO_LISTING struct listing parameters = { 0 };
 
-	read_listing(collector, &parameters, "/sys/module/irdma/parameters");
+	collector_listing(collector, &parameters, "/sys/module/irdma/parameters");
 	collector->machine->system.irdma_has_limits_sel = listing_has(&parameters, "limits_sel");
 }
 

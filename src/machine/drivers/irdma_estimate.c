@@ -40,7 +40,8 @@ static struct range intel_range(struct collector *collector, const struct chip *
 {
 	struct range range = chip->intel;
 
-	if (read_number(collector, PARAMETERS "%s", chip->selector).value <= chip->last_published)
+	if (collector_number(collector, PARAMETERS "%s", chip->selector).value <=
+	    chip->last_published)
 		return range;
 	return (struct range){ range.high, 0,
 			       arena_printf(collector->arena, "%s; %s asks for more than that",

@@ -5,7 +5,7 @@
 static enum truth has_fair_scan(struct collector *collector)
 {
 	WITH_STAKES(collector, STAKES_NONE);
-	AUTO_FREE char *records = read_records(
+	AUTO_FREE char *records = collector_records(
 		collector, NULL, "btf-member/mlx4_core/mlx4_mfunc_master_ctx/next_slave");
 	struct record record;
 

@@ -21,7 +21,7 @@ static const char *why_no_counter(struct collector *collector, struct fact total
 {
 	AUTO_LISTING struct listing entries = { 0 };
 
-	if (!streq(total.note, read_failure(collector, -ENOENT)) ||
+	if (!streq(total.note, collector_failure(collector, -ENOENT)) ||
 	    !collector->machine->system.complete)
 		return arena_printf(collector->arena, "mlx5's firmware-page counter: %s",
 				    total.note);
@@ -40,13 +40,14 @@ static void split_total(struct collector *collector, struct function *function, 
 	uint64_t own = total;
 	bool sound = true;
 
-	read_listing(collector, &files, DEBUGFS "%s/pages", function->name);
+	collector_listing(collector, &files, DEBUGFS "%s/pages", function->name);
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		AUTO_FREE char *file = xasprintf("fw_pages_%s", types[i]);
 
 		if (!listing_has(&files, file))
 			continue;
-		shares[i] = read_number(collector, DEBUGFS "%s/pages/%s", function->name, file);
+		shares[i] =
+			collector_number(collector, DEBUGFS "%s/pages/%s", function->name, file);
 		sound &= shares[i].known && !__builtin_sub_overflow(own, shares[i].value, &own);
 		if (streq(types[i], "host_pf") && fact_positive(shares[i]))
 			add_tie(collector, function, EVIDENCE_DPU_HOST, VERDICT_BUSY,
@@ -67,13 +68,13 @@ static void split_total(struct collector *collector, struct function *function, 
 static bool read_firmware_pages(struct collector *collector, struct function *function)
 {
 	struct fact total =
-		read_number(collector, DEBUGFS "%s/pages/fw_pages_total", function->name);
+		collector_number(collector, DEBUGFS "%s/pages/fw_pages_total", function->name);
 	struct reading *reading = array_push(collector->arena, &function->memory.readings);
 
 	reading->method = METHOD_COUNTER;
 	reading->source = "mlx5 firmware pages";
 	if (total.known && total.value > UINT32_MAX)
-		total = fact_unknown(read_failure(collector, -EINVAL));
+		total = fact_unknown(collector_failure(collector, -EINVAL));
 	if (!total.known) {
 		reading->bytes = fact_unknown(why_no_counter(collector, total));
 		return false;
@@ -97,7 +98,7 @@ static struct fact sum_mkey_buckets(struct collector *collector, const char *fol
 
 		if (parse_u64(bucket, &order) || order > LARGEST_MTT_BUCKET)
 			continue;
-		keys = read_number(collector, "%s/%s/cur", folder, bucket);
+		keys = collector_number(collector, "%s/%s/cur", folder, bucket);
 		if (!keys.known || keys.value > UINT32_MAX)
 			return fact_unknown(keys.known ? NULL : keys.note);
 		bytes += (keys.value << order) * MKEY_ENTRY_BYTES;
@@ -111,7 +112,7 @@ static bool read_mkey_folder(struct collector *collector, struct function *funct
 	AUTO_FREE char *folder = xasprintf("%s/mr_cache", parent);
 	AUTO_LISTING struct listing buckets = { 0 };
 
-	if (!read_listing(collector, &buckets, "%s", folder))
+	if (!collector_listing(collector, &buckets, "%s", folder))
 		return false;
 	function->mlx5.mkey_cache = where;
 	function->mlx5.mkey_cache_bytes = sum_mkey_buckets(collector, folder, &buckets);
@@ -146,17 +147,17 @@ static void read_failed_command(struct collector *collector, struct function *fu
 				const char *name)
 {
 	AUTO_FREE char *folder = xasprintf(DEBUGFS "%s/commands/%s", function->name, name);
-	struct fact failed = read_number(collector, "%s/failed", folder), status, refused;
+	struct fact failed = collector_number(collector, "%s/failed", folder), status, refused;
 	AUTO_LISTING struct listing files = { 0 };
 
 	if (!fact_positive(failed))
 		return;
-	status = read_number(collector, "%s/last_failed_mbox_status", folder);
+	status = collector_number(collector, "%s/last_failed_mbox_status", folder);
 	if (status.known && status.value != STATUS_LIMITS_EXCEEDED &&
 	    status.value != STATUS_NO_RESOURCES)
 		return;
-	refused = read_number(collector, "%s/failed_mbox_status", folder);
-	read_listing(collector, &files, "%s", folder);
+	refused = collector_number(collector, "%s/failed_mbox_status", folder);
+	collector_listing(collector, &files, "%s", folder);
 	*array_push(collector->arena, &function->mlx5.failed_commands) = (struct failed_command){
 		.name = arena_strdup(collector->arena, name),
 		.count = refused.known ? refused.value : failed.value,
@@ -170,7 +171,7 @@ static void read_failed_commands(struct collector *collector, struct function *f
 {
 	AUTO_LISTING struct listing commands = { 0 };
 
-	read_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
+	collector_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
 	array_for_each_pointer(name, &commands)
 		if (asks_for_a_resource(name))
 			read_failed_command(collector, function, name);
@@ -193,7 +194,7 @@ static void read_socket_direct(struct collector *collector, const struct functio
 	const char **own = TAKE(collector->unseen);
 	AUTO_LISTING struct listing files = { 0 };
 
-	read_listing(collector, &files, DEBUGFS "%s/multi-pf", primary->name);
+	collector_listing(collector, &files, DEBUGFS "%s/multi-pf", primary->name);
 	array_for_each_pointer(file, &files) {
 		AUTO_FREE char *text = NULL;
 		struct function *member;
@@ -222,7 +223,7 @@ static void read_groups(struct collector *collector, struct function *function)
 		switchdev |= strstr(aux->name, "-rep.") != NULL;
 		multiport |= strstr(aux->name, ".multiport.") != NULL;
 	}
-	if (streq(read_text(collector, DEBUGFS "%s/lag/state", function->name), "active"))
+	if (streq(collector_text(collector, DEBUGFS "%s/lag/state", function->name), "active"))
 		tie_to_group(collector, function, EVIDENCE_LAG,
 			     "a member of an active hardware LAG");
 	if (multiport)
@@ -264,7 +265,7 @@ static void read_health(struct collector *collector, struct function *function, 
 	WITH_STAKES(collector, STAKES_NONE);
 
 	if (has_counter)
-		function->mlx5.pages_alloc_failed = read_number(
+		function->mlx5.pages_alloc_failed = collector_number(
 			collector, DEBUGFS "%s/pages/fw_pages_alloc_failed", function->name);
 	if (collector->figures_only || collector->use_only)
 		return;
@@ -285,7 +286,7 @@ static void collect_function(struct collector *collector, struct function *funct
 static void collect_module(struct collector *collector)
 {
 	collector->machine->system.mlx5_prof_sel =
-		read_number(collector, "/sys/module/mlx5_core/parameters/prof_sel");
+		collector_number(collector, "/sys/module/mlx5_core/parameters/prof_sel");
 }
 
 const struct driver_support mlx5_support = {

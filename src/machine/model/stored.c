@@ -21,10 +21,10 @@ enum {
 
 static const struct {
 	const char *header, *path;
-} ledgers[LEDGER_COUNT] = {
-	[LEDGER_JOURNAL] = { "rdmacost-journal", RUN_FOLDER "/journal" },
-	[LEDGER_PARKED] = { "rdmacost-parked", ETC_FOLDER "/parked" },
-	[LEDGER_ATTEMPTS] = { "rdmacost-attempts", LIB_FOLDER "/attempts" },
+} state_files[STATE_FILES] = {
+	[STATE_JOURNAL] = { "rdmacost-journal", RUN_FOLDER "/journal" },
+	[STATE_PARKED] = { "rdmacost-parked", ETC_FOLDER "/parked" },
+	[STATE_ATTEMPTS] = { "rdmacost-attempts", LIB_FOLDER "/attempts" },
 };
 
 static const char *const phase_names[PHASE_COUNT] = {
@@ -37,14 +37,14 @@ struct reader {
 	struct record record;
 	const char *bad_key;	/* the first field that was missing or wrong */
 	struct buffer comments; /* since the last record */
-	enum ledger ledger;
+	enum state_file which;
 	struct parkings *parkings;
 	struct measurements *measurements;
 };
 
-const char *ledger_path(enum ledger ledger)
+const char *state_path(enum state_file which)
 {
-	return ledgers[ledger].path;
+	return state_files[which].path;
 }
 
 bool is_driver_name(const char *name)
@@ -187,7 +187,7 @@ static void read_function(struct reader *reader)
 	entry->device_id = get_id(reader, "device");
 	entry->mac = get_address(reader, "mac");
 	entry->guid = get_address(reader, "guid");
-	if (reader->ledger != LEDGER_JOURNAL)
+	if (reader->which != STATE_JOURNAL)
 		return;
 	for (enum phase phase = PHASE_NONE; phase < PHASE_COUNT; phase++)
 		if (streq(record_get(&reader->record, "phase"), phase_names[phase]))
@@ -226,9 +226,9 @@ static bool read_parking(struct reader *reader)
 
 	if (record_is(record, "function"))
 		read_function(reader);
-	else if (record_is(record, "all") && reader->ledger == LEDGER_PARKED)
+	else if (record_is(record, "all") && reader->which == STATE_PARKED)
 		read_rule(reader);
-	else if (record_is(record, "netdev") && reader->ledger == LEDGER_JOURNAL && all->count)
+	else if (record_is(record, "netdev") && reader->which == STATE_JOURNAL && all->count)
 		read_netdev(reader, all->items[all->count - 1]);
 	else
 		return false;
@@ -321,7 +321,7 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 		else if (reader->bad_key)
 			err = error_set(error, -EINVAL, "line %zu: %s= is missing or wrong", number,
 					reader->bad_key);
-		if (!err && reader->parkings && reader->ledger == LEDGER_PARKED)
+		if (!err && reader->parkings && reader->which == STATE_PARKED)
 			err = check_words(&reader->record, number, error);
 		if (err)
 			return err;
@@ -330,12 +330,12 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 	return 0;
 }
 
-int parkings_parse(struct arena *arena, enum ledger ledger, struct buffer *text,
+int parkings_parse(struct arena *arena, enum state_file which, struct buffer *text,
 		   struct parkings *parkings, struct error *error)
 {
 	struct parkings found = { 0 };
-	struct reader reader = { .arena = arena, .ledger = ledger, .parkings = &found };
-	int err = read_lines(&reader, ledgers[ledger].header, text, read_parking, error);
+	struct reader reader = { .arena = arena, .which = which, .parkings = &found };
+	int err = read_lines(&reader, state_files[which].header, text, read_parking, error);
 
 	found.tail = take_comments(&reader);
 	buffer_release(&reader.comments);
@@ -379,9 +379,9 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 	}
 }
 
-void parkings_format(enum ledger ledger, const struct parkings *parkings, struct buffer *text)
+void parkings_format(enum state_file which, const struct parkings *parkings, struct buffer *text)
 {
-	buffer_printf(text, "%s%s version=%d\n", parkings->head ?: "", ledgers[ledger].header,
+	buffer_printf(text, "%s%s version=%d\n", parkings->head ?: "", state_files[which].header,
 		      STORED_VERSION);
 	array_for_each_pointer(entry, parkings) {
 		buffer_puts(text, entry->comments ?: "");
@@ -398,7 +398,7 @@ void parkings_format(enum ledger ledger, const struct parkings *parkings, struct
 		put_list(text, "allow", entry->allowed);
 		if (entry->link_wait_ms)
 			record_number(text, "link_wait_ms", entry->link_wait_ms);
-		if (ledger == LEDGER_JOURNAL)
+		if (which == STATE_JOURNAL)
 			format_journal_part(entry, text);
 		else if (entry->remark)
 			buffer_printf(text, " %s", entry->remark);

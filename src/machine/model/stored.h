@@ -61,11 +61,11 @@ struct parkings {
 	const char *head, *tail; /* comments before the first line and after the last */
 };
 
-enum ledger {
-	LEDGER_JOURNAL,	 /* what is parked now */
-	LEDGER_PARKED,	 /* what stays parked */
-	LEDGER_ATTEMPTS, /* what the boot unit began to park */
-	LEDGER_COUNT,
+enum state_file {
+	STATE_JOURNAL,	/* what is parked now */
+	STATE_PARKED,	/* what stays parked */
+	STATE_ATTEMPTS, /* what the boot unit began to park */
+	STATE_FILES,
 };
 
 struct measurement {
@@ -80,13 +80,13 @@ struct measurements {
 	size_t count;
 };
 
-const char *ledger_path(enum ledger ledger);
+const char *state_path(enum state_file which);
 /* These parse `text` in place. The error names the line. */
-int parkings_parse(struct arena *arena, enum ledger ledger, struct buffer *text,
+int parkings_parse(struct arena *arena, enum state_file which, struct buffer *text,
 		   struct parkings *parkings, struct error *error);
 int measurements_parse(struct arena *arena, struct buffer *text, struct measurements *measurements,
 		       struct error *error);
-void parkings_format(enum ledger ledger, const struct parkings *parkings, struct buffer *text);
+void parkings_format(enum state_file which, const struct parkings *parkings, struct buffer *text);
 void measurements_format(const struct measurements *measurements, struct buffer *text);
 /* Whether it is safe in a path, a udev rule and a modprobe file. */
 bool is_driver_name(const char *name);
@@ -98,7 +98,7 @@ struct parking *parking_describe(struct arena *arena, const struct function *fun
 				 enum parked action);
 /* Whether both are about one piece of hardware, wherever it sits, or are the same rule. */
 bool parking_same(const struct parking *a, const struct parking *b);
-/* Whether an entry of LEDGER_PARKED applies to the function. */
+/* Whether an entry of STATE_PARKED applies to the function. */
 bool parking_covers(const struct parking *entry, const struct function *function);
 /* By address, or by likeness. NULL if there is none. */
 struct parking *parkings_at(const struct parkings *parkings, const char *pci);

@@ -134,7 +134,7 @@ void cx_post_event(struct connectx *cx, struct cx_object *eq, struct cx_event ev
 	interrupt(cx, eq);
 }
 
-static void announce(struct connectx *cx, struct cx_object *cq)
+static void log_step(struct connectx *cx, struct cx_object *cq)
 {
 	if (cq->armed)
 		cx_post_event(cx, cx_find(cx, CX_EQ, cq->target),
@@ -161,7 +161,7 @@ static void complete_send(struct connectx *cx, struct cx_object *queue, uint8_t 
 		entry[63] = REQUESTER_ERROR;
 	}
 	produce(cx, &cq->ring, entry);
-	announce(cx, cq);
+	log_step(cx, cq);
 }
 
 static void run_sends(struct connectx *cx, struct cx_object *queue)
@@ -200,7 +200,7 @@ void cx_ring_uar(struct connectx *cx, unsigned offset, uint64_t value, unsigned 
 			interrupt(cx, o);
 	} else if (offset == CQ_ARM && size == 8) {
 		if (arm(o = cx_find(cx, CX_CQ, value & COUNTER_MASK), value >> 32))
-			announce(cx, o);
+			log_step(cx, o);
 	} else if (offset >= SEND_DOORBELLS && offset % SEND_DOORBELL_BYTES == 0 && size == 8) {
 		uint32_t number = (uint32_t)value >> 8;
 

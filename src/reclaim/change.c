@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "reclaim/options.h"
+#include "reclaim/change.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -18,7 +17,7 @@ static void show_progress(const char *text)
 void change_init(struct change *change, const struct command *command)
 {
 	*change = (struct change){ .command = command,
-				   .request.action = PARKED_FUNCTION,
+				   .wanted.action = PARKED_FUNCTION,
 				   .source.lists_qps = true };
 	change->session = (struct session){
 		.plan = &change->plan,
@@ -37,19 +36,9 @@ void change_release(struct change *change)
 	output_release(&change->output);
 }
 
-int option_milliseconds(const char *option, const char *text, int64_t *milliseconds)
-{
-	double seconds;
-	int status = option_seconds(option, text, &seconds);
-
-	if (!status)
-		*milliseconds = llround(seconds * 1000);
-	return status;
-}
-
 static int add_waiver(struct change *change, const char *id)
 {
-	const char *others = change->request.allowed;
+	const char *others = change->wanted.allowed;
 
 	if (!guard_exists(id))
 		return fail(STATUS_USAGE,
@@ -58,57 +47,42 @@ static int add_waiver(struct change *change, const char *id)
 	if (!guard_can_be_waived(id))
 		return fail(STATUS_USAGE, "the guard '%s' cannot be waived", id);
 	if (!is_one_of(id, others))
-		change->request.allowed = arena_printf(&change->plan.arena, "%s%s%s", others ?: "",
-						       others ? " " : "", id);
+		change->wanted.allowed = arena_printf(&change->plan.arena, "%s%s%s", others ?: "",
+						      others ? " " : "", id);
 	return 0;
 }
 
-static int add_waivers(struct change *change, const char *list)
+int change_take_waivers(void *target, char *list)
 {
 	AUTO_FREE char *copy = xstrdup(list);
 	char *rest = copy;
 	int status = 0;
 
 	while (rest && !status)
-		status = add_waiver(change, strsep(&rest, ","));
+		status = add_waiver(target, strsep(&rest, ","));
 	return status;
 }
 
-static int add_peer(struct change *change, const char *name)
+int change_take_peer(void *target, char *name)
 {
+	struct change *change = target;
 	struct peer *peer = array_push(&change->plan.arena, &change->session.peers);
 	struct error error;
 
 	if (peer_resolve(name, peer, &error))
 		return fail(STATUS_USAGE, "--ping %s", error.text);
 	if (peer->is_local)
-		plan_say(
+		plan_add_line(
 			&change->plan, &change->plan.notes,
 			"Warning: %s is this host itself, so its answer says nothing about the fabric.",
 			name);
 	return 0;
 }
 
-int change_option(struct change *change, int option)
+int change_take_rdma_only(void *target, char *value)
 {
-	switch (option) {
-	case OPTION_RDMA_ONLY:
-		change->request.action = PARKED_RDMA_ONLY;
-		return 0;
-	case 'y':
-		change->yes = true;
-		return 0;
-	case OPTION_PING:
-		return add_peer(change, optarg);
-	case OPTION_ALLOW:
-		return add_waivers(change, optarg);
-	case OPTION_TIMEOUT:
-		return option_milliseconds("--timeout", optarg, &change->session.timeout_ms);
-	case OPTION_WINDOW:
-		return option_milliseconds("--window", optarg, &change->session.window_ms);
-	default:
-		return STATUS_USAGE;
-	}
+	((struct change *)target)->wanted.action = PARKED_RDMA_ONLY;
+	return 0;
 }
 
 int change_open(struct change *change)
@@ -135,7 +109,7 @@ int change_plan(struct change *change, char *const *devices, int count, bool to_
 	if (status)
 		return status;
 	obstacle = plan->obstacle;
-	plan_make(plan, source->machine, &change->request);
+	plan_make(plan, source->machine, &change->wanted);
 	if (obstacle.id)
 		plan_refuse(plan, obstacle.id, obstacle.way_out, "%s", obstacle.text);
 	return 0;

@@ -4,7 +4,7 @@
 #include "common/command.h"
 #include "config.h"
 
-char *find_part(const char *build_folder, const char *name)
+char *helper_path(const char *build_folder, const char *name)
 {
 	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
 	const char *folders[] = { PARTS_FROM_BINDIR, build_folder };
