@@ -114,7 +114,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (status)
 		return status;
 	if (output.format == FORMAT_JSON)
-		render_ah_json(output.stream, &use);
+		json_print(output.stream, ah_use_json(&use));
 	else
 		render_ah_table(output.stream, &use);
 	return output_commit(&output) ? STATUS_WRAPPER_FAILED : use.status;

@@ -250,9 +250,9 @@ static void put_note(void *array, const char *id, const char *text)
 	json_put_text(object, "text", text);
 }
 
-void render_ah_json(FILE *out, const struct ah_use *use)
+struct json_object *ah_use_json(const struct ah_use *use)
 {
-	AUTO_JSON struct json_object *document = json_document("ah");
+	struct json_object *document = json_document("ah");
 	struct json_object *array = json_put_array(document, "command");
 
 	for (char *const *word = use->command; *word; word++)
@@ -271,5 +271,5 @@ void render_ah_json(FILE *out, const struct ah_use *use)
 	for (size_t i = 0; i < use->device_count; i++)
 		put_device(json_append_object(array), &use->devices[i]);
 	give_notes(&(struct notes){ put_note, json_put_array(document, "notes") }, use);
-	json_print(out, document);
+	return document;
 }

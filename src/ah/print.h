@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ah/use.h"
+#include "common/json.h"
 
 void render_ah_table(FILE *out, const struct ah_use *use);
-void render_ah_json(FILE *out, const struct ah_use *use);
+struct json_object *ah_use_json(const struct ah_use *use);

@@ -152,7 +152,7 @@ static int hear(struct child *child, const struct record *record)
 	} else if (record_is(record, "called-off")) {
 		child->called_off = true;
 	} else if (record_is(record, "error")) {
-		bench_meter_clear(&child->meter);
+		meter_clear(&child->meter.line);
 		return fail(STATUS_FAILED, "%s", record_get(record, "text") ?: "failed");
 	} else if (wire_get_result(record, result)) {
 		return fail(STATUS_FAILED, "%s sent a result that makes no sense", child->name);
@@ -195,7 +195,7 @@ static void listen_to_end(struct child *child)
 		if (child->args->output.stream && !child->status)
 			bench_meter_show(&child->meter, &child->progress);
 	}
-	bench_meter_clear(&child->meter);
+	meter_clear(&child->meter.line);
 }
 
 static int conclude(struct child *child, int wait_status)
@@ -221,7 +221,7 @@ int bench_run_on_devices(struct bench_args *args)
 	struct child child = {
 		.args = args,
 		.name = args->mpi ? "rdmacost-bench-mpi" : "rdmacost-bench",
-		.meter = bench_meter_start(&args->result.plan),
+		.meter = { &args->result.plan, meter_start() },
 	};
 	int wait_status = 0;
 

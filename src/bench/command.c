@@ -17,7 +17,7 @@ static int show_progress(void *meter, const struct progress *progress)
 static int run_model(struct bench_args *args)
 {
 	struct bench_plan *plan = &args->result.plan;
-	struct bench_meter meter = bench_meter_start(plan);
+	struct bench_meter meter = { plan, meter_start() };
 	int err;
 
 	plan->procs = plan->procs ?: BENCH_WORKERS_PER_DEVICE * plan->model.vfs;
@@ -26,7 +26,7 @@ static int run_model(struct bench_args *args)
 			    "%" PRIu64 " VFs need as many workers; raise --procs or lower --vfs",
 			    plan->model.vfs);
 	err = bench_simulate(&args->result, (struct observer){ show_progress, &meter });
-	bench_meter_clear(&meter);
+	meter_clear(&meter.line);
 	if (err)
 		return fail(STATUS_FAILED, "the model failed: %s", strerror(-err));
 	/* Opened late, so that Ctrl-C leaves no temporary file. A model can be run again. */
@@ -50,7 +50,7 @@ static int present(struct bench_args *args)
 
 	bench_judge(&args->result);
 	if (output->format == FORMAT_JSON)
-		bench_print_json(output->stream, &args->result);
+		json_print(output->stream, bench_json(&args->result));
 	else
 		bench_print_table(output->stream, &args->result);
 	if (output_commit(output))

@@ -4,6 +4,7 @@
 
 #include "bench/progress.h"
 #include "common/command.h"
+#include "common/meter.h"
 
 struct bench_args {
 	struct bench_result result; /* the plan first, then what came of it */
@@ -32,12 +33,9 @@ int bench_draw_up_orders(const struct bench_args *args, const struct bench_site 
 /* Leaves the output open and the result filled in, unless another MPI rank has them. */
 int bench_run_on_devices(struct bench_args *args);
 
-/* Progress on standard error, once a benchmark has taken a while. */
 struct bench_meter {
 	const struct bench_plan *plan;
-	int64_t started_ms, shown_ms;
+	struct meter line;
 };
 
-struct bench_meter bench_meter_start(const struct bench_plan *plan);
 void bench_meter_show(struct bench_meter *meter, const struct progress *progress);
-void bench_meter_clear(struct bench_meter *meter);

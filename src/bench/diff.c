@@ -36,7 +36,7 @@ int diff_bench(const struct diff_input *before, const struct diff_input *after,
 			    "--size, --pages or --touch",
 			    before->source, after->source);
 	if (output->format == FORMAT_JSON)
-		bench_diff_print_json(output->stream, &diff);
+		json_print(output->stream, bench_diff_json(&diff));
 	else
 		bench_diff_print_table(output->stream, &diff);
 	return STATUS_DONE;

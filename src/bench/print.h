@@ -5,8 +5,9 @@
 #include <stdio.h>
 
 #include "bench/result.h"
+#include "common/json.h"
 
 void bench_print_table(FILE *out, const struct bench_result *result);
-void bench_print_json(FILE *out, const struct bench_result *result);
+struct json_object *bench_json(const struct bench_result *result);
 void bench_diff_print_table(FILE *out, const struct bench_diff *diff);
-void bench_diff_print_json(FILE *out, const struct bench_diff *diff);
+struct json_object *bench_diff_json(const struct bench_diff *diff);

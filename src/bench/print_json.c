@@ -184,9 +184,9 @@ static struct json_object *build_phase(const void *context, size_t index)
 	return object;
 }
 
-void bench_print_json(FILE *out, const struct bench_result *result)
+struct json_object *bench_json(const struct bench_result *result)
 {
-	AUTO_JSON struct json_object *document = json_document("bench");
+	struct json_object *document = json_document("bench");
 	struct json_object *hosts;
 
 	json_put_text(document, "method", result->plan.model.scan ? "model" : "measured");
@@ -195,8 +195,8 @@ void bench_print_json(FILE *out, const struct bench_result *result)
 	hosts = json_put_array(document, "hosts");
 	array_for_each_pointer(host, &result->hosts)
 		put_host(json_append_object(hosts), result, host);
-	json_put_stream(document, "phases", result->phases.count, build_phase, result);
-	json_print(out, document);
+	json_put_lazy_array(document, "phases", result->phases.count, build_phase, result);
+	return document;
 }
 
 static void put_side(struct json_object *object, const char *key, const struct bench_series *series)
@@ -228,9 +228,9 @@ static void put_phase_change(struct json_object *object, const struct bench_phas
 	}
 }
 
-void bench_diff_print_json(FILE *out, const struct bench_diff *diff)
+struct json_object *bench_diff_json(const struct bench_diff *diff)
 {
-	AUTO_JSON struct json_object *document = json_document("diff");
+	struct json_object *document = json_document("diff");
 	struct json_object *list;
 
 	json_put_text(document, "compares", "bench");
@@ -251,5 +251,5 @@ void bench_diff_print_json(FILE *out, const struct bench_diff *diff)
 		json_put_text(item, "before", condition->before);
 		json_put_text(item, "after", condition->after);
 	}
-	json_print(out, document);
+	return document;
 }

@@ -7,22 +7,10 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "bench/judge.h"
+#include "common/json.h"
 
 /* Thirty years: no real time comes near it, and no sum of such overflows. */
 #define MAX_MS 1e12
-
-/* NULL unless it is there and of that type. */
-static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
-{
-	struct json_object *value = json_object_object_get(object, key);
-
-	return json_object_is_type(value, type) ? value : NULL;
-}
-
-static const char *text_member(struct json_object *object, const char *key)
-{
-	return json_object_get_string(member(object, key, json_type_string));
-}
 
 static size_t length_of(struct json_object *array)
 {
@@ -43,12 +31,12 @@ static bool add_time(struct arena *arena, struct bench_series *series, struct js
 static const char *read_series(struct arena *arena, struct json_object *object, bool with_host,
 			       struct bench_series *series)
 {
-	struct json_object *runs = member(object, "runs_ms", json_type_array);
+	struct json_object *runs = json_get(object, "runs_ms", json_type_array);
 	struct bench_device *device = arena_new(arena, struct bench_device);
-	const char *host = text_member(object, "host");
+	const char *host = json_get_text(object, "host");
 
 	series->device = device;
-	device->name = arena_strdup(arena, text_member(object, "name"));
+	device->name = arena_strdup(arena, json_get_text(object, "name"));
 	if (!device->name)
 		return "has no name";
 	device->label =
@@ -64,20 +52,20 @@ static const char *read_series(struct arena *arena, struct json_object *object, 
 static int read_phase(struct bench_result *result, struct json_object *object, bool with_host,
 		      struct error *error)
 {
-	struct json_object *devices = member(object, "devices", json_type_array);
-	struct json_object *region = member(object, "region", json_type_object);
+	struct json_object *devices = json_get(object, "devices", json_type_array);
+	struct json_object *region = json_get(object, "region", json_type_object);
 	size_t index = result->phases.count;
 	struct bench_phase *phase = array_push(&result->arena, &result->phases);
 	CLEANUP(map_release) struct map labels = { 0 };
 
-	phase->name = arena_strdup(&result->arena, text_member(object, "name"));
+	phase->name = arena_strdup(&result->arena, json_get_text(object, "name"));
 	if (!phase->name || !length_of(devices))
 		return error_set(error, -EINVAL, "phases[%zu] needs a name and devices", index);
-	phase->failures.count = json_object_get_uint64(member(object, "errors", json_type_int));
+	phase->failures.count = json_object_get_uint64(json_get(object, "errors", json_type_int));
 	phase->region = (struct bench_region){
-		json_object_get_uint64(member(region, "bytes", json_type_int)),
-		streq(text_member(region, "pages"), "huge"),
-		json_object_get_boolean(member(region, "touched", json_type_boolean)),
+		json_object_get_uint64(json_get(region, "bytes", json_type_int)),
+		streq(json_get_text(region, "pages"), "huge"),
+		json_object_get_boolean(json_get(region, "touched", json_type_boolean)),
 	};
 	for (size_t i = 0; i < length_of(devices); i++) {
 		struct bench_series *series = array_push(&result->arena, &phase->series);
@@ -118,15 +106,16 @@ static void add_conditions(struct saved_result *saved, const char *prefix,
 static void add_host_conditions(struct saved_result *saved, struct json_object *host,
 				bool with_host)
 {
-	struct json_object *devices = member(host, "devices", json_type_array);
-	const char *name = text_member(host, "name");
+	struct json_object *devices = json_get(host, "devices", json_type_array);
+	const char *name = json_get_text(host, "name");
 	AUTO_FREE char *prefix = with_host ? xasprintf("%s: ", name ?: "") : xstrdup("");
 
 	add_conditions(saved, prefix, host, NULL);
-	add_conditions(saved, prefix, member(host, "variables", json_type_object), NULL);
+	add_conditions(saved, prefix, json_get(host, "variables", json_type_object), NULL);
 	for (size_t i = 0; i < length_of(devices); i++) {
 		struct json_object *device = json_object_array_get_idx(devices, i);
-		AUTO_FREE char *own = xasprintf("%s%s ", prefix, text_member(device, "name") ?: "");
+		AUTO_FREE char *own =
+			xasprintf("%s%s ", prefix, json_get_text(device, "name") ?: "");
 
 		add_conditions(saved, own, device, "name");
 	}
@@ -134,8 +123,8 @@ static void add_host_conditions(struct saved_result *saved, struct json_object *
 
 int saved_read(struct json_object *document, struct saved_result *saved, struct error *error)
 {
-	struct json_object *phases = member(document, "phases", json_type_array);
-	struct json_object *hosts = member(document, "hosts", json_type_array);
+	struct json_object *phases = json_get(document, "phases", json_type_array);
+	struct json_object *hosts = json_get(document, "hosts", json_type_array);
 	/* Two lone hosts are compared device by device, whatever they are called. */
 	bool with_host = length_of(hosts) > 1;
 
@@ -146,9 +135,9 @@ int saved_read(struct json_object *document, struct saved_result *saved, struct 
 		if (read_phase(&saved->result, json_object_array_get_idx(phases, i), with_host,
 			       error))
 			return -EINVAL;
-	saved->is_model = streq(text_member(document, "method"), "model");
-	add_conditions(saved, "", member(document, "settings", json_type_object), NULL);
-	add_conditions(saved, "model ", member(document, "model", json_type_object), NULL);
+	saved->is_model = streq(json_get_text(document, "method"), "model");
+	add_conditions(saved, "", json_get(document, "settings", json_type_object), NULL);
+	add_conditions(saved, "model ", json_get(document, "model", json_type_object), NULL);
 	for (size_t i = 0; i < length_of(hosts); i++)
 		add_host_conditions(saved, json_object_array_get_idx(hosts, i), with_host);
 	bench_judge(&saved->result);

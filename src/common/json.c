@@ -2,6 +2,7 @@
 #include "common/json.h"
 
 #include <math.h>
+#include <printbuf.h>
 
 #include "base/text.h"
 
@@ -10,7 +11,7 @@ enum {
 	PRETTY = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
 };
 
-struct stream {
+struct lazy_array {
 	size_t count;
 	struct json_object *(*build)(const void *context, size_t index);
 	const void *context;
@@ -117,69 +118,70 @@ struct json_object *json_append_object(struct json_object *array)
 	return json_append(array, json_new_object());
 }
 
-void json_put_stream(struct json_object *document, const char *key, size_t count,
-		     struct json_object *(*build)(const void *context, size_t index),
-		     const void *context)
+const char *json_serialize(struct json_object *document)
 {
-	struct stream *stream = xcalloc(1, sizeof(*stream));
-
-	*stream = (struct stream){ count, build, context };
-	json_object_set_userdata(json_put_array(document, key), stream, json_object_free_userdata);
+	return must_exist((void *)json_object_to_json_string_ext(document, PRETTY));
 }
 
-static const char *serialize(struct json_object *value, int flags)
+static int serialize_lazily(struct json_object *array, struct printbuf *out, int level, int flags)
 {
-	return must_exist((void *)json_object_to_json_string_ext(value, flags));
-}
+	const struct lazy_array *lazy = json_object_get_userdata(array);
+	int count = 0, failed = printbuf_strappend(out, "[") < 0;
 
-static void print_indented(FILE *out, struct json_object *value, int indent)
-{
-	const char *text = serialize(value, PRETTY), *end;
+	for (size_t i = 0; i < lazy->count; i++) {
+		AUTO_JSON struct json_object *item = lazy->build(lazy->context, i);
+		AUTO_FREE char *text = item ? xstrdup(json_serialize(item)) : NULL;
 
-	for (; (end = strchr(text, '\n')); text = end + 1) {
-		const char *next = end + 1 + strspn(end + 1, " ");
-
-		fwrite(text, 1, (size_t)(end - text), out);
-		/* json-c spreads an empty array over two lines. */
-		if (end[-1] == '[' && *next == ']')
-			end = next - 1;
-		else
-			fprintf(out, "\n%*s", indent, "");
+		if (!item)
+			continue;
+		failed |= count++ && printbuf_strappend(out, ",") < 0;
+		for_each_line(line, text)
+			failed |= sprintbuf(out, "\n    %s", line) < 0;
 	}
-	fputs(text, out);
+	return failed ? -1 : sprintbuf(out, "\n  ]");
 }
 
-static void print_stream(FILE *out, const struct stream *stream)
+void json_put_lazy_array(struct json_object *document, const char *key, size_t count,
+			 struct json_object *(*build)(const void *context, size_t index),
+			 const void *context)
 {
-	fputc('[', out);
-	for (size_t i = 0; i < stream->count; i++) {
-		AUTO_JSON struct json_object *item = stream->build(stream->context, i);
+	struct lazy_array lazy = { count, build, context };
 
-		fputs(i ? ",\n    " : "\n    ", out);
-		print_indented(out, item, 4);
-	}
-	fputs(stream->count ? "\n  ]" : "]", out);
+	json_object_set_serializer(json_put_array(document, key), serialize_lazily,
+				   xmemdup(&lazy, sizeof(lazy)), json_object_free_userdata);
 }
 
 void json_print(FILE *out, struct json_object *document)
 {
-	const char *separator = "\n";
-
-	fputc('{', out);
-	json_object_object_foreach(document, key, value) {
-		AUTO_JSON struct json_object *name = json_text(key);
-
-		fprintf(out, "%s  %s: ", separator, serialize(name, PRETTY));
-		if (json_object_is_type(value, json_type_array) && json_object_get_userdata(value))
-			print_stream(out, json_object_get_userdata(value));
-		else
-			print_indented(out, value, 2);
-		separator = ",\n";
-	}
-	fputs("\n}\n", out);
+	fprintf(out, "%s\n", json_serialize(document));
+	json_object_put(document);
 }
 
 void json_print_line(FILE *out, struct json_object *document)
 {
-	fprintf(out, "%s\n", serialize(document, JSON_C_TO_STRING_NOSLASHESCAPE));
+	fprintf(out, "%s\n",
+		(const char *)must_exist((void *)json_object_to_json_string_ext(
+			document, JSON_C_TO_STRING_NOSLASHESCAPE)));
+	json_object_put(document);
+}
+
+struct json_object *json_get(struct json_object *object, const char *key, enum json_type type)
+{
+	struct json_object *value = json_object_object_get(object, key);
+
+	return json_object_is_type(value, type) ? value : NULL;
+}
+
+const char *json_get_text(struct json_object *object, const char *key)
+{
+	return json_object_get_string(json_get(object, key, json_type_string));
+}
+
+struct fact json_get_count(struct json_object *object, const char *key)
+{
+	struct json_object *value = json_get(object, key, json_type_int);
+
+	if (!value || json_object_get_int64(value) < 0)
+		return fact_unknown(NULL);
+	return fact_known(json_object_get_uint64(value), NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Building and printing JSON documents with json-c. A NULL object is JSON's null. */
+/* Building, printing and reading JSON with json-c. A NULL object is JSON's null. */
 #pragma once
 
 #include <json.h>
@@ -39,13 +39,20 @@ struct json_object *json_put_array(struct json_object *object, const char *key);
 struct json_object *json_append_object(struct json_object *array);
 
 /*
- * An array whose items are built one at a time while json_print() runs, and then freed, so that a
- * long one costs no memory. It must be a member of the document itself.
+ * A member of the document whose items are built one at a time while it is printed; NULL leaves one
+ * out. As a whole tree, the report on 4,000 functions would not fit benchmarks/report's 64 MiB.
  */
-void json_put_stream(struct json_object *document, const char *key, size_t count,
-		     struct json_object *(*build)(const void *context, size_t index),
-		     const void *context);
+void json_put_lazy_array(struct json_object *document, const char *key, size_t count,
+			 struct json_object *(*build)(const void *context, size_t index),
+			 const void *context);
 
+/* The text lasts as long as the document. */
+const char *json_serialize(struct json_object *document);
+/* These free the document. The second is for JSON lines, and takes no lazy array. */
 void json_print(FILE *out, struct json_object *document);
-/* On one line, for JSON lines. Not for documents with streams. */
 void json_print_line(FILE *out, struct json_object *document);
+
+/* NULL, or unknown, unless the member is there and of that type. `object` may be NULL. */
+struct json_object *json_get(struct json_object *object, const char *key, enum json_type type);
+const char *json_get_text(struct json_object *object, const char *key);
+struct fact json_get_count(struct json_object *object, const char *key);

@@ -4,6 +4,7 @@ core_sources += files(
   'command.c',
   'helpers.c',
   'json.c',
+  'meter.c',
   'options.c',
   'output.c',
   'owners.c',

@@ -18,11 +18,16 @@ static char *printable(char *taken)
 	return text_printable(text);
 }
 
+bool terminal_can_redraw(FILE *out)
+{
+	return isatty(fileno(out)) && !streq(getenv("TERM"), "dumb");
+}
+
 bool colour_wanted(FILE *out)
 {
 	const char *no_color = getenv("NO_COLOR");
 
-	return !(no_color && *no_color) && !streq(getenv("TERM"), "dumb") && isatty(fileno(out));
+	return !(no_color && *no_color) && terminal_can_redraw(out);
 }
 
 void print_toned(FILE *out, enum tone tone, const char *format, ...)

@@ -21,7 +21,8 @@ enum tone {
 	TONE_BAD,
 };
 
-/* On a terminal only, and never under NO_COLOR or TERM=dumb. */
+bool terminal_can_redraw(FILE *out);
+/* On such a terminal only, and never under NO_COLOR. */
 bool colour_wanted(FILE *out);
 /* One run of text, with no line end. */
 PRINTF_LIKE(3) void print_toned(FILE *out, enum tone tone, const char *format, ...);

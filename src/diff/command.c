@@ -39,7 +39,7 @@ static void print_comparison(struct args *args)
 {
 	fleet_compare(&args->fleet);
 	if (args->output.format == FORMAT_JSON)
-		render_fleet_json(args->output.stream, &args->fleet);
+		json_print(args->output.stream, fleet_json(&args->fleet));
 	else
 		render_fleet(args->output.stream, &args->fleet, args->all);
 }

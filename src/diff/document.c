@@ -4,6 +4,7 @@
 
 #include "base/paste.h"
 #include "base/text.h"
+#include "common/json.h"
 #include "diff/fleet.h"
 
 enum {
@@ -71,9 +72,7 @@ static int parse_object(const char *text, struct json_object **document, struct 
 
 const char *document_kind(struct json_object *document)
 {
-	struct json_object *kind = json_object_object_get(document, "kind");
-
-	return json_object_is_type(kind, json_type_string) ? json_object_get_string(kind) : NULL;
+	return json_get_text(document, "kind");
 }
 
 static int check_header(struct json_object *document, struct error *error)

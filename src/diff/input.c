@@ -32,13 +32,12 @@ static int report_on(const char *path, struct host *host, struct json_object **d
 		     struct error *error)
 {
 	AUTO_MACHINE struct machine *machine = collect(host);
+	AUTO_JSON struct json_object *report = NULL;
 	AUTO_BUFFER struct buffer text = { 0 };
-	FILE *stream = must_exist(open_memstream(&text.data, &text.size));
 
 	assess(machine);
-	render_report_json(stream, machine);
-	fclose(stream);
-	text.capacity = text.size + 1;
+	report = report_json(machine);
+	buffer_puts(&text, json_serialize(report));
 	return diff_blame(path, document_parse(&text, document, error), error);
 }
 

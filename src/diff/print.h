@@ -4,8 +4,9 @@
 
 #include <stdio.h>
 
+#include "common/json.h"
 #include "diff/model.h"
 
 /* Without `all`, long lists of hosts, groups and differences are cut short. */
 void render_fleet(FILE *out, const struct fleet *fleet, bool all);
-void render_fleet_json(FILE *out, const struct fleet *fleet);
+struct json_object *fleet_json(const struct fleet *fleet);

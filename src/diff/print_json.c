@@ -86,15 +86,15 @@ static void fill_totals(struct json_object *object, const struct fleet *fleet)
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }
 
-void render_fleet_json(FILE *out, const struct fleet *fleet)
+struct json_object *fleet_json(const struct fleet *fleet)
 {
-	AUTO_JSON struct json_object *document = json_document("diff");
+	struct json_object *document = json_document("diff");
 	struct json_object *skipped;
 
 	json_put_text(document, "compares", "report");
 	json_put_double(document, "tolerance_percent", fleet->tolerance_percent);
-	json_put_stream(document, "groups", fleet->groups.count, build_group, fleet);
-	json_put_stream(document, "outliers", fleet->outliers.count, build_outlier, fleet);
+	json_put_lazy_array(document, "groups", fleet->groups.count, build_group, fleet);
+	json_put_lazy_array(document, "outliers", fleet->outliers.count, build_outlier, fleet);
 	fill_totals(json_put_object(document, "totals"), fleet);
 	skipped = json_put_array(document, "skipped");
 	array_for_each(input, &fleet->skipped) {
@@ -103,5 +103,5 @@ void render_fleet_json(FILE *out, const struct fleet *fleet)
 		json_put_text(item, "source", input->source);
 		json_put_text(item, "reason", input->reason);
 	}
-	json_print(out, document);
+	return document;
 }

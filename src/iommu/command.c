@@ -133,7 +133,6 @@ static int read_machine(struct args *args, char *const *names, int count, struct
 static int run(const struct command *command, int argc, char **argv)
 {
 	CLEANUP(release_args) struct args args = { 0 };
-	AUTO_JSON struct json_object *document = NULL;
 	struct iommu_state state = { 0 };
 	int status = parse_options(command, argc, argv, &args);
 
@@ -148,12 +147,10 @@ static int run(const struct command *command, int argc, char **argv)
 	status = status ?: output_open(&args.output, stdout);
 	if (status)
 		return status;
-	if (args.output.format == FORMAT_JSON) {
-		document = iommu_json(&state);
-		json_print(args.output.stream, document);
-	} else {
+	if (args.output.format == FORMAT_JSON)
+		json_print(args.output.stream, iommu_json(&state));
+	else
 		render_iommu(args.output.stream, &state);
-	}
 	return output_commit(&args.output);
 }
 

@@ -6,47 +6,33 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "base/clock.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "common/meter.h"
 #include "common/options.h"
 #include "pages/print.h"
 
-enum {
-	PROGRESS_AFTER_MS = 1000,
-	PROGRESS_EVERY_MS = 200,
-	PROGRESS_LOG_EVERY_MS = 10000,
-};
-
-struct meter {
+struct dump_meter {
 	struct dump_progress progress;
+	struct meter line;
 	uint64_t file_size; /* 0 for a pipe */
-	int64_t due_ms;
-	bool terminal, drawn;
 };
 
 static void show_progress(struct dump_progress *progress, uint64_t file_bytes, uint64_t records)
 {
-	struct meter *meter = (struct meter *)progress;
-	int64_t now = monotonic_ms();
+	struct dump_meter *meter = (struct dump_meter *)progress;
+	bool has_end = meter->file_size >= file_bytes;
 
-	if (now < meter->due_ms)
-		return;
-	meter->due_ms = now + (meter->terminal ? PROGRESS_EVERY_MS : PROGRESS_LOG_EVERY_MS);
-	meter->drawn = meter->terminal;
-	fprintf(stderr, "%srdmacost: read %s", meter->terminal ? "\r" : "",
-		format_bytes(file_bytes).text);
-	if (meter->file_size >= file_bytes)
-		fprintf(stderr, " of %s", format_bytes(meter->file_size).text);
-	fprintf(stderr, ", %" PRIu64 " record%s%s", records, plural(records),
-		meter->terminal ? "\033[K" : "\n");
+	meter_show(&meter->line, "read %s%s%s, %" PRIu64 " record%s", format_bytes(file_bytes).text,
+		   has_end ? " of " : "", has_end ? format_bytes(meter->file_size).text : "",
+		   records, plural(records));
 }
 
 static int read_dump(const char *path, struct dump *dump)
 {
 	const char *name = streq(path, "-") ? "standard input" : path;
-	struct meter meter = { .progress = { show_progress } };
+	struct dump_meter meter = { { show_progress }, meter_start() };
 	struct error error;
 	AUTO_CLOSE int fd = dump_open(path, &error);
 	struct stat file;
@@ -57,12 +43,9 @@ static int read_dump(const char *path, struct dump *dump)
 			    error.text);
 	if (!fstat(fd, &file) && S_ISREG(file.st_mode))
 		meter.file_size = (uint64_t)file.st_size;
-	meter.terminal = isatty(STDERR_FILENO) && !streq(getenv("TERM"), "dumb");
-	meter.due_ms = monotonic_ms() + PROGRESS_AFTER_MS;
 	/* Nobody wants a meter across what they are pasting. */
 	err = dump_read(fd, dump, isatty(fd) ? NULL : &meter.progress, &error);
-	if (meter.drawn)
-		fputs("\r\033[K", stderr);
+	meter_clear(&meter.line);
 	return err ? fail(err == -EIO ? STATUS_FAILED : STATUS_USAGE, "%s: %s", name, error.text) :
 		     0;
 }
@@ -119,7 +102,7 @@ static int run_pages(const struct command *command, int argc, char **argv)
 	if (choice.module && !has_owner(&dump.owners, choice.module))
 		notice("'%s' owns nothing in this dump", choice.module);
 	if (output.format == FORMAT_JSON)
-		render_pages_json(output.stream, &dump, choice);
+		json_print(output.stream, dump_json(&dump, choice));
 	else
 		render_pages(output.stream, &dump, choice);
 	return output_commit(&output);

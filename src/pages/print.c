@@ -109,9 +109,9 @@ void render_pages(FILE *out, const struct dump *dump, struct stack_choice choice
 	arena_release(&notes.arena);
 }
 
-void render_pages_json(FILE *out, const struct dump *dump, struct stack_choice choice)
+struct json_object *dump_json(const struct dump *dump, struct stack_choice choice)
 {
-	AUTO_JSON struct json_object *document = json_document("pages");
+	struct json_object *document = json_document("pages");
 	struct notes notes = notes_on(dump);
 	struct json_object *list;
 
@@ -128,6 +128,6 @@ void render_pages_json(FILE *out, const struct dump *dump, struct stack_choice c
 	json_put_owners(document, &dump->owners, choice);
 	if (dump->counts_missing)
 		json_put(document, "total_bytes", NULL);
-	json_print(out, document);
+	return document;
 	arena_release(&notes.arena);
 }

@@ -5,4 +5,4 @@
 #include "pages/dump.h"
 
 void render_pages(FILE *out, const struct dump *dump, struct stack_choice choice);
-void render_pages_json(FILE *out, const struct dump *dump, struct stack_choice choice);
+struct json_object *dump_json(const struct dump *dump, struct stack_choice choice);

@@ -189,7 +189,7 @@ int change_finish(struct change *change, void (*render)(FILE *out, const struct 
 	if (output->stream == stdout && (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
 		return status;
 	if (output->format == FORMAT_JSON)
-		render_plan_json(output->stream, change->command->name, &change->plan);
+		json_print(output->stream, plan_json(change->command->name, &change->plan));
 	else if (!change->plan_shown || !change->unconfirmed)
 		render(output->stream, &change->plan);
 	written = output_commit(output);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "common/json.h"
 #include "reclaim/plan.h"
 
 /* What would be done, and what is refused. */
@@ -16,4 +17,4 @@ void render_measured(FILE *out, const struct plan *plan);
 /* Only the files that were written, and the notes. */
 void render_emitted(FILE *out, const struct plan *plan);
 /* `kind` is the command's name. */
-void render_plan_json(FILE *out, const char *kind, const struct plan *plan);
+struct json_object *plan_json(const char *kind, const struct plan *plan);

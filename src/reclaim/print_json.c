@@ -73,9 +73,9 @@ static void fill_step(struct json_object *object, const struct plan *plan, const
 	json_put_text(object, "error", step->error);
 }
 
-void render_plan_json(FILE *out, const char *kind, const struct plan *plan)
+struct json_object *plan_json(const char *kind, const struct plan *plan)
 {
-	AUTO_JSON struct json_object *document = json_document(kind);
+	struct json_object *document = json_document(kind);
 	struct json_object *steps =
 		json_put_array(document, plan->weighing ? "functions" : "steps");
 	struct json_object *fabric;
@@ -93,5 +93,5 @@ void render_plan_json(FILE *out, const char *kind, const struct plan *plan)
 	put_texts(document, "files", &plan->files);
 	put_texts(document, "notes", &plan->notes);
 	json_put_text(document, "error", plan->error);
-	json_print(out, document);
+	return document;
 }

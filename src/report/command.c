@@ -58,7 +58,7 @@ static int print_report(struct args *args)
 	if (status)
 		return status;
 	if (args->output.format == FORMAT_JSON)
-		render_report_json(out, machine);
+		json_print(out, report_json(machine));
 	else if (args->output.format == FORMAT_PROMETHEUS)
 		render_report_prometheus(out, machine);
 	else

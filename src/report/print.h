@@ -25,7 +25,7 @@ int report_choose_columns(struct report_style *style, const char *list, struct e
 void report_list_columns(FILE *out);
 
 void render_report(FILE *out, const struct machine *machine, const struct report_style *style);
-void render_report_json(FILE *out, const struct machine *machine);
+struct json_object *report_json(const struct machine *machine);
 void render_report_prometheus(FILE *out, const struct machine *machine);
 /* One member of the document's functions[] and findings[]. */
 struct json_object *function_json(const struct function *function);

@@ -193,9 +193,12 @@ static void fill_totals(struct json_object *object, const struct machine *machin
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }
 
-static struct json_object *build_function(const void *functions, size_t index)
+static struct json_object *build_function(const void *context, size_t index)
 {
-	return function_json(((const struct function *const *)functions)[index]);
+	const struct machine *machine = context;
+	const struct function *function = machine->functions.items[index];
+
+	return machine_shows(machine, function) ? function_json(function) : NULL;
 }
 
 static struct json_object *build_finding(const void *findings, size_t index)
@@ -203,20 +206,17 @@ static struct json_object *build_finding(const void *findings, size_t index)
 	return finding_json((const struct finding *)findings + index);
 }
 
-void render_report_json(FILE *out, const struct machine *machine)
+struct json_object *report_json(const struct machine *machine)
 {
-	AUTO_JSON struct json_object *document = json_document("report");
-	ARRAY(const struct function *) shown = { 0 };
+	struct json_object *document = json_document("report");
 	struct json_object *gaps;
 
-	array_for_each_pointer(function, &machine->functions)
-		if (machine_shows(machine, function))
-			*array_push(NULL, &shown) = function;
 	fill_host(json_put_object(document, "host"), &machine->system);
-	json_put_stream(document, "functions", shown.count, build_function, shown.items);
+	json_put_lazy_array(document, "functions", machine->functions.count, build_function,
+			    machine);
 	fill_totals(json_put_object(document, "totals"), machine);
-	json_put_stream(document, "findings", machine->findings.count, build_finding,
-			machine->findings.items);
+	json_put_lazy_array(document, "findings", machine->findings.count, build_finding,
+			    machine->findings.items);
 	gaps = json_put_array(document, "not_read");
 	array_for_each(gap, &machine->gaps) {
 		struct json_object *item = json_append_object(gaps);
@@ -225,6 +225,5 @@ void render_report_json(FILE *out, const struct machine *machine)
 		json_put_text(item, "reason", gap->reason);
 		json_put_u64(item, "count", gap->count);
 	}
-	json_print(out, document);
-	free(shown.items);
+	return document;
 }

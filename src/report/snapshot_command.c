@@ -14,7 +14,7 @@ struct saved {
 static void print_saved(const struct output *output, const struct saved *saved,
 			const struct machine *machine)
 {
-	AUTO_JSON struct json_object *document = NULL;
+	struct json_object *document;
 
 	if (output->format != FORMAT_JSON) {
 		print_wrapped(output->stream, "", "Saved %zu function%s (%s%s) to %s.%s",

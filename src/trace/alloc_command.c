@@ -11,7 +11,6 @@ int trace_alloc(struct trace_args *args)
 {
 	AUTO_ALLOC_TRACE struct alloc_trace trace = { .kernel = args->system.release };
 	AUTO_ALLOC_TRACER struct alloc_tracer *tracer = NULL;
-	AUTO_JSON struct json_object *document = NULL;
 	struct error error;
 	int status;
 
@@ -24,12 +23,10 @@ int trace_alloc(struct trace_args *args)
 		alloc_tracer_settle(tracer, &args->loop, args->linger_seconds);
 	alloc_tracer_finish(tracer, &args->loop);
 
-	if (args->output.format == FORMAT_JSON) {
-		document = alloc_trace_json(&trace, args->stacks);
-		json_print(args->output.stream, document);
-	} else {
+	if (args->output.format == FORMAT_JSON)
+		json_print(args->output.stream, alloc_trace_json(&trace, args->stacks));
+	else
 		render_alloc_trace(args->output.stream, &trace, args->stacks);
-	}
 	return 0;
 }
 

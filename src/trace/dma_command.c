@@ -13,13 +13,10 @@ static void print_event(const struct dma_event *event, void *context)
 {
 	const struct trace_args *args = context;
 
-	if (args->output.format == FORMAT_JSON) {
-		AUTO_JSON struct json_object *document = dma_event_json(event);
-
-		json_print_line(trace_stream(args), document);
-	} else {
+	if (args->output.format == FORMAT_JSON)
+		json_print_line(trace_stream(args), dma_event_json(event));
+	else
 		render_dma_event(trace_stream(args), event);
-	}
 	fflush(trace_stream(args));
 }
 
@@ -28,9 +25,8 @@ static void print_result(const struct trace_args *args, const struct dma_trace *
 	bool follows_events = args->events && args->output.stream == trace_stream(args);
 
 	if (args->output.format == FORMAT_JSON) {
-		AUTO_JSON struct json_object *document = dma_trace_json(trace);
-
-		(follows_events ? json_print_line : json_print)(args->output.stream, document);
+		(follows_events ? json_print_line : json_print)(args->output.stream,
+								dma_trace_json(trace));
 		return;
 	}
 	if (follows_events)

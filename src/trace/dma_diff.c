@@ -21,17 +21,14 @@ int diff_trace_dma(const struct diff_input *before, const struct diff_input *aft
 		   struct output *output)
 {
 	AUTO_DMA_COMPARISON struct dma_comparison comparison = { 0 };
-	AUTO_JSON struct json_object *document = NULL;
 	int status = read_input(before, SIDE_BEFORE, &comparison) ?:
 			     read_input(after, SIDE_AFTER, &comparison);
 
 	if (status)
 		return status;
-	if (output->format == FORMAT_JSON) {
-		document = dma_comparison_json(&comparison);
-		json_print(output->stream, document);
-	} else {
+	if (output->format == FORMAT_JSON)
+		json_print(output->stream, dma_comparison_json(&comparison));
+	else
 		render_dma_comparison(output->stream, &comparison);
-	}
 	return STATUS_DONE;
 }

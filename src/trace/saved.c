@@ -5,48 +5,24 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "common/json.h"
 
 static const struct {
-	const char *pointer; /* from the device's object */
+	const char *group, *key; /* in the device's object, or in its member `group` */
 	struct compared_figure figure;
 } figures[] = {
-	{ "/mappings", { "mappings", "mappings", UNIT_COUNT } },
-	{ "/failures", { "failures", "failures", UNIT_COUNT } },
-	{ "/bytes", { "bytes", "bytes", UNIT_BYTES } },
-	{ "/nents_in", { "nents_in", "entries in", UNIT_COUNT } },
-	{ "/nents_out", { "nents_out", "entries out", UNIT_COUNT } },
-	{ "/map/p50_ns", { "map_p50_ns", "map p50", UNIT_NANOSECONDS } },
-	{ "/map/p99_ns", { "map_p99_ns", "map p99", UNIT_NANOSECONDS } },
-	{ "/map/max_ns", { "map_max_ns", "map max", UNIT_NANOSECONDS } },
-	{ "/unmap/p50_ns", { "unmap_p50_ns", "unmap p50", UNIT_NANOSECONDS } },
-	{ "/unmap/p99_ns", { "unmap_p99_ns", "unmap p99", UNIT_NANOSECONDS } },
-	{ "/unmap/max_ns", { "unmap_max_ns", "unmap max", UNIT_NANOSECONDS } },
+	{ NULL, "mappings", { "mappings", "mappings", UNIT_COUNT } },
+	{ NULL, "failures", { "failures", "failures", UNIT_COUNT } },
+	{ NULL, "bytes", { "bytes", "bytes", UNIT_BYTES } },
+	{ NULL, "nents_in", { "nents_in", "entries in", UNIT_COUNT } },
+	{ NULL, "nents_out", { "nents_out", "entries out", UNIT_COUNT } },
+	{ "map", "p50_ns", { "map_p50_ns", "map p50", UNIT_NANOSECONDS } },
+	{ "map", "p99_ns", { "map_p99_ns", "map p99", UNIT_NANOSECONDS } },
+	{ "map", "max_ns", { "map_max_ns", "map max", UNIT_NANOSECONDS } },
+	{ "unmap", "p50_ns", { "unmap_p50_ns", "unmap p50", UNIT_NANOSECONDS } },
+	{ "unmap", "p99_ns", { "unmap_p99_ns", "unmap p99", UNIT_NANOSECONDS } },
+	{ "unmap", "max_ns", { "unmap_max_ns", "unmap max", UNIT_NANOSECONDS } },
 };
-
-/* NULL unless it is there and of that type. */
-static struct json_object *member(struct json_object *object, const char *pointer,
-				  enum json_type type)
-{
-	struct json_object *value = NULL;
-
-	return !json_pointer_get(object, pointer, &value) && json_object_is_type(value, type) ?
-		       value :
-		       NULL;
-}
-
-static const char *text_at(struct json_object *object, const char *pointer)
-{
-	return json_object_get_string(member(object, pointer, json_type_string));
-}
-
-static struct fact count_at(struct json_object *object, const char *pointer)
-{
-	struct json_object *value = member(object, pointer, json_type_int);
-
-	return value && json_object_get_int64(value) >= 0 ?
-		       fact_known(json_object_get_uint64(value), NULL) :
-		       fact_unknown(NULL);
-}
 
 static struct compared_device *device_named(struct dma_comparison *comparison, const char *name)
 {
@@ -64,8 +40,9 @@ static struct compared_device *device_named(struct dma_comparison *comparison, c
 static int read_shape(struct dma_comparison *comparison, struct compared_device *device,
 		      enum side side, struct json_object *object)
 {
-	struct fact in = count_at(object, "/nents_in"), out = count_at(object, "/nents_out");
-	struct fact count = count_at(object, "/count");
+	struct fact in = json_get_count(object, "nents_in"),
+		    out = json_get_count(object, "nents_out");
+	struct fact count = json_get_count(object, "count");
 	const char *key = arena_printf(&comparison->arena, "%p %" PRIu64 " %" PRIu64,
 				       (void *)device, in.value, out.value);
 	struct compared_shape *shape = map_get(&comparison->shapes_by_key, key);
@@ -99,8 +76,8 @@ static int compare_frequency(const void *a, const void *b)
 static int read_device(struct dma_comparison *comparison, enum side side, bool pair_with_first,
 		       struct json_object *object, struct error *error)
 {
-	struct json_object *shapes = member(object, "/shapes", json_type_array);
-	const char *name = text_at(object, "/device");
+	struct json_object *shapes = json_get(object, "shapes", json_type_array);
+	const char *name = json_get_text(object, "device");
 	struct compared_device *device;
 
 	if (!name || !shapes)
@@ -109,9 +86,12 @@ static int read_device(struct dma_comparison *comparison, enum side side, bool p
 	if (device->names[side])
 		return error_set(error, -EINVAL, "%s is listed twice", name);
 	device->names[side] = name;
-	device->domains[side] = text_at(object, "/domain");
+	device->domains[side] = json_get_text(object, "domain");
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		device->figures.items[i].values[side] = count_at(object, figures[i].pointer);
+		device->figures.items[i].values[side] = json_get_count(
+			figures[i].group ? json_get(object, figures[i].group, json_type_object) :
+					   object,
+			figures[i].key);
 	for (size_t i = 0; i < json_object_array_length(shapes); i++)
 		if (read_shape(comparison, device, side, json_object_array_get_idx(shapes, i)))
 			return error_set(error, -EINVAL,
@@ -123,15 +103,15 @@ static int read_device(struct dma_comparison *comparison, enum side side, bool p
 int dma_comparison_read(struct dma_comparison *comparison, enum side side,
 			struct json_object *document, struct error *error)
 {
-	struct json_object *devices = member(document, "/devices", json_type_array);
-	struct json_object *seconds = member(document, "/seconds", json_type_double) ?:
-					      member(document, "/seconds", json_type_int);
-	struct fact lost = count_at(document, "/lost_events");
+	struct json_object *devices = json_get(document, "devices", json_type_array);
+	struct json_object *seconds = json_get(document, "seconds", json_type_double) ?:
+					      json_get(document, "seconds", json_type_int);
+	struct fact lost = json_get_count(document, "lost_events");
 	bool lone;
 
 	if (!devices || !seconds || !lost.known)
 		return error_set(error, -EINVAL, "it lacks devices, seconds or lost_events");
-	comparison->kernels[side] = text_at(document, "/kernel");
+	comparison->kernels[side] = json_get_text(document, "kernel");
 	comparison->seconds[side] = json_object_get_double(seconds);
 	comparison->lost_events[side] = lost.value;
 	lone = comparison->devices.count == 1 && json_object_array_length(devices) == 1;

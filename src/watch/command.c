@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "common/source.h"
+#include "common/table.h"
 #include "machine/collect/collect.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
@@ -54,13 +55,13 @@ static int show(struct watch *watch)
 {
 	struct output *output = &watch->output;
 	bool redraw =
-		writes_to_terminal(output) && watch->count != 1 && !streq(getenv("TERM"), "dumb");
+		writes_to_terminal(output) && watch->count != 1 && terminal_can_redraw(stdout);
 	int status = output_open(output, stdout);
 
 	if (status)
 		return status;
 	if (output->format == FORMAT_JSON) {
-		render_watch_json(output->stream, &watch->growth, time(NULL));
+		json_print_line(output->stream, growth_json(&watch->growth, time(NULL)));
 		return output_commit(output);
 	}
 	if (redraw)

@@ -123,9 +123,9 @@ static void json_put_figures(struct json_object *object, const struct growth *gr
 		 isnan(rate) ? NULL : json_object_new_int64(whole_rate(rate)));
 }
 
-void render_watch_json(FILE *out, const struct growth *growth, time_t now)
+struct json_object *growth_json(const struct growth *growth, time_t now)
 {
-	AUTO_JSON struct json_object *document = json_document("watch");
+	struct json_object *document = json_document("watch");
 	struct json_object *functions, *parts = NULL;
 	char stamp[32];
 	struct tm utc;
@@ -151,5 +151,5 @@ void render_watch_json(FILE *out, const struct growth *growth, time_t now)
 		parts = json_put_array(object, "parts");
 	}
 	json_put_figures(json_put_object(document, "unowned"), growth, &growth->unowned);
-	json_print_line(out, document);
+	return document;
 }

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "common/json.h"
 #include "watch/growth.h"
 
 void render_watch(FILE *out, const struct growth *growth);
 /* The last sample, on one line. */
-void render_watch_json(FILE *out, const struct growth *growth, time_t now);
+struct json_object *growth_json(const struct growth *growth, time_t now);

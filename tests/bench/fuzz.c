@@ -17,7 +17,7 @@ static void read_saved(FILE *out, struct json_object *document)
 		return;
 	saved_compare(&saved, &saved, &diff);
 	bench_diff_print_table(out, &diff);
-	bench_diff_print_json(out, &diff);
+	json_print(out, bench_diff_json(&diff));
 	arena_release(&diff.arena);
 }
 
@@ -29,7 +29,7 @@ static void read_wire(FILE *out, char *text)
 		return;
 	bench_judge(&result);
 	bench_print_table(out, &result);
-	bench_print_json(out, &result);
+	json_print(out, bench_json(&result));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -33,6 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	fleet.is_pair = fleet.hosts.count == 2;
 	fleet_compare(&fleet);
 	render_fleet(out, &fleet, false);
-	render_fleet_json(out, &fleet);
+	json_print(out, fleet_json(&fleet));
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* What the fuzzers share: all that rdmacost does with a capture once it is open. */
 #pragma once
 
+#include "common/json.h"
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
 #include "report/print.h"
@@ -23,7 +24,7 @@ static inline char *report_of(struct host *host, FILE *table)
 	FILE *out = must_exist(open_memstream(&json, &size));
 
 	assess(machine);
-	render_report_json(out, machine);
+	json_print(out, report_json(machine));
 	require(!fclose(out));
 	if (table)
 		render_report(table, machine, &(struct report_style){ .verbose = true });

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!dump_read_bytes(data, size, &dump)) {
 		render_pages(out, &dump, (struct stack_choice){ .top = 2 });
-		render_pages_json(out, &dump, (struct stack_choice){ .top = 2 });
+		json_print(out, dump_json(&dump, (struct stack_choice){ .top = 2 }));
 	}
 	return 0;
 }
