@@ -14,4 +14,5 @@ core_sources += files(
   'stats.c',
   'text.c',
   'units.c',
+  'words.c',
 )

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct figure {
-	char text[24];
+	char text[32];
 };
 
 /* "512 B", "142.6 MiB" */

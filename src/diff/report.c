@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diff/fleet.h"
+#include "machine/drivers/drivers.h"
 
 struct reader {
 	struct fleet *fleet;
@@ -125,17 +126,20 @@ static void keep_traits(struct reader *reader, struct subject *subject)
 		memcpy(arena_alloc(&reader->fleet->arena, size), subject->traits.items, size);
 }
 
-struct setting {
-	const char *key;
-	enum json_type type;
-};
-
 static void add_settings(struct reader *reader, struct subject *subject, struct json_object *object,
-			 const struct setting *settings)
+			 bool of_host)
 {
-	for (; settings->key; settings++)
-		add_trait(reader, subject, settings->key, TRAIT_SETTING,
-			  scalar(reader, object, settings->key, settings->type));
+	static const enum json_type types[] = {
+		[PROPERTY_NUMBER] = json_type_int,
+		[PROPERTY_BYTES] = json_type_int,
+		[PROPERTY_TRUTH] = json_type_boolean,
+		[PROPERTY_TEXT] = json_type_string,
+	};
+
+	array_for_each_pointer(property, all_properties())
+		if (property->compared && property->of_host == of_host)
+			add_trait(reader, subject, property->key, TRAIT_SETTING,
+				  scalar(reader, object, property->key, types[property->type]));
 }
 
 static struct trait *add_list(struct reader *reader, struct subject *subject, const char *field,
@@ -277,13 +281,6 @@ static const char *read_hardware(struct reader *reader, struct json_object *func
 
 static void read_function(struct reader *reader, struct json_object *function)
 {
-	static const struct setting settings[] = {
-		{ "driver", json_type_string },		 { "driver_version", json_type_string },
-		{ "in_tree", json_type_boolean },	 { "firmware", json_type_string },
-		{ "iommu_domain", json_type_string },	 { "vfs", json_type_int },
-		{ "msix_vectors", json_type_int },	 { "granted_qps", json_type_int },
-		{ "mlx4_fair_scan", json_type_boolean }, { 0 },
-	};
 	struct subject *subject = array_push(&reader->fleet->arena, &reader->host->functions);
 	struct json_object *use = required(reader, function, "use", json_type_object);
 
@@ -294,7 +291,7 @@ static void read_function(struct reader *reader, struct json_object *function)
 	add_trait(reader, subject, "address", TRAIT_PASSING, subject->name);
 	add_trait(reader, subject, "parked", TRAIT_SETTING, subject->parked);
 	add_memory(reader, subject, required(reader, function, "memory", json_type_object));
-	add_settings(reader, subject, function, settings);
+	add_settings(reader, subject, function, false);
 	add_links(reader, subject, function);
 	add_trait(reader, subject, "use", TRAIT_SETTING, string(reader, use, "function"));
 	add_trait(reader, subject, "rdma_use", TRAIT_PASSING, string(reader, use, "rdma"));
@@ -304,19 +301,10 @@ static void read_function(struct reader *reader, struct json_object *function)
 
 static void read_system(struct reader *reader, struct json_object *system)
 {
-	static const struct setting settings[] = {
-		{ "kernel", json_type_string },
-		{ "arch", json_type_string },
-		{ "page_size", json_type_int },
-		{ "lockdown", json_type_string },
-		{ "root", json_type_boolean },
-		{ "mlx5_prof_sel", json_type_int },
-		{ 0 },
-	};
 	struct subject *subject = &reader->host->system;
 
 	reader->host->name = keep(reader, string(reader, system, "name"));
-	add_settings(reader, subject, system, settings);
+	add_settings(reader, subject, system, true);
 	add_findings(reader, subject);
 	keep_traits(reader, subject);
 }

@@ -185,9 +185,10 @@ void host_record(struct host *host)
 	host->completeness_known = false;
 }
 
-size_t host_write_snapshot(struct host *host, bool redact, struct buffer *snapshot)
+size_t host_write_snapshot(struct host *host, const struct kept_paths *redact,
+			   struct buffer *snapshot)
 {
-	struct recording *masked = redact ? recording_redact(host->recording) : NULL;
+	struct recording *masked = redact ? recording_redact(host->recording, redact) : NULL;
 	const struct recording *recording = masked ?: host->recording;
 	size_t count = recording->answers.count;
 

@@ -15,6 +15,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "host/redact/kept.h"
 
 struct host;
 
@@ -71,5 +72,7 @@ PRINTF_LIKE(3) int host_query(struct host *host, char **records, const char *for
 
 /* From now on, keep every answer, errors included, and give the same one when asked again. */
 void host_record(struct host *host);
-/* Appends what was kept, as a snapshot. Returns the number of answers in it. */
-size_t host_write_snapshot(struct host *host, bool redact, struct buffer *snapshot);
+/* Appends what was kept, as a snapshot. Returns the number of answers in it. `redact` is NULL for a
+ * whole one. */
+size_t host_write_snapshot(struct host *host, const struct kept_paths *redact,
+			   struct buffer *snapshot);

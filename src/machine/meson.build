@@ -24,6 +24,7 @@ core_sources += files(
   'collect/system.c',
   'collect/tables.c',
   'collect/vdpa.c',
+  'collect/vendors.c',
   'iommu/acs.c',
   'iommu/decode.c',
   'iommu/registers.c',
@@ -31,6 +32,7 @@ core_sources += files(
   'model/machine.c',
   'model/memory.c',
   'model/parking.c',
+  'model/property.c',
   'model/stored.c',
   'model/use.c',
 )

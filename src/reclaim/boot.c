@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The unit's run: after a boot, and whenever a device comes back. */
 #include "base/text.h"
+#include "base/words.h"
 #include "reclaim/link.h"
 #include "reclaim/log.h"
 #include "reclaim/park.h"
@@ -97,7 +98,7 @@ static void raise_netdevs(struct session *session, struct step *step)
 	struct error error;
 	int err;
 
-	if (!is_down(step->before) || is_one_of(evidence_name(EVIDENCE_CARRIER), step->allowed))
+	if (!is_down(step->before) || strings_have(&step->allowed, evidence_name(EVIDENCE_CARRIER)))
 		return;
 	log_step(session, step, "looking for a cable on");
 	err = journal_enter(session, step, PHASE_RAISED, &error);

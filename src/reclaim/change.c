@@ -5,9 +5,14 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "reclaim/log.h"
 #include "reclaim/print.h"
 #include "reclaim/window.h"
+
+enum {
+	MOST_NAMED = 4,
+};
 
 static void show_progress(const char *text)
 {
@@ -38,7 +43,7 @@ void change_release(struct change *change)
 
 static int add_waiver(struct change *change, const char *id)
 {
-	const char *others = change->wanted.allowed;
+	struct strings *allowed = &change->wanted.allowed;
 
 	if (!guard_exists(id))
 		return fail(STATUS_USAGE,
@@ -46,20 +51,19 @@ static int add_waiver(struct change *change, const char *id)
 			    id);
 	if (!guard_can_be_waived(id))
 		return fail(STATUS_USAGE, "the guard '%s' cannot be waived", id);
-	if (!is_one_of(id, others))
-		change->wanted.allowed = arena_printf(&change->plan.arena, "%s%s%s", others ?: "",
-						      others ? " " : "", id);
+	if (!strings_have(allowed, id))
+		*array_push(&change->plan.arena, allowed) = id;
 	return 0;
 }
 
 int change_take_waivers(void *target, char *list)
 {
-	AUTO_FREE char *copy = xstrdup(list);
-	char *rest = copy;
+	struct change *change = target;
+	struct strings ids = strings_split(&change->plan.arena, list, ",");
 	int status = 0;
 
-	while (rest && !status)
-		status = add_waiver(target, strsep(&rest, ","));
+	array_for_each_pointer(id, &ids)
+		status = status ?: add_waiver(change, id);
 	return status;
 }
 
@@ -115,11 +119,20 @@ int change_plan(struct change *change, char *const *devices, int count, bool to_
 	return 0;
 }
 
-static bool ask(const char *question)
+/* The table may have refused rows too, so the question names what it is about. */
+static bool ask(const struct plan *plan, const char *question)
 {
+	size_t count = plan_count(plan, RESULT_PLANNED);
+	AUTO_BUFFER struct buffer names = { 0 };
 	char answer[16];
 
-	fprintf(stderr, "%s [y/N] ", question);
+	array_for_each(step, &plan->steps)
+		if (step->result == RESULT_PLANNED && count <= MOST_NAMED)
+			buffer_join(&names, ", ", "%s", step->name);
+	if (count > MOST_NAMED)
+		buffer_printf(&names, "the %zu functions that are not refused", count);
+	fprintf(stderr, question, buffer_text(&names));
+	fputs(" [y/N] ", stderr);
 	if (!fgets(answer, sizeof(answer), stdin))
 		return false;
 	return !strcasecmp(trim(answer), "y") || !strcasecmp(trim(answer), "yes");
@@ -156,14 +169,17 @@ bool change_confirm(struct change *change, const char *question)
 	if (asks && (output->format != FORMAT_TABLE || !isatty(fileno(output->stream))))
 		render_plan(stderr, plan);
 	change->plan_shown = true;
-	if (asks && !ask(question)) {
+	if (asks && !ask(plan, question)) {
 		notice("nothing was changed");
 		change->unconfirmed = true;
 		return false;
 	}
-	/* The plan's own remarks have been read. */
-	if (output->format == FORMAT_TABLE)
+	/* The plan's own remarks and refusals have been read. */
+	if (output->format == FORMAT_TABLE) {
 		plan->notes.count = 0;
+		array_for_each(step, &plan->steps)
+			step->refusal_shown = step->result == RESULT_REFUSED;
+	}
 	return session_begin(&change->session) && session_check_storage(&change->session);
 }
 

@@ -46,7 +46,8 @@ int change_open(struct change *change);
 /* Looks at the source and makes the plan. `to_act` is false if it will only be shown. */
 int change_plan(struct change *change, char *const *devices, int count, bool to_act);
 
-/* Shows the plan, asks, and takes the lock. False if the run is not to go ahead. */
+/* Shows the plan, asks, and takes the lock. The question has %s for the functions. False if the run
+ * is not to go ahead. */
 bool change_confirm(struct change *change, const char *question);
 /* Prints the outcome, with `render` unless it is JSON, and returns the exit status. */
 int change_finish(struct change *change, void (*render)(FILE *out, const struct plan *plan));

@@ -37,22 +37,22 @@ int device_override(struct session *session, const char *pci, const char **overr
 	return unless_absent(err, "driver_override", pci, error);
 }
 
-int device_params(struct session *session, const char *pci, const char **params)
+int device_params(struct session *session, const char *pci, struct strings *params)
 {
-	AUTO_BUFFER struct buffer words = { 0 };
+	struct arena *arena = &session->plan->arena;
 	AUTO_FREE char *records = NULL;
 	int err = host_query(session->host, &records, "devlink-params/%s", pci);
 	struct record record;
 
+	*params = (struct strings){ 0 };
 	for (char *rest = records; record_next(&rest, &record);) {
 		const char *name = record_get(&record, "name"),
 			   *value = record_get(&record, "value");
 
 		if (is_driver_name(name) && is_driver_name(value))
-			buffer_join(&words, " ", "%s:%s:%s", name, record_get(&record, "cmode"),
-				    value);
+			*array_push(arena, params) = arena_printf(
+				arena, "%s:%s:%s", name, record_get(&record, "cmode"), value);
 	}
-	*params = arena_strdup(&session->plan->arena, words.data);
 	return unless_absent(err, "devlink parameters", pci, NULL);
 }
 
@@ -93,13 +93,14 @@ int device_auxes(struct session *session, const struct parking *entry, bool boun
 {
 	struct arena *arena = &session->plan->arena;
 	AUTO_LISTING struct listing children = { 0 };
-	int err = entry->aux_stems ? device_list(session, entry->pci, ".", &children, error) : 0;
+	int err = entry->aux_stems.count ? device_list(session, entry->pci, ".", &children, error) :
+					   0;
 
 	*auxes = (struct strings){ 0 };
 	array_for_each_pointer(child, &children) {
 		const char *driver;
 
-		if (!aux_has_stem(child, entry->aux_stems))
+		if (!aux_has_stem(child, &entry->aux_stems))
 			continue;
 		err = device_driver(session, entry->pci, child, &driver, error);
 		if (err)

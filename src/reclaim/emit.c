@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "machine/collect/collect.h"
+#include "machine/drivers/drivers.h"
 #include "reclaim/persist.h"
 #include "reclaim/store.h"
 

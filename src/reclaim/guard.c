@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The kernel never refuses to unbind a busy device, so these guards are the only safety. */
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/assess/assess.h"
 #include "reclaim/planner.h"
-
-#define OWN_WAIVABLE \
-	GUARD_LINK_FLAP " " GUARD_VIRTUAL_FUNCTION " " GUARD_NO_IDENTITY " " GUARD_NO_ROOM
-#define NEVER_WAIVED                                                                       \
-	GUARD_ROOT " " GUARD_LOCKED " " GUARD_STATE_DIRECTORY " " GUARD_PEER_SILENT        \
-		   " " GUARD_STUCK " " GUARD_UNFINISHED " " GUARD_PARKED " " GUARD_NOT_PCI \
-		   " " GUARD_NO_DRIVER " " GUARD_NO_AUX_DEVICE " " GUARD_AMBIGUOUS " " GUARD_GONE
 
 #define KEEP_ETHERNET "Use --rdma-only to keep the link, or take it out of service first."
 #define FROM_THE_HOST "Run as root in the host's own namespaces."
@@ -44,6 +38,7 @@ static const char *const ways_out[EVIDENCE_COUNT] = {
 	[EVIDENCE_CLOCK_OWNER] = "Park the card's other functions first.",
 	[EVIDENCE_FWCTL] = "Stop the program or wait for it to end.",
 	[EVIDENCE_VDPA] = "Delete the vDPA device once no guest needs it.",
+	[EVIDENCE_OFFLOAD] = "Unload that module if nothing needs it.",
 	[EVIDENCE_XDP] = "Stop the program, or detach it from the netdev.",
 	[EVIDENCE_TC] = "Delete the filter if nothing needs it.",
 	[EVIDENCE_PACKET_SOCKET] = "Stop the program or wait for it to end.",
@@ -61,18 +56,22 @@ bool guard_can_be_waived(const char *id)
 	for (enum evidence_id evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
 		if (streq(id, evidence_name(evidence)))
 			return ways_out[evidence];
-	return is_one_of(id, OWN_WAIVABLE);
+	return streq_any(id, GUARD_LINK_FLAP, GUARD_VIRTUAL_FUNCTION, GUARD_NO_IDENTITY,
+			 GUARD_NO_ROOM);
 }
 
 bool guard_exists(const char *id)
 {
-	return guard_can_be_waived(id) || is_one_of(id, NEVER_WAIVED);
+	return guard_can_be_waived(id) ||
+	       streq_any(id, GUARD_ROOT, GUARD_LOCKED, GUARD_STATE_DIRECTORY, GUARD_PEER_SILENT,
+			 GUARD_STUCK, GUARD_UNFINISHED, GUARD_PARKED, GUARD_NOT_PCI,
+			 GUARD_NO_DRIVER, GUARD_NO_AUX_DEVICE, GUARD_AMBIGUOUS, GUARD_GONE);
 }
 
 void step_refuse(struct plan *plan, struct step *step, const char *id, const char *way_out,
 		 const char *format, ...)
 {
-	bool waived = is_one_of(id, step->allowed) && guard_can_be_waived(id);
+	bool waived = strings_have(&step->allowed, id) && guard_can_be_waived(id);
 	struct guard guard = { .id = id, .way_out = way_out };
 	va_list arguments;
 
@@ -201,7 +200,7 @@ static bool guard_target(struct plan *plan, struct step *step, const struct func
 			    "it is parked already (%s)", parked_name(function->parked));
 	else if (!function->driver)
 		step_refuse(plan, step, GUARD_NO_DRIVER, NULL, "no driver is known to be bound");
-	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stems)
+	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stems.count)
 		step_refuse(plan, step, GUARD_NO_AUX_DEVICE, route_without_aux(plan, function),
 			    "%s has no RDMA auxiliary device bound here", function->driver);
 	return step->result != RESULT_REFUSED;

@@ -14,7 +14,8 @@
 
 struct address_search {
 	unsigned index;
-	struct buffer *found;
+	struct arena *arena;
+	struct strings *found;
 };
 
 static void ignore_reply(const struct nlmsghdr *message, void *context)
@@ -68,7 +69,8 @@ static void note_address(const struct nlmsghdr *message, void *context)
 	const struct ifaddrmsg *address = mnl_nlmsg_get_payload(message);
 	struct address_search *search = context;
 	const struct nlattr *local, *peer;
-	struct buffer *out = search->found;
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct buffer *out = &text;
 	struct attributes found;
 
 	if (!netlink_parse(message, sizeof(*address), &found) ||
@@ -79,7 +81,7 @@ static void note_address(const struct nlmsghdr *message, void *context)
 	local = found.of[IFA_LOCAL] ?: peer;
 	if (!local)
 		return;
-	put_address(out, out->size ? " " : "", address->ifa_family, local);
+	put_address(out, "", address->ifa_family, local);
 	buffer_printf(out, "/%u", address->ifa_prefixlen);
 	if (peer && memcmp(mnl_attr_get_payload(peer), mnl_attr_get_payload(local),
 			   mnl_attr_get_payload_len(local)) != 0)
@@ -87,11 +89,12 @@ static void note_address(const struct nlmsghdr *message, void *context)
 	put_address(out, ";broadcast:", address->ifa_family, found.of[IFA_BROADCAST]);
 	if (address->ifa_family == AF_INET && address->ifa_scope != RT_SCOPE_UNIVERSE)
 		buffer_printf(out, ";scope:%u", address->ifa_scope);
+	*array_push(search->arena, search->found) = arena_strdup(search->arena, text.data);
 }
 
-int link_static_addresses(const char *name, struct buffer *addresses)
+int link_static_addresses(const char *name, struct arena *arena, struct strings *addresses)
 {
-	struct address_search search = { if_nametoindex(name), addresses };
+	struct address_search search = { if_nametoindex(name), arena, addresses };
 	struct netlink_request message;
 	struct nlmsghdr *header =
 		netlink_start(&message, RTM_GETADDR, NLM_F_DUMP, sizeof(struct ifaddrmsg));

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "base/array.h"
 
 int link_set_up(const char *name, bool up);
 int link_set_mtu(const char *name, uint32_t mtu);
@@ -12,6 +12,6 @@ int link_set_mtu(const char *name, uint32_t mtu);
  * Appends those that were set by hand, each as ADDRESS/PREFIX and perhaps ;peer:ADDRESS,
  * ;broadcast:ADDRESS and ;scope:NUMBER.
  */
-int link_static_addresses(const char *name, struct buffer *addresses);
+int link_static_addresses(const char *name, struct arena *arena, struct strings *addresses);
 int link_add_address(const char *name, const char *address);
 int link_rename_rdma(uint32_t index, const char *name);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 
 /* sudo's name for the caller can be forged, and the kernel's login uid cannot. */
 static void describe_caller(struct buffer *text)
@@ -36,13 +37,16 @@ static PRINTF_LIKE(2) void log_line(int priority, const char *format, ...)
 
 static void log_action(int priority, const char *lead, const struct step *step, const char *outcome)
 {
-	AUTO_BUFFER struct buffer waived = { 0 };
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	AUTO_FREE char *waived = NULL;
+	struct strings ids = { 0 };
 
 	array_for_each(guard, &step->waived)
-		if (!is_one_of(guard->id, waived.data))
-			buffer_join(&waived, " ", "%s", guard->id);
+		if (!strings_have(&ids, guard->id))
+			*array_push(&arena, &ids) = guard->id;
+	waived = strings_join(&ids, " ");
 	log_line(priority, "%s %s (%s)%s%s%s", lead, step->name, parked_name(step->action), outcome,
-		 waived.size ? "; waived: " : "", buffer_text(&waived));
+		 waived ? "; waived: " : "", waived ?: "");
 }
 
 void log_step(struct session *session, struct step *step, const char *verb)

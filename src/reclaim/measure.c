@@ -43,7 +43,7 @@ static int weigh(struct session *session, struct step *step, const struct level 
 	AUTO_MACHINE struct machine *machine = NULL;
 	int err = park_claim(session, step->before, error);
 
-	if (!err && step->before->aux_stems)
+	if (!err && step->before->aux_stems.count)
 		err = weigh_part(session, step, PARKED_RDMA_ONLY, &machine, bound, &weighing->rdma,
 				 error);
 	/* Look afresh, unless the function has lost its port with the RDMA device and would read as

@@ -28,7 +28,7 @@ static int run(const struct command *command, int argc, char **argv)
 	status = change_plan(&change, argv + optind, argc - optind, true);
 	if (status)
 		return status;
-	if (!change_confirm(&change, "Unbind and rebind them, to weigh them?"))
+	if (!change_confirm(&change, "Weigh %s, by unbinding and binding again?"))
 		return change_finish(&change, render_plan);
 	measure_run(&change.session, rounds);
 	return change_finish(&change, render_measured);

@@ -26,8 +26,7 @@ int journal_enter(struct session *session, struct step *step, enum phase phase, 
 	struct parking *entry = step->before;
 	int err;
 
-	if (!is_driver_name(entry->driver) ||
-	    (entry->aux_stems && !are_driver_names(entry->aux_stems)))
+	if (!is_driver_name(entry->driver) || !are_driver_names(&entry->aux_stems))
 		return error_set(error, -EINVAL, "the journal cannot hold its driver's name");
 	err = settings_save(session, entry, error);
 	if (err)

@@ -35,9 +35,9 @@ struct step {
 	const char *pci; /* NULL if it has no address of its own */
 	enum parked action;
 	enum result result;
-	bool named;	     /* so it need not be wholly idle */
-	bool already_parked; /* before this run */
-	const char *allowed; /* the guards that may be waived, with spaces between */
+	bool named;		/* so it need not be wholly idle */
+	bool already_parked;	/* before this run */
+	struct strings allowed; /* the guards that may be waived */
 	struct guards guards, waived;
 	struct parking *before;	   /* the function as it was last judged */
 	struct parking *displaced; /* from the journal, by that */
@@ -45,9 +45,10 @@ struct step {
 	struct saving freed;
 	struct saving rdma_freed; /* of measure */
 	struct measurement measurement;
-	const char *link_state, *link_counts; /* when the quiet window began */
+	const char *link_state, *link_counts; /* when the watch on its links began */
 	bool link_moved;
-	bool announced; /* a change to it was begun */
+	bool refusal_shown; /* with the plan, so the result need not repeat it */
+	bool announced;	    /* a change to it was begun */
 	/* How long before the unbind the last look began, and its last part. */
 	struct fact look_age_ns, witness_age_ns;
 	const char *error;

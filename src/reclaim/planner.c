@@ -2,6 +2,7 @@
 #include "reclaim/planner.h"
 
 #include "base/text.h"
+#include "base/words.h"
 
 struct step *plan_add_step(struct plan *plan, const struct function *function, enum parked action)
 {
@@ -27,7 +28,7 @@ static bool is_candidate(const struct machine *machine, const struct function *f
 	/* As in the boot rule for a driver: an idle VF may be waiting for a tenant. */
 	if (options->action == PARKED_RDMA_ONLY)
 		return has_rdma && (function->kind != FUNCTION_VIRTUAL ||
-				    is_one_of(GUARD_VIRTUAL_FUNCTION, options->allowed));
+				    strings_have(&options->allowed, GUARD_VIRTUAL_FUNCTION));
 	return function->driver && (has_rdma || function->nic || function->aux_devices.count);
 }
 
@@ -40,7 +41,8 @@ static void defer_live_guards(struct plan *plan, enum parked action)
 		   "storage and other kernel users that have connected since");
 	if (action != PARKED_FUNCTION)
 		return;
-	plan_defer(plan, GUARD_LINK_FLAP, "a link that comes or goes in the quiet window");
+	plan_defer(plan, GUARD_LINK_FLAP,
+		   "a link that comes or goes while it is watched (--window)");
 	plan_defer(plan, evidence_name(EVIDENCE_NAMESPACE), "use from other network namespaces");
 }
 

@@ -29,8 +29,8 @@
 
 struct plan_options {
 	enum parked action;
-	const char *driver;  /* NULL unless it picks the functions */
-	const char *allowed; /* guard ids with spaces between, or NULL */
+	const char *driver;	/* NULL unless it picks the functions */
+	struct strings allowed; /* guard ids */
 };
 
 /* The selected functions, else those of the driver, else all that have RDMA hardware. */

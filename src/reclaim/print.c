@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "common/table.h"
 
 #define INDENT "  "
@@ -16,20 +17,10 @@ static enum tone result_tone(enum result result)
 
 static void cell_prediction(struct libscols_line *row, size_t column, const struct step *step)
 {
-	const struct reading *predicted = &step->predicted;
-
-	if (predicted->bytes.known)
-		table_cell(row, column, "%s%s", reading_is_lower_bound(predicted) ? ">=" : "",
-			   format_bytes(predicted->bytes.value).text);
-	else if (predicted->low.known && predicted->high.known)
-		table_cell(row, column, "%s to %s", format_bytes(predicted->low.value).text,
-			   format_bytes(predicted->high.value).text);
-	else if (predicted->low.known)
-		table_cell(row, column, "at least %s", format_bytes(predicted->low.value).text);
-	else if (predicted->high.known)
-		table_cell(row, column, "at most %s", format_bytes(predicted->high.value).text);
-	else
-		table_cell(row, column, "%s", step->already_parked ? "-" : "unknown");
+	table_cell(row, column, "%s",
+		   step->already_parked && !reading_has_figure(&step->predicted) ?
+			   "-" :
+			   reading_figure(&step->predicted, true).text);
 }
 
 static void cell_saving(struct libscols_line *row, size_t column, const struct saving *saving)
@@ -104,6 +95,8 @@ static void print_details(FILE *out, const struct plan *plan, const struct step 
 {
 	size_t remarks = with_remarks ? step->waived.count + step->notes.count : 0;
 
+	if (step->refusal_shown)
+		return;
 	if (step->guards.count <= (plan->obstacle.id ? 1 : 0) && !remarks && !step->error &&
 	    !step->differences.count)
 		return;
@@ -174,10 +167,11 @@ static void print_plan_table(FILE *out, const struct plan *plan)
 		const char *verb = step->already_parked ? "keep" :
 				   plan->weighing	? "weigh" :
 							  "park";
+		AUTO_FREE char *rdma_names = strings_join(&step->before->rdma_names, " ");
 		struct libscols_line *row =
 			step_row(table, step, step->result == RESULT_PLANNED ? verb : NULL);
 
-		table_cell(row, 2, "%s", step->before->rdma_names ?: "-");
+		table_cell(row, 2, "%s", rdma_names ?: "-");
 		table_cell(row, 3, "%s", parked_name(step->action));
 		cell_prediction(row, 4, step);
 		table_cell(row, 5, "%s",

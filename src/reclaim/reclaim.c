@@ -18,10 +18,15 @@ struct queue {
 	size_t count;
 };
 
+static const char *first_rdma_name(const struct step *step)
+{
+	return step->before->rdma_names.count ? step->before->rdma_names.items[0] : "";
+}
+
 int step_compare_rdma_names(const void *a, const void *b)
 {
 	const struct step *left = *(struct step *const *)a, *right = *(struct step *const *)b;
-	const char *names[] = { left->before->rdma_names ?: "", right->before->rdma_names ?: "" };
+	const char *names[] = { first_rdma_name(left), first_rdma_name(right) };
 
 	return compare_names(&names[0], &names[1]) ?: strcmp(left->name, right->name);
 }

@@ -9,7 +9,7 @@ void reclaim_run(struct session *session);
 /* Parks what the persistent list names, if its guards still agree. */
 void reclaim_at_boot(struct session *session);
 /* No devices means all. -ENOENT, before any change, if one is not known as parked. */
-int restore_run(struct session *session, char *const *devices, int count, const char *allowed,
+int restore_run(struct session *session, char *const *devices, int count, struct strings allowed,
 		struct error *error);
 void measure_run(struct session *session, unsigned rounds);
 

@@ -29,7 +29,7 @@ static const char *find_conflict(const struct change *change, const struct args 
 	bool captured = change->source.from || change->source.example;
 	bool rdma_only = wanted->action == PARKED_RDMA_ONLY;
 
-	if (args->boot && (args->count || wanted->driver || wanted->allowed || rdma_only ||
+	if (args->boot && (args->count || wanted->driver || wanted->allowed.count || rdma_only ||
 			   captured || args->dry_run || args->persist || args->emit))
 		return "--boot does what " ETC_FOLDER "/parked says, and takes no other choice";
 	if (args->count && wanted->driver)
@@ -124,7 +124,7 @@ static int reclaim(struct change *change, const struct args *args)
 	if (args->dry_run)
 		return dry_run(change);
 	if (!change_confirm(change,
-			    args->persist ? "Park them, now and after each boot?" : "Park them?"))
+			    args->persist ? "Park %s, now and after each boot?" : "Park %s?"))
 		return change_finish(change, render_plan);
 	reclaim_run(&change->session);
 	return change_finish(change, render_reclaimed);

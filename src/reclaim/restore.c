@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/collect/collect.h"
 #include "reclaim/device.h"
 #include "reclaim/log.h"
@@ -17,7 +18,7 @@ static bool is_called(const struct parking *entry, const char *device)
 {
 	if (!entry->pci)
 		return false;
-	if (!strcasecmp(entry->pci, device) || is_one_of(device, entry->rdma_names) ||
+	if (!strcasecmp(entry->pci, device) || strings_have(&entry->rdma_names, device) ||
 	    (starts_with(entry->pci, "0000:") && !strcasecmp(entry->pci + strlen("0000:"), device)))
 		return true;
 	array_for_each(netdev, &entry->netdevs)
@@ -210,7 +211,7 @@ static void show_stuck(struct session *session)
 		step->result = RESULT_STUCK;
 }
 
-int restore_run(struct session *session, char *const *devices, int count, const char *allowed,
+int restore_run(struct session *session, char *const *devices, int count, struct strings allowed,
 		struct error *error)
 {
 	struct parkings *state = session->state;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/collect/collect.h"
 #include "reclaim/device.h"
 #include "reclaim/link.h"
@@ -27,7 +28,7 @@ static int save_function(struct session *session, struct parking *entry, struct 
 		entry->override = NULL;
 	/* They are only ever compared, so a failure costs no more than that. */
 	if (device_params(session, entry->pci, &entry->params))
-		entry->params = NULL;
+		entry->params.count = 0;
 	return err;
 }
 
@@ -43,13 +44,12 @@ int settings_save(struct session *session, struct parking *entry, struct error *
 	if (err)
 		return err;
 	array_for_each(netdev, &entry->netdevs) {
-		AUTO_BUFFER struct buffer addresses = { 0 };
-
-		err = netdev->addresses ? link_static_addresses(netdev->name, &addresses) : 0;
+		netdev->static_addresses = (struct strings){ 0 };
+		if (netdev->addresses.count)
+			err = link_static_addresses(netdev->name, arena, &netdev->static_addresses);
 		if (err)
 			return error_errno(error, err, "cannot list the addresses of %s",
 					   netdev->name);
-		netdev->static_addresses = arena_strdup(arena, addresses.data);
 		netdev->queues = collect_queues(session->host, arena, netdev->name);
 	}
 	return 0;
@@ -67,13 +67,11 @@ static int unless_refused(int err)
 
 static int configure_netdev(const char *name, const struct saved_netdev *saved, struct error *error)
 {
-	AUTO_FREE char *addresses = xstrdup(saved->static_addresses ?: "");
-	char *cursor = addresses;
 	int err = unless_refused(link_set_mtu(name, saved->mtu));
 
 	if (saved->up)
 		err = unless_refused(link_set_up(name, true)) ?: err;
-	for (const char *address; (address = next_word(&cursor));)
+	array_for_each_pointer(address, &saved->static_addresses)
 		err = unless_refused(link_add_address(name, address)) ?: err;
 	return err ? error_errno(error, err, "it is bound, but %s could not be set up", name) : 0;
 }
@@ -98,11 +96,11 @@ void settings_rename(struct session *session, const struct parking *entry)
 	AUTO_LISTING struct listing names = { 0 };
 	uint64_t index;
 
-	if (entry->rdma_names && !strchr(entry->rdma_names, ' ') &&
+	if (entry->rdma_names.count == 1 &&
 	    !device_list(session, entry->pci, "infiniband", &names, NULL) && names.count == 1 &&
-	    !streq(names.items[0], entry->rdma_names) &&
+	    !streq(names.items[0], entry->rdma_names.items[0]) &&
 	    !device_rdma_index(session, names.items[0], &index))
-		link_rename_rdma((uint32_t)index, entry->rdma_names);
+		link_rename_rdma((uint32_t)index, entry->rdma_names.items[0]);
 }
 
 static void compare_text(struct plan *plan, struct step *step, const char *owner, const char *what,
@@ -111,6 +109,15 @@ static void compare_text(struct plan *plan, struct step *step, const char *owner
 	if (!streq(before ?: "none", after ?: "none"))
 		plan_add_line(plan, &step->differences, "%s%s%s: was %s, is %s", owner ?: "",
 			      owner ? " " : "", what, before ?: "none", after ?: "none");
+}
+
+static void compare_lists(struct plan *plan, struct step *step, const char *owner, const char *what,
+			  const struct strings *before, const struct strings *after)
+{
+	AUTO_FREE char *was = strings_join(before, " ");
+	AUTO_FREE char *is = strings_join(after, " ");
+
+	compare_text(plan, step, owner, what, was, is);
 }
 
 static void compare_number(struct plan *plan, struct step *step, const char *owner,
@@ -141,39 +148,37 @@ static void compare_netdev(struct session *session, struct step *step,
 		compare_text(plan, step, after->name, "queues", before->queues,
 			     collect_queues(session->host, &plan->arena, after->name) ?: "unknown");
 	compare_number(plan, step, after->name, "MTU", before->mtu, after->mtu);
-	compare_text(plan, step, after->name, "addresses", before->addresses, after->addresses);
+	compare_lists(plan, step, after->name, "addresses", &before->addresses, &after->addresses);
 	compare_number(plan, step, after->name, "routes", before->routes, after->routes);
 }
 
-static const char *param_value(const char *params, const char *name, const char *mode,
-			       struct arena *arena)
+static const char *param_value(const struct strings *params, const char *name, const char *mode)
 {
 	AUTO_FREE char *start = xasprintf("%s:%s:", name, mode);
-	char *rest = arena_strdup(arena, params ?: "");
 
-	for (const char *word; (word = next_word(&rest));)
-		if (starts_with(word, start))
-			return word + strlen(start);
+	array_for_each_pointer(param, params)
+		if (starts_with(param, start))
+			return param + strlen(start);
 	return "unknown";
 }
 
 /* A new probe starts from the defaults. Most take a reload to change, which is not ours to do. */
 static void compare_params(struct session *session, struct step *step, const struct parking *before)
 {
-	const char *params = NULL;
 	struct plan *plan = session->plan;
-	char *rest = arena_strdup(&plan->arena, before->params ?: "");
+	struct strings params = { 0 };
 
-	if (before->params && device_params(session, before->pci, &params)) {
+	if (before->params.count && device_params(session, before->pci, &params)) {
 		plan_add_line(plan, &step->notes, "Its devlink parameters could not be compared.");
 		return;
 	}
-	for (char *value; (value = next_word(&rest));) {
+	array_for_each_pointer(param, &before->params) {
+		char *value = arena_strdup(&plan->arena, param);
 		const char *name = strsep(&value, ":"), *mode = strsep(&value, ":"), *now;
 
 		if (!is_driver_name(name) || !is_driver_name(mode) || !is_driver_name(value))
 			continue;
-		now = param_value(params, name, mode, &plan->arena);
+		now = param_value(&params, name, mode);
 		if (streq(value, now))
 			continue;
 		compare_text(plan, step, "devlink", name, value, now);
@@ -204,7 +209,7 @@ void settings_compare(struct session *session, struct step *step, const struct p
 	if (before->action == PARKED_RDMA_ONLY)
 		keep_ipoib(after);
 	compare_text(plan, step, NULL, "driver", before->driver, after->driver);
-	compare_text(plan, step, NULL, "RDMA device", before->rdma_names, after->rdma_names);
+	compare_lists(plan, step, NULL, "RDMA device", &before->rdma_names, &after->rdma_names);
 	for (size_t i = 0; i < before->netdevs.count; i++)
 		compare_netdev(session, step, &before->netdevs.items[i],
 			       i < after->netdevs.count ? &after->netdevs.items[i] : NULL);

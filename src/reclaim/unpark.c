@@ -2,6 +2,7 @@
 /* Restoring is not an inverse: a probe can fail, and what it makes is new. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "reclaim/device.h"
 #include "reclaim/link.h"
 #include "reclaim/park.h"
@@ -85,8 +86,8 @@ static bool has_devices(struct session *session, const struct parking *entry, bo
 	array_for_each(netdev, &entry->netdevs)
 		named &= listing_has(&netdevs, netdev->name);
 	array_for_each_pointer(name, &rdma)
-		named &= is_one_of(name, entry->rdma_names);
-	return netdevs.count >= entry->netdevs.count && (rdma.count || !entry->rdma_names) &&
+		named &= strings_have(&entry->rdma_names, name);
+	return netdevs.count >= entry->netdevs.count && (rdma.count || !entry->rdma_names.count) &&
 	       (named || !by_name);
 }
 
@@ -155,7 +156,7 @@ static int bind_rdma(struct session *session, const struct parking *entry, struc
 	array_for_each_pointer(aux, &auxes)
 		err = err ?: probe(session, entry, aux, error);
 	err = err ?: device_auxes(session, entry, true, &auxes, error);
-	if (err || !auxes.count || !entry->rdma_names)
+	if (err || !auxes.count || !entry->rdma_names.count)
 		return err;
 	return await_rdma_device(session, entry, auxes.items[0], error);
 }

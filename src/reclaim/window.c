@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "machine/collect/collect.h"
+#include "machine/drivers/drivers.h"
 
 enum {
 	/* InfiniBand ports have no count of their flaps that is safe to read, so look often. */

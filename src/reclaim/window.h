@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The quiet window: a link that flaps looks idle at any one moment. */
+/* Links are watched for a while first: one that flaps looks idle at any one moment. */
 #pragma once
 
 #include "reclaim/session.h"
@@ -12,5 +12,5 @@ void window_guard(struct session *session, struct step *step);
 /* Its two halves, of which only the first reads the machine. */
 void window_look(struct session *session, struct step *step);
 void window_judge(struct session *session, struct step *step);
-/* All of it, for the session's quiet window. */
+/* All of it, for as long as --window says. */
 void window_run(struct session *session);

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "common/table.h"
 #include "config.h"
+#include "machine/drivers/drivers.h"
 #include "report/print.h"
 
 static PRINTF_LIKE(3) void field(FILE *out, const char *label, const char *format, ...)
@@ -40,9 +41,26 @@ static struct figure bytes(struct fact fact)
 	return fact.known ? format_bytes(fact.value) : number(fact);
 }
 
+/* What is unknown is left out, except the members of an owner that `always` has them. */
+static void add_phrases(struct buffer *text, bool of_host, const void *owner, bool always)
+{
+	array_for_each_pointer(property, all_properties()) {
+		AUTO_FREE char *words = NULL;
+		struct property_value value;
+
+		if (property->of_host != of_host || !property->phrase)
+			continue;
+		value = property_get(property, owner);
+		words = property_describe(&value);
+		if (value.fact.known || (property->member && always))
+			buffer_join(text, ", ", property->phrase, words);
+	}
+}
+
 static void render_system(FILE *out, const struct machine *machine)
 {
 	const struct system *system = &machine->system;
+	AUTO_BUFFER struct buffer facts = { 0 };
 
 	fputc('\n', out);
 	print_wrapped(out, "", "%s", system->hostname ?: "An unnamed host");
@@ -55,8 +73,9 @@ static void render_system(FILE *out, const struct machine *machine)
 	field(out, "memory", "%s in all, %s available, %s unexplained",
 	      bytes(system->total_bytes).text, bytes(system->available_bytes).text,
 	      bytes(system->unexplained_bytes).text);
-	if (system->mlx5_prof_sel.known)
-		field(out, "mlx5_core", "prof_sel=%" PRIu64, system->mlx5_prof_sel.value);
+	add_phrases(&facts, true, system, true);
+	if (facts.size)
+		field(out, "drivers", "%s", facts.data);
 	if (system->rdma_exclusive)
 		field(out, "rdma", "each device shows in one network namespace only");
 	array_for_each(client, &machine->storage_clients)
@@ -120,12 +139,14 @@ static void render_reading(FILE *out, const struct memory *memory, const struct 
 
 static void render_identity(FILE *out, const struct function *function)
 {
+	AUTO_BUFFER struct buffer facts = { 0 };
+
 	if (function->pci)
-		field(out, "pci", "%s:%s, NUMA node %s, %s MSI-X vectors, IOMMU domain %s, %s VFs",
-		      formatted("%04" PRIx64, function->vendor_id).text,
-		      formatted("%04" PRIx64, function->device_id).text,
-		      number(function->numa_node).text, number(function->msix_vectors).text,
-		      or_unknown(function->iommu_domain), number(function->vf_count).text);
+		buffer_printf(&facts, "%s:%s", formatted("%04" PRIx64, function->vendor_id).text,
+			      formatted("%04" PRIx64, function->device_id).text);
+	add_phrases(&facts, false, function, function->pci);
+	if (facts.size)
+		field(out, function->pci ? "pci" : "facts", "%s", facts.data);
 	if (function->parent_name)
 		field(out, "parent", "%s", function->parent_name);
 	field(out, "driver", "%s%s%s, in-tree: %s", function->driver ?: "none known",
@@ -154,12 +175,6 @@ static void render_function(FILE *out, const struct function *function)
 		render_reading(out, &function->memory, reading);
 	if (!function->memory.readings.count)
 		field(out, "memory", "unknown: %s", function->memory.best.bytes.note);
-	if (function->mlx5.mkey_cache_bytes.known)
-		field(out, "mkey cache", "about %s", bytes(function->mlx5.mkey_cache_bytes).text);
-	if (function->granted_qps.known)
-		field(out, "QPs", "%s granted", number(function->granted_qps).text);
-	if (function->mlx4_fair_scan)
-		field(out, "VF scan", "fair: %s (from BTF)", truth_name(function->mlx4_fair_scan));
 	field(out, "use", "RDMA %s, function %s", verdict_name(function->use.rdma),
 	      verdict_name(function->use.function));
 	array_for_each(evidence, &function->use.evidence)

@@ -2,6 +2,7 @@
 /* Findings for people. Those that say the same of several functions are told once. */
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "common/table.h"
 #include "report/print.h"
 
@@ -102,6 +103,21 @@ static void print_commands(FILE *out, const struct group *group, size_t most)
 	print_command(out, INDENT "  ", command.data);
 }
 
+/* Most hosts have the same few, so they get one line. */
+static void name_infos(FILE *out, const struct machine *machine)
+{
+	AUTO_FREE char *text = NULL;
+	struct strings ids = { 0 };
+
+	array_for_each(finding, &machine->findings)
+		if (finding->severity == SEVERITY_INFO && !strings_have(&ids, finding->id))
+			*array_push(NULL, &ids) = finding->id;
+	text = strings_join(&ids, ", ");
+	if (text)
+		print_wrapped(out, "  info ", "%s: see -v", text);
+	free(ids.items);
+}
+
 void render_findings(FILE *out, const struct machine *machine, bool verbose)
 {
 	const struct finding *findings = machine->findings.items;
@@ -116,7 +132,7 @@ void render_findings(FILE *out, const struct machine *machine, bool verbose)
 	for (size_t i = 0; i < machine->findings.count; i++) {
 		struct group group = { 0 };
 
-		if (told[i])
+		if (told[i] || (!verbose && findings[i].severity == SEVERITY_INFO))
 			continue;
 		*array_push(NULL, &group) = &findings[i];
 		for (size_t j = i + 1; j < machine->findings.count; j++) {
@@ -132,4 +148,6 @@ void render_findings(FILE *out, const struct machine *machine, bool verbose)
 		print_commands(out, &group, most);
 		free(group.items);
 	}
+	if (!verbose)
+		name_infos(out, machine);
 }

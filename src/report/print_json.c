@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "machine/drivers/drivers.h"
 #include "report/print.h"
 
 static void put_id(struct json_object *object, const char *key, struct fact id)
@@ -100,6 +101,23 @@ static void fill_memory(struct json_object *object, const struct function *funct
 		append_parts(parts, &function->memory, reading);
 }
 
+static void put_properties(struct json_object *object, bool of_host, const void *owner)
+{
+	array_for_each_pointer(property, all_properties()) {
+		struct property_value value;
+
+		if (property->of_host != of_host)
+			continue;
+		value = property_get(property, owner);
+		if (!value.fact.known || property->type == PROPERTY_TEXT)
+			json_put_text(object, property->key, value.text);
+		else if (property->type == PROPERTY_TRUTH)
+			json_put_bool(object, property->key, value.fact.value);
+		else
+			json_put_u64(object, property->key, value.fact.value);
+	}
+}
+
 static void put_identity(struct json_object *object, const struct function *function)
 {
 	json_put_text(object, "name", function->name);
@@ -108,17 +126,7 @@ static void put_identity(struct json_object *object, const struct function *func
 	json_put_text(object, "parent", function->parent_name);
 	put_id(object, "vendor_id", function->vendor_id);
 	put_id(object, "device_id", function->device_id);
-	json_put_text(object, "model", function->model);
-	json_put_text(object, "driver", function->driver);
-	json_put_text(object, "driver_version", function->module_version);
-	json_put_truth(object, "in_tree", function->in_tree);
-	json_put_text(object, "firmware", function->firmware);
-	json_put_fact(object, "numa_node", function->numa_node);
-	json_put_fact(object, "msix_vectors", function->msix_vectors);
-	json_put_text(object, "iommu_domain", function->iommu_domain);
-	json_put_fact(object, "vfs", function->vf_count);
-	json_put_fact(object, "granted_qps", function->granted_qps);
-	json_put_truth(object, "mlx4_fair_scan", function->mlx4_fair_scan);
+	put_properties(object, false, function);
 }
 
 struct json_object *function_json(const struct function *function)
@@ -160,15 +168,10 @@ struct json_object *finding_json(const struct finding *finding)
 static void fill_host(struct json_object *object, const struct system *system)
 {
 	json_put_text(object, "name", system->hostname);
-	json_put_text(object, "kernel", system->kernel);
-	json_put_text(object, "arch", system->arch);
-	json_put_fact(object, "page_size", system->page_size);
-	json_put_text(object, "lockdown", system->lockdown);
-	json_put_truth(object, "root", system->root);
+	put_properties(object, true, system);
 	json_put_bool(object, "complete", system->complete);
 	json_put_text(object, "reconstruction", system->reconstruction);
 	json_put_fact(object, "total_bytes", system->total_bytes);
-	json_put_fact(object, "mlx5_prof_sel", system->mlx5_prof_sel);
 }
 
 static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config.h"
+#include "machine/drivers/drivers.h"
 #include "report/print.h"
 
 enum metric {
@@ -87,10 +88,9 @@ static void append_label(struct buffer *text, const struct label *label)
 }
 
 /* Samples with the same labels add up: node_exporter rejects a series that comes twice. */
-static void add(struct exposition *all, enum metric metric, uint64_t value,
-		const struct label *labels)
+static void add_sample(struct arena *arena, struct family *family, uint64_t value,
+		       const struct label *labels)
 {
-	struct family *family = &all->families[metric];
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct sample *sample;
 
@@ -99,12 +99,18 @@ static void add(struct exposition *all, enum metric metric, uint64_t value,
 			append_label(&text, labels);
 	sample = map_get(&family->by_labels, buffer_text(&text));
 	if (!sample) {
-		sample = arena_new(&all->arena, struct sample);
-		sample->labels = arena_strdup(&all->arena, text.data);
+		sample = arena_new(arena, struct sample);
+		sample->labels = arena_strdup(arena, text.data);
 		map_put(&family->by_labels, sample->labels, sample);
-		*array_push(&all->arena, &family->samples) = sample;
+		*array_push(arena, &family->samples) = sample;
 	}
 	sample->value = add_saturating(sample->value, value);
+}
+
+static void add(struct exposition *all, enum metric metric, uint64_t value,
+		const struct label *labels)
+{
+	add_sample(&all->arena, &all->families[metric], value, labels);
 }
 
 static void add_fact(struct exposition *all, enum metric metric, struct fact fact,
@@ -118,16 +124,25 @@ static void add_info(struct exposition *all, const struct function *function)
 {
 	AUTO_BUFFER struct buffer devices = { 0 };
 	AUTO_BUFFER struct buffer netdevs = { 0 };
+	ARRAY(struct label) labels = { 0 };
 
 	array_for_each_pointer(device, &function->rdma_devices)
 		buffer_join(&devices, ",", "%s", device->name);
 	array_for_each_pointer(netdev, &function->netdevs)
 		buffer_join(&netdevs, ",", "%s", netdev->name);
-	add(all, FUNCTION_INFO, 1,
-	    LABELS({ "function", function->name }, { "type", function_kind_name(function->kind) },
-		   { "parent", function->parent_name }, { "model", function->model },
-		   { "driver", function->driver }, { "firmware", function->firmware },
-		   { "rdma_devices", devices.data }, { "netdevs", netdevs.data }));
+	*array_push(NULL, &labels) = (struct label){ "function", function->name };
+	*array_push(NULL, &labels) = (struct label){ "type", function_kind_name(function->kind) };
+	*array_push(NULL, &labels) = (struct label){ "parent", function->parent_name };
+	array_for_each_pointer(property, all_properties())
+		if (property->exported && !property->of_host && property->type == PROPERTY_TEXT)
+			*array_push(NULL, &labels) =
+				(struct label){ property->key,
+						property_get(property, function).text };
+	*array_push(NULL, &labels) = (struct label){ "rdma_devices", devices.data };
+	*array_push(NULL, &labels) = (struct label){ "netdevs", netdevs.data };
+	array_push(NULL, &labels);
+	add(all, FUNCTION_INFO, 1, labels.items);
+	free(labels.items);
 }
 
 static void add_part(struct exposition *all, const struct function *function,
@@ -213,15 +228,6 @@ static void add_use(struct exposition *all, const struct system *system,
 	add(all, CAME_BACK, function->parked_came_back, LABELS(name));
 }
 
-static enum method method_of_rdma_share(const struct memory *memory)
-{
-	if (!memory->best.rdma_bytes.known)
-		array_for_each(reading, &memory->readings)
-			if (reading->rdma_bytes.known && !memory_reading_lapsed(memory, reading))
-				return reading->method;
-	return memory->best.method;
-}
-
 static void add_reclaimable(struct exposition *all, const struct totals *totals)
 {
 	array_for_each_pointer(function, &totals->idle.functions)
@@ -232,7 +238,7 @@ static void add_reclaimable(struct exposition *all, const struct totals *totals)
 	array_for_each_pointer(function, &totals->unused_rdma.functions)
 		add_fact(all, RECLAIMABLE, function_rdma_bytes(function),
 			 LABELS({ "function", function->name },
-				{ "method", method_name(method_of_rdma_share(&function->memory)) },
+				{ "method", method_name(function_rdma_reading(function).method) },
 				{ "mode", parked_name(PARKED_RDMA_ONLY) }));
 }
 
@@ -253,13 +259,12 @@ static void add_host(struct exposition *all, const struct machine *machine)
 			   { "severity", severity_name(finding->severity) }));
 }
 
-static void print_family(FILE *out, enum metric metric, const struct family *family)
+static void print_family(FILE *out, const char *name, const char *help, struct family *family)
 {
-	const char *name = metrics[metric].name;
-
+	map_release(&family->by_labels);
 	if (!family->samples.count)
 		return;
-	fprintf(out, "# HELP rdmacost_%s %s\n", name, metrics[metric].help);
+	fprintf(out, "# HELP rdmacost_%s %s\n", name, help);
 	fprintf(out, "# TYPE rdmacost_%s gauge\n", name);
 	array_for_each_pointer(sample, &family->samples) {
 		fprintf(out, "rdmacost_%s", name);
@@ -267,6 +272,29 @@ static void print_family(FILE *out, enum metric metric, const struct family *fam
 			fprintf(out, "{%s}", sample->labels);
 		fprintf(out, " %" PRIu64 "\n", sample->value);
 	}
+}
+
+static void print_property(FILE *out, struct arena *arena, const struct machine *machine,
+			   const struct property *property)
+{
+	struct family family = { 0 };
+	struct fact fact = property->of_host ? property_get(property, &machine->system).fact :
+					       fact_unknown(NULL);
+
+	if (fact.known)
+		add_sample(arena, &family, fact.value, NULL);
+	array_for_each_pointer(function, &machine->functions) {
+		if (property->of_host || !machine_shows(machine, function))
+			continue;
+		fact = property_get(property, function).fact;
+		if (fact.known)
+			add_sample(arena, &family, fact.value,
+				   LABELS({ "function", function->name }));
+	}
+	print_family(out,
+		     arena_printf(arena, "%s_%s", property->of_host ? "host" : "function",
+				  property->key),
+		     property->help, &family);
 }
 
 void render_report_prometheus(FILE *out, const struct machine *machine)
@@ -282,9 +310,11 @@ void render_report_prometheus(FILE *out, const struct machine *machine)
 		add_memory(&all, function);
 		add_use(&all, &machine->system, function);
 	}
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		print_family(out, metric, &all.families[metric]);
-		map_release(&all.families[metric].by_labels);
-	}
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		print_family(out, metrics[metric].name, metrics[metric].help,
+			     &all.families[metric]);
+	array_for_each_pointer(property, all_properties())
+		if (property->exported && property->type != PROPERTY_TEXT)
+			print_property(out, &all.arena, machine, property);
 	arena_release(&all.arena);
 }

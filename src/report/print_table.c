@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "common/table.h"
+#include "machine/drivers/drivers.h"
 #include "report/print.h"
 
 enum {
@@ -70,18 +71,8 @@ static void fill_memory(struct buffer *cell, const struct function *function)
 {
 	const struct reading *best = &function->memory.best;
 
-	if (best->bytes.known)
-		buffer_printf(cell, "%s%s", reading_is_lower_bound(best) ? ">=" : "",
-			      format_bytes(best->bytes.value).text);
-	else if (best->low.known && best->high.known)
-		buffer_printf(cell, "%.0f-%.0f MiB", (double)best->low.value / MIB,
-			      (double)best->high.value / MIB);
-	else if (best->low.known || best->high.known)
-		buffer_printf(
-			cell, "%s%s", best->low.known ? ">=" : "<=",
-			format_bytes(best->low.known ? best->low.value : best->high.value).text);
-	else if (!function_is_parked_whole(function))
-		put_text(cell, NULL);
+	if (reading_has_figure(best) || !function_is_parked_whole(function))
+		buffer_puts(cell, reading_figure(best, true).text);
 }
 
 static void fill_method(struct buffer *cell, const struct function *function)
@@ -100,45 +91,19 @@ static void fill_pci(struct buffer *cell, const struct function *function)
 	buffer_puts(cell, function->pci ?: "");
 }
 
-static void fill_model(struct buffer *cell, const struct function *function)
-{
-	put_text(cell, function->model);
-}
-
-static void fill_in_tree(struct buffer *cell, const struct function *function)
-{
-	put_text(cell, truth_name(function->in_tree));
-}
-
-static void fill_firmware(struct buffer *cell, const struct function *function)
-{
-	put_text(cell, function->firmware);
-}
-
 static void fill_netdevs(struct buffer *cell, const struct function *function)
 {
 	array_for_each_pointer(netdev, &function->netdevs)
 		buffer_join(cell, ",", "%s", netdev->name);
 }
 
-static void fill_numa(struct buffer *cell, const struct function *function)
+static void fill_property(struct buffer *cell, const struct property *property,
+			  const struct function *function)
 {
-	put_number(cell, function->numa_node);
-}
+	struct property_value value = property_get(property, function);
+	AUTO_FREE char *text = property_describe(&value);
 
-static void fill_msix(struct buffer *cell, const struct function *function)
-{
-	put_number(cell, function->msix_vectors);
-}
-
-static void fill_iommu(struct buffer *cell, const struct function *function)
-{
-	put_text(cell, function->iommu_domain);
-}
-
-static void fill_vfs(struct buffer *cell, const struct function *function)
-{
-	put_number(cell, function->vf_count);
+	buffer_puts(cell, text);
 }
 
 enum {
@@ -159,34 +124,58 @@ static const struct column {
 	int flags;
 	bool describes_group; /* it has a value in a folded line too */
 	const char *help;
-} columns[] = {
+	const char *short_name;		 /* that --output also takes */
+	const struct property *property; /* in place of `fill` */
+} own_columns[] = {
 	[COLUMN_FUNCTION] = { "FUNCTION", fill_name, SCOLS_FL_TREE, true,
 			      "PCI address, or the name of what has none" },
 	[COLUMN_DRIVER] = { "DRIVER", fill_driver, 0, true, "the driver bound to the function" },
 	[COLUMN_DEVICE] = { "DEVICE", fill_devices, 0, false, "its RDMA devices" },
 	[COLUMN_PORT] = { "PORT", fill_ports, 0, false, "the state of their ports" },
-	[COLUMN_RDMA] = { "RDMA", fill_rdma_use, 0, true, "is RDMA in use?" },
-	[COLUMN_USE] = { "USE", fill_use, 0, true, "is the function in use at all?" },
+	[COLUMN_RDMA] = { "RDMA-USE", fill_rdma_use, 0, true, "is RDMA in use?", "RDMA" },
+	[COLUMN_USE] = { "ANY-USE", fill_use, 0, true, "is the function in use at all?", "USE" },
 	[COLUMN_MEMORY] = { "MEMORY", fill_memory, SCOLS_FL_RIGHT, true,
 			    "host memory that it holds" },
 	[COLUMN_METHOD] = { "METHOD", fill_method, 0, true, "where that figure comes from" },
 	{ "BYTES", fill_bytes, SCOLS_FL_RIGHT, true, "the same memory in bytes" },
 	{ "PCI", fill_pci, 0, false, "PCI address" },
-	{ "MODEL", fill_model, 0, false, "name from pci.ids" },
-	{ "IN-TREE", fill_in_tree, 0, false, "did the driver come with the kernel?" },
-	{ "FIRMWARE", fill_firmware, 0, false, "firmware version" },
 	{ "NETDEV", fill_netdevs, 0, false, "its netdevs" },
-	{ "NUMA", fill_numa, SCOLS_FL_RIGHT, false, "NUMA node" },
-	{ "MSIX", fill_msix, SCOLS_FL_RIGHT, false, "MSI-X vectors in use" },
-	{ "IOMMU", fill_iommu, 0, false, "IOMMU domain type" },
-	{ "VFS", fill_vfs, SCOLS_FL_RIGHT, false, "number of VFs" },
 };
+
+/* The properties' columns follow our own. One past the last has no name. */
+static struct column column_at(size_t index)
+{
+	if (index < ARRAY_SIZE(own_columns))
+		return own_columns[index];
+	index -= ARRAY_SIZE(own_columns);
+	array_for_each_pointer(property, all_properties())
+		if (property->column && !property->of_host && !index--)
+			return (struct column){ property->column,
+						.flags = property->type <= PROPERTY_BYTES ?
+								 SCOLS_FL_RIGHT :
+								 0,
+						.help = property->help, .property = property };
+	return (struct column){ 0 };
+}
 
 void report_list_columns(FILE *out)
 {
+	struct column column;
+
 	fputs("\nColumns for --output:\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		fprintf(out, "  %-9s %s\n", columns[i].name, columns[i].help);
+	for (size_t i = 0; (column = column_at(i)).name; i++)
+		fprintf(out, "  %-10s %s\n", column.name, column.help);
+}
+
+static bool find_column(const char *name, size_t *index)
+{
+	struct column column;
+
+	for (*index = 0; (column = column_at(*index)).name; ++*index)
+		if (!strcasecmp(column.name, name) ||
+		    !strcasecmp(column.short_name ?: column.name, name))
+			return true;
+	return false;
 }
 
 static void choose_defaults(struct report_style *style)
@@ -205,12 +194,10 @@ int report_choose_columns(struct report_style *style, const char *list, struct e
 	else if (!style->column_count)
 		choose_defaults(style);
 	for (char *name; (name = strsep(&rest, ","));) {
-		size_t i = 0;
+		size_t i;
 
 		name = trim(name);
-		while (i < ARRAY_SIZE(columns) && strcasecmp(columns[i].name, name) != 0)
-			i++;
-		if (i == ARRAY_SIZE(columns))
+		if (!find_column(name, &i))
 			return error_set(error, -EINVAL, "unknown column '%s'", name);
 		if (style->column_count == MOST_COLUMNS)
 			return error_set(error, -E2BIG, "more than %d columns", MOST_COLUMNS);
@@ -291,13 +278,16 @@ static void list_rows(struct rows *rows, const struct machine *machine,
 }
 
 /* For the caller to free. The default table cuts what would not fit; -o never does. */
-static char *cell_text(const struct row *row, size_t column, bool cut)
+static char *cell_text(const struct row *row, size_t index, bool cut)
 {
+	struct column column = column_at(index);
 	AUTO_BUFFER struct buffer cell = { 0 };
 	char *text;
 
-	if (!row->is_group || columns[column].describes_group)
-		columns[column].fill(&cell, row->function);
+	if (column.property && !row->is_group)
+		fill_property(&cell, column.property, row->function);
+	else if (!row->is_group || column.describes_group)
+		column.fill(&cell, row->function);
 	text = text_printable(cell.size ? cell.data : "-");
 	if (cut && strlen(text) > WIDEST_DEFAULT_CELL)
 		memcpy(text + WIDEST_DEFAULT_CELL - strlen("..."), "...", sizeof("..."));
@@ -306,7 +296,7 @@ static char *cell_text(const struct row *row, size_t column, bool cut)
 
 static size_t column_width(const struct rows *rows, size_t column)
 {
-	size_t width = strlen(columns[column].name);
+	size_t width = strlen(own_columns[column].name);
 
 	array_for_each(row, rows) {
 		AUTO_FREE char *text = cell_text(row, column, true);
@@ -359,8 +349,8 @@ void render_function_table(FILE *out, const struct machine *machine,
 		fit_defaults(&style, &rows);
 	scols_table_enable_noheadings(table, style.no_headings);
 	for (size_t i = 0; i < style.column_count; i++)
-		table_column(table, columns[style.columns[i]].name,
-			     columns[style.columns[i]].flags);
+		table_column(table, column_at(style.columns[i]).name,
+			     column_at(style.columns[i]).flags);
 	array_for_each(row, &rows) {
 		struct libscols_line *line = table_row(table, row->is_child ? top : NULL);
 

@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/source.h"
 #include "common/table.h"
+#include "machine/drivers/drivers.h"
 
 struct saved {
 	const char *path;
@@ -37,11 +38,13 @@ static void print_saved(const struct output *output, const struct saved *saved,
 
 static int save(struct host *host, struct saved *saved)
 {
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	struct kept_paths kept = drivers_kept_paths(&arena);
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error error;
 	int err;
 
-	saved->answers = host_write_snapshot(host, saved->redacted, &text);
+	saved->answers = host_write_snapshot(host, saved->redacted ? &kept : NULL, &text);
 	saved->bytes = text.size;
 	if (streq(saved->path, "-")) {
 		err = write_all(STDOUT_FILENO, text.data, text.size);

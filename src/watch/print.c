@@ -102,7 +102,7 @@ void render_watch(FILE *out, const struct growth *growth)
 	if (growth->unowned.first_bytes.known) {
 		struct libscols_line *row = table_row(table, NULL);
 
-		table_cell(row, COLUMN_NAME, "host, unowned");
+		table_cell(row, COLUMN_NAME, "unexplained");
 		fill_row(row, growth, &growth->unowned);
 	}
 	table_print(table);

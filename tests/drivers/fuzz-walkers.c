@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "flat_memory.h"
+#include "machine/drivers/drivers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -12,18 +13,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct flat_memory flat = { { flat_peek }, data, size };
 	struct rdma_handle device = { FLAT_BASE, FLAT_BASE, FLAT_BASE };
 
-	for (const struct walker *const *walker = walkers; *walker; walker++) {
-		struct field *fields = xcalloc((*walker)->path_count, sizeof(*fields));
-		struct walk walk = { .memory = &flat.memory,
-				     .fields = fields,
-				     .page_size = 16 * KIB };
+	for_each_nic_driver(nic) {
+		const struct walker *walker = nic->tables.walker;
+		struct field *fields;
+		struct walk walk = { .memory = &flat.memory, .page_size = 16 * KIB };
 
-		for (uint32_t i = 0; i < (*walker)->path_count; i++)
-			fields[i] = (struct field){
-				&(*walker)->paths[i], .offset = 2 * i, .size = 2,
-				.count = 4,	      .owner_size = 8, .constant = i % 3
-			};
-		(*walker)->weigh(&walk, &device, &(struct weight){ 0 });
+		if (!walker)
+			continue;
+		walk.fields = fields = xcalloc(walker->path_count, sizeof(*fields));
+		for (uint32_t i = 0; i < walker->path_count; i++)
+			fields[i] = (struct field){ &walker->paths[i], .offset = 2 * i,
+						    .size = 2,	       .count = 4,
+						    .owner_size = 8,   .constant = i % 3 };
+		walker->weigh(&walk, &device, &(struct weight){ 0 });
 		free(fields);
 	}
 	return 0;

@@ -10,32 +10,35 @@
 #include "base/text.h"
 #include "machine/drivers/weigh.h"
 
-static void print_paths(struct kernel *kernel, const struct walker *walker)
+static void print_paths(struct kernel *kernel, const struct nic_driver *nic)
 {
+	const struct walker *walker = nic->tables.walker;
 	const struct field *fields;
 	struct error error;
 	size_t found = 0;
 
+	if (!walker)
+		return;
 	if (kernel_layout(kernel, walker->module, walker->paths, walker->path_count, &fields,
 			  &error)) {
-		printf("%s: %s\n", walker->name, error.text);
+		printf("%s: %s\n", nic->family, error.text);
 		return;
 	}
 	for (size_t i = 0; i < walker->path_count; i++)
 		found += !!fields[i].path;
-	printf("%s: %zu of %zu\n", walker->name, found, walker->path_count);
+	printf("%s: %zu of %zu\n", nic->family, found, walker->path_count);
 }
 
 static void print_weight(struct kernel *kernel, const char *device, uint64_t page_size)
 {
-	const struct walker *walker;
+	const struct nic_driver *nic;
 	struct weight weight;
 	struct error error;
 
-	if (kernel_weigh(kernel, device, page_size, &walker, &weight, &error))
-		printf("%s: %s\n", walker ? walker->name : device, error.text);
+	if (kernel_weigh(kernel, device, page_size, &nic, &weight, &error))
+		printf("%s: %s\n", nic ? nic->family : device, error.text);
 	else
-		printf("%s: bytes=%" PRIu64 " slack=%" PRIu64 "\n", walker->name, weight.bytes,
+		printf("%s: bytes=%" PRIu64 " slack=%" PRIu64 "\n", nic->family, weight.bytes,
 		       weight.slack_bytes);
 }
 
@@ -51,8 +54,8 @@ int main(int argc, char **argv)
 	}
 	for (int i = 1; i < argc; i++) {
 		if (streq(argv[i], "paths"))
-			for (const struct walker *const *walker = walkers; *walker; walker++)
-				print_paths(kernel, *walker);
+			for_each_nic_driver(nic)
+				print_paths(kernel, nic);
 		else if (parse_u64(argv[i], &page_size))
 			print_weight(kernel, argv[i], page_size);
 	}

@@ -5,6 +5,7 @@
 #include "common/json.h"
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
+#include "machine/drivers/drivers.h"
 #include "report/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -34,11 +35,13 @@ static inline char *report_of(struct host *host, FILE *table)
 
 static inline struct host *replay(struct host *host, bool redact)
 {
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	struct kept_paths kept = drivers_kept_paths(&arena);
 	AUTO_BUFFER struct buffer snapshot = { 0 };
 	struct host *copy = NULL;
 	struct error error;
 
-	host_write_snapshot(host, redact, &snapshot);
+	host_write_snapshot(host, redact ? &kept : NULL, &snapshot);
 	require(!host_open_snapshot("replay", &snapshot, &copy, &error));
 	return copy;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "host/capture/recording.h"
 #include "host/redact/masks.h"
+#include "machine/drivers/drivers.h"
 
 DEFINE_CLEANUP(struct recording *, recording_free)
 #define AUTO_RECORDING CLEANUP(recording_free_pointer)
@@ -170,13 +171,15 @@ static void redaction_drops_what_it_does_not_know(void **state)
 	};
 	AUTO_RECORDING struct recording *recording = recording_new();
 	AUTO_RECORDING struct recording *redacted = NULL;
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	struct kept_paths kept = drivers_kept_paths(&arena);
 	AUTO_BUFFER struct buffer text = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(later); i++)
 		recording_add(recording, later[i].kind, later[i].key, 0, later[i].data,
 			      strlen(later[i].data));
 	recording_add(recording, FETCH_FILE, "/home/secret", -ENOENT, "", 0);
-	redacted = recording_redact(recording);
+	redacted = recording_redact(recording, &kept);
 	snapshot_write(redacted, &text);
 	assert_null(strstr(text.data, "secret"));
 	assert_non_null(strstr(text.data, "| device name=mlx5_0\n"));

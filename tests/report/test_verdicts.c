@@ -16,7 +16,7 @@ static char *snapshot_of(const char *example)
 	assert_int_equal(host_open_example(example, &host, &error), 0);
 	host_record(host);
 	machine_free(collect(host));
-	host_write_snapshot(host, false, &text);
+	host_write_snapshot(host, NULL, &text);
 	return buffer_take(&text);
 }
 

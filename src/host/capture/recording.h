@@ -37,7 +37,8 @@ int recording_replay(const struct recording *recording, enum fetch_kind kind, co
 struct backend *recording_backend(struct recording *recording);
 
 /* A copy with host names, addresses, serials and command lines masked. */
-struct recording *recording_redact(const struct recording *recording);
+struct recording *recording_redact(const struct recording *recording,
+				   const struct kept_paths *kept);
 
 /* Whether the start of a file has a snapshot's first line in it. */
 bool snapshot_starts_in(const struct buffer *head);

@@ -81,7 +81,7 @@ static const struct rule {
 	{ "/proc/sys/kernel/", "hostname", mask_host_line },
 	{ "/proc/sys/kernel/", "osrelease" },
 	{ "/sys/kernel/security/", "lockdown" },
-	{ "/sys/module/*/", "version taint initstate refcnt prof_sel limits_sel" },
+	{ "/sys/module/*/", "version taint initstate refcnt" },
 	{ "/sys/bus/pci/devices/*/", "vendor device class numa_node sriov_numvfs dev" },
 	{ "/sys/bus/pci/devices/*/msi_irqs/", NULL },
 	{ "/sys/*/net/*/", "flags carrier operstate ifindex mtu carrier_up_count carrier_changes "
@@ -91,7 +91,6 @@ static const struct rule {
 	{ "/sys/*/infiniband/*/", "node_guid", mask_address_line },
 	{ "/sys/*/infiniband/*/", "parent", mask_name_line },
 	{ "/sys/*/infiniband/*/ndevs/", NULL, mask_name_line },
-	{ "/sys/*/infiniband/*/mr_cache/*/", "cur" },
 	{ "/sys/bus/pci/devices/*/", "uevent", keep_driver },
 	{ "/sys/class/*/", "dev" },
 	{ "/sys/class/*/", "ibdev", mask_name_line },
@@ -99,10 +98,6 @@ static const struct rule {
 	{ "/sys/*/iommu_group/", "type" },
 	{ "/sys/*/intel-iommu/", "address version cap ecap domains_supported domains_used" },
 	{ "/sys/*/amd-iommu/", "cap features" },
-	{ "/sys/kernel/debug/mlx5/*/pages/", NULL },
-	{ "/sys/kernel/debug/mlx5/*/",
-	  "cur failed failed_mbox_status last_failed_mbox_status state" },
-	{ "/sys/kernel/debug/mlx5/*/multi-pf/", NULL, keep_first_word },
 };
 
 static const struct rule *rule_for(const char *path)
@@ -135,15 +130,6 @@ static void filter_lines(struct masks *masks, line_filter *filter, const struct 
 	}
 }
 
-/* The rest of a card's VPD is its part and serial numbers. */
-static void keep_nvswitch_mark(const struct answer *vpd, struct buffer *out)
-{
-	static const char mark[] = "SW_MNG";
-
-	if (memmem(vpd->data, vpd->size, mark, strlen(mark)))
-		buffer_printf(out, "%s\n", mark);
-}
-
 /* One extended capability is the device's serial number. Only their chain and ACS are needed. */
 static void keep_acs(const struct answer *config, struct buffer *out)
 {
@@ -167,16 +153,32 @@ static void keep_acs(const struct answer *config, struct buffer *out)
 	buffer_append(out, kept, config->size);
 }
 
-bool redact_file(struct masks *masks, const struct answer *file, struct buffer *out)
+static bool keep_as_asked(struct masks *masks, const struct kept_path *rule,
+			  const struct answer *file, struct buffer *out)
+{
+	if (rule->keep == KEEP_NAMES || fnmatch(rule->pattern, file->key, 0))
+		return false;
+	if (rule->keep == KEEP_FILE)
+		buffer_append(out, file->data, file->size);
+	else if (rule->keep == KEEP_FIRST_WORDS)
+		filter_lines(masks, keep_first_word, file, out);
+	else if (memmem(file->data, file->size, rule->mark, strlen(rule->mark)))
+		buffer_printf(out, "%s\n", rule->mark);
+	return true;
+}
+
+bool redact_file(struct masks *masks, const struct kept_paths *kept, const struct answer *file,
+		 struct buffer *out)
 {
 	const struct rule *rule = rule_for(file->key);
 
+	array_for_each(asked, kept)
+		if (keep_as_asked(masks, asked, file, out))
+			return true;
 	if (rule && rule->filter)
 		filter_lines(masks, rule->filter, file, out);
 	else if (rule)
 		buffer_append(out, file->data, file->size);
-	else if (!fnmatch("/sys/*/vpd", file->key, 0))
-		keep_nvswitch_mark(file, out);
 	else if (!fnmatch("/sys/bus/pci/devices/*/config", file->key, FNM_PATHNAME))
 		keep_acs(file, out);
 	else

@@ -2,19 +2,23 @@
 /* Redaction works from allow-lists, so that what the report learns to read later cannot leak. */
 #include "host/redact/redact.h"
 
+#include <fnmatch.h>
+
 #include "base/text.h"
 
 /* Where names, in listings and links, are the kernel's or those of network interfaces. */
-static bool has_harmless_names(const char *path)
+static bool has_harmless_names(const struct kept_paths *kept, const char *path)
 {
 	static const char *const folders[] = {
-		"/sys/bus/auxiliary/",	   "/sys/bus/pci/",    "/sys/class/hfi1",
-		"/sys/class/infiniband",   "/sys/class/iommu", "/sys/class/net/",
-		"/sys/kernel/debug/mlx5/", "/sys/module/",     "/sys/bus/vdpa/",
+		"/sys/bus/auxiliary/", "/sys/bus/pci/", "/sys/class/infiniband", "/sys/class/iommu",
+		"/sys/class/net/",     "/sys/module/",	"/sys/bus/vdpa/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
 		if (starts_with(path, folders[i]))
+			return true;
+	array_for_each(rule, kept)
+		if (rule->keep == KEEP_NAMES && !fnmatch(rule->pattern, path, 0))
 			return true;
 	return is_one_of(path, "/sys/class/net /sys/class/nvme /sys/kernel/debug");
 }
@@ -29,23 +33,24 @@ static void keep_srp_mark(const struct answer *listing, struct buffer *out)
 			      is_one_of(name, "discovery_auth version") ? name : "target");
 }
 
-static bool redact_answer(struct masks *masks, const struct answer *answer, struct buffer *out)
+static bool redact_answer(struct masks *masks, const struct kept_paths *kept,
+			  const struct answer *answer, struct buffer *out)
 {
 	if (answer->kind == FETCH_QUERY || strstr(answer->key, "/rdmacost/"))
 		return redact_records(masks, answer->key, answer->data, out);
 	if (answer->kind == FETCH_FILE)
-		return redact_file(masks, answer, out) ||
-		       (answer->err && has_harmless_names(answer->key));
+		return redact_file(masks, kept, answer, out) ||
+		       (answer->err && has_harmless_names(kept, answer->key));
 	/* An SRP target is named after its port's GID, or anything that its owner likes. */
 	if (streq(answer->key, "/sys/kernel/config/target/srpt")) {
 		keep_srp_mark(answer, out);
 		return true;
 	}
 	mask_name(masks, answer->data, out);
-	return has_harmless_names(answer->key);
+	return has_harmless_names(kept, answer->key);
 }
 
-struct recording *recording_redact(const struct recording *recording)
+struct recording *recording_redact(const struct recording *recording, const struct kept_paths *kept)
 {
 	CLEANUP(masks_release) struct masks masks = { 0 };
 	struct recording *redacted = recording_new();
@@ -54,7 +59,7 @@ struct recording *recording_redact(const struct recording *recording)
 		AUTO_BUFFER struct buffer key = { 0 };
 		AUTO_BUFFER struct buffer data = { 0 };
 
-		if (!redact_answer(&masks, answer, &data))
+		if (!redact_answer(&masks, kept, answer, &data))
 			continue;
 		mask_name(&masks, answer->key, &key);
 		recording_add(redacted, answer->kind, buffer_text(&key), answer->err,

@@ -39,6 +39,22 @@ static void find_blocked_reads(struct machine *machine)
 	}
 }
 
+static void find_driver_faults(struct machine *machine)
+{
+	CLEANUP(map_release) struct map asked = { 0 };
+
+	array_for_each_pointer(function, &machine->functions) {
+		const struct nic_driver *nic = function->nic;
+
+		if (nic && nic->find_on_function)
+			nic->find_on_function(machine, function);
+		if (nic && nic->find_on_host && !map_get(&asked, nic->family)) {
+			map_put(&asked, nic->family, function);
+			nic->find_on_host(machine);
+		}
+	}
+}
+
 static int compare_findings(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;

@@ -12,7 +12,7 @@ void assess_use(struct machine *machine, struct function *function);
 void assess_selection(struct machine *machine);
 
 /*
- * For the files of this folder.
+ * For the files of this folder, and the vendors' findings.
  */
 void assess_rdma_use(struct machine *machine, struct function *function);
 void assess_function_use(struct machine *machine, struct function *function);
@@ -38,6 +38,5 @@ const char *describe_process(struct machine *machine, const struct process *proc
 const char *unload_command(struct arena *arena, const struct nic_driver *nic);
 
 void find_unused(struct machine *machine);
-void find_driver_faults(struct machine *machine);
 void find_memlock(struct machine *machine);
 void find_iommu(struct machine *machine);

@@ -59,26 +59,29 @@ const char *unload_command(struct arena *arena, const struct nic_driver *nic)
 
 static const char *unused_rdma_fix(const struct machine *machine, const struct function *function)
 {
+	const struct nic_driver *nic = function->nic;
+	const char *fix = NULL;
+
 	if (!function_rdma_aux(function))
 		return "This driver has no RDMA auxiliary device. If no function needs RDMA, unload its RDMA module:";
-	if (function->nic && streq(function->nic->family, "irdma") &&
-	    machine->system.irdma_has_limits_sel)
-		return "If jobs need a little RDMA, lower this build's limits_sel (gen1_limits_sel on X722) and reload irdma. If none will, drop RDMA and keep Ethernet:";
-	return "If no job will need it, drop RDMA and keep Ethernet:";
+	if (nic && nic->unused_rdma_fix)
+		fix = nic->unused_rdma_fix(machine);
+	return fix ?: "If no job will need it, drop RDMA and keep Ethernet:";
 }
 
 static void find_unused_rdma(struct machine *machine, const struct function *function)
 {
 	struct reading share = function_rdma_reading(function);
-	/* irdma backs its tables in full at probe. Its third generation keeps them on the card. */
-	bool fills_tables = is_one_of(function->driver, "i40e ice");
+	/* Only a driver that backs its tables in full at probe has an estimate. */
+	bool fills_tables = memory_reading(&function->memory, METHOD_ESTIMATE);
 	const char *amount = describe_memory(&machine->arena, &share), *cost = "";
 	struct finding *finding;
 
 	if (share.bytes.known)
 		cost = arena_printf(&machine->arena, " It costs %s.", amount);
 	else if (fills_tables)
-		cost = arena_printf(&machine->arena, " irdma fills its tables anyway: %s.", amount);
+		cost = arena_printf(&machine->arena, " %s fills its tables anyway: %s.",
+				    function->nic->rdma_module, amount);
 	finding = add_finding(
 		machine, function, "rdma-unused",
 		(share.bytes.known ? share.bytes.value >= WORTH_A_WARNING : fills_tables) ?

@@ -5,10 +5,11 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "machine/assess/assess.h"
 
 /* These take a PD, CQs or an SRQ on every device as soon as they are loaded. */
-#define PASSIVE_MODULES "ib_core ib_ipoib " STANDBY_MODULES
+#define PASSIVE_MODULES "ib_core", "ib_ipoib", STANDBY_MODULES
 
 enum {
 	MOST_IDLE_QPS = 4096, /* far above what mlx4 keeps for its VFs */
@@ -35,14 +36,14 @@ static bool is_idle_kernel_object(const struct function *function,
 	if (streq(objects->kind, "cq") && streq(objects->module, "smc"))
 		return true;
 	if (is_one_of(objects->kind, "pd cq srq"))
-		return is_own_driver || is_one_of(objects->module, PASSIVE_MODULES);
+		return is_own_driver || streq_any(objects->module, PASSIVE_MODULES);
 	if (!streq(objects->kind, "qp"))
 		return false;
 	if (streq(objects->module, "ib_core"))
 		return is_one_of(objects->type, "SMI GSI");
 	if (streq(objects->module, "ib_ipoib"))
 		return streq(objects->type, "UD");
-	return is_own_driver && is_one_of(objects->type, nic->idle_qp_types);
+	return is_own_driver && words_have(nic->idle_qp_types, objects->type);
 }
 
 const char *describe_process(struct machine *machine, const struct process *process)
@@ -222,7 +223,7 @@ static void judge_ipoib(struct machine *machine, const struct rdma_device *devic
 {
 	enum truth carries = carries_ip(device->function);
 
-	if (!rdma_device_has_owner(device, "ib_ipoib"))
+	if (!rdma_device_has_owner(device, WORDS("ib_ipoib")))
 		return;
 	array_for_each_pointer(netdev, &device->function->netdevs)
 		if (netdev->carrier == TRUTH_YES)

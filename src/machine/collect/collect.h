@@ -30,9 +30,3 @@ const char *collect_function_queues(struct host *host, struct arena *arena,
 /* Adds any PCI function to `machine->iommu`, after collect(). One that is there is not added. */
 struct iommu_device *collect_iommu_device(struct host *host, struct machine *machine,
 					  const char *address);
-
-/* By the name of a PCI or subfunction driver. NULL if nobody listed it. */
-const struct nic_driver *nic_driver_named(const char *driver);
-/* The RDMA module that a driver's, a family's or a module's name stands for. NULL if it is unknown.
- */
-const char *rdma_module_of(const char *name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* For the files of this folder. */
+/* For the files of this folder, and the vendors' collectors. */
 #pragma once
 
 #include "base/record.h"
@@ -95,6 +95,13 @@ char *collector_records(struct collector *collector, const char **reason, const 
 const char *field_text(struct collector *collector, const struct record *record, const char *key);
 enum truth field_truth(const struct record *record, const char *key);
 void collector_add_gap(struct collector *collector, const char *source, const char *reason);
+/* Reads the property's file, as a number. `function` is NULL for one of the host. */
+void collector_property(struct collector *collector, const struct property *property,
+			struct function *function);
+/* The report and the guards both pick a tie up. */
+PRINTF_LIKE(5)
+void collector_add_tie(struct collector *collector, struct function *function, enum evidence_id id,
+		       enum verdict verdict, const char *format, ...);
 
 /*
  * As their namesakes in host/host.h, for callers that need the error or the whole text. They mind

@@ -158,7 +158,10 @@ static bool is_bound_to_rdma_module(struct collector *collector, const struct fu
 {
 	const char *module;
 
-	if (function->nic || !aux->driver || !function_has_hardware_rdma(function))
+	if (function->nic)
+		return function->nic->other_rdma_aux &&
+		       starts_with(aux->name, function->nic->other_rdma_aux);
+	if (!aux->driver || !function_has_hardware_rdma(function))
 		return false;
 	module = collector_link_name(collector, "%s/%s/driver/module", function->path, aux->name);
 	return module && !streq(module, function->module) &&

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "machine/collect/functions.h"
 
+#include <errno.h>
+
 #include "base/parse.h"
 #include "base/text.h"
+#include "machine/collect/collector.h"
 #include "machine/drivers/drivers.h"
 
 bool is_aux_name(const char *name)
@@ -103,6 +106,16 @@ struct function *function_above(struct collector *collector, const char *path)
 	return function;
 }
 
+/* A snapshot from before its driver was listed has a function's link, and nothing else of it. */
+static bool was_recorded(struct collector *collector, const char *address)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+	AUTO_LISTING struct listing entries = { 0 };
+
+	return collector->machine->system.live || !collector->machine->system.complete ||
+	       collector_list(collector, &entries, "/sys/bus/pci/devices/%s", address) != -ENODATA;
+}
+
 static void add_listed_drivers(struct collector *collector)
 {
 	AUTO_LISTING struct listing addresses = { 0 };
@@ -114,7 +127,7 @@ static void add_listed_drivers(struct collector *collector)
 		if (is_pci_address(address) &&
 		    !collector_link(collector, &driver, "/sys/bus/pci/devices/%s/driver",
 				    address) &&
-		    nic_driver_named(last_component(driver)))
+		    nic_driver_named(last_component(driver)) && was_recorded(collector, address))
 			collect_pci_function(collector, address);
 	}
 }

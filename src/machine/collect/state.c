@@ -66,7 +66,7 @@ static enum binding read_binding(struct collector *collector, const struct parki
 	array_for_each_pointer(child, &children) {
 		AUTO_FREE char *aux = xasprintf("%s/%s", function, child);
 
-		if (binding == UNBOUND && aux_has_stem(child, entry->aux_stems))
+		if (binding == UNBOUND && aux_has_stem(child, &entry->aux_stems))
 			binding = read_binding_at(collector, entry, aux);
 	}
 	return binding;

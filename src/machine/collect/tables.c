@@ -1,30 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The drivers' own tables as readings. host/tables/query.c describes the records. */
+/* The drivers' own tables as readings. drivers/tables_query.c describes the records. */
 #include <errno.h>
 
 #include "base/record.h"
 #include "base/text.h"
-#include "machine/drivers/irdma_estimate.h"
+#include "machine/collect/collector.h"
+#include "machine/drivers/drivers.h"
 
 #define FIRMWARE_PAGE (4 * KIB)
 
-static const struct table {
-	const char *walker; /* also the name of the NIC driver's family */
-	const char *rdma_module;
-	const char *source, *part;
-	bool leaves_with_rdma;
-} tables[] = {
-	{ "irdma", "irdma", "irdma's HMC tables", "hmc", true },
-	{ "mlx5", "mlx5_ib", "mlx5 firmware pages and their slack", "firmware" },
-	{ "mlx4", "mlx4_ib", "mlx4's ICM tables", "icm" },
-	{ "bnxt", "bnxt_re", "bnxt_en's context memory", "context" },
-};
-
-static const struct table *table_named(const char *walker)
+static const struct driver_tables *tables_of(const struct nic_driver *nic)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		if (streq(tables[i].walker, walker))
-			return &tables[i];
+	return nic && nic->tables.source ? &nic->tables : NULL;
+}
+
+static const struct driver_tables *table_named(const char *family)
+{
+	for_each_nic_driver(nic)
+		if (streq(nic->family, family))
+			return tables_of(nic);
 	return NULL;
 }
 
@@ -43,19 +37,14 @@ static bool has_more_to_tell(const struct collector *collector, const struct fun
 	return !collector->figures_only && !(page_size.known && page_size.value <= FIRMWARE_PAGE);
 }
 
-static const struct table *table_expected(const struct function *function)
-{
-	return function->nic ? table_named(function->nic->family) : NULL;
-}
-
 /* The driver id is itself read through BPF, but it cannot be that of a driver that is absent. */
 static bool any_driver_loaded(struct collector *collector)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+	for_each_nic_driver(nic) {
 		AUTO_FREE char *state = NULL;
 
-		if (!collector_read(collector, &state, "/sys/module/%s/initstate",
-				    tables[i].rdma_module))
+		if (tables_of(nic) && !collector_read(collector, &state, "/sys/module/%s/initstate",
+						      nic->rdma_module))
 			return true;
 	}
 	return false;
@@ -68,7 +57,7 @@ static bool worth_asking(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions) {
 		if (!has_more_to_tell(collector, function))
 			continue;
-		if (table_expected(function))
+		if (tables_of(function->nic))
 			return true;
 		unfamiliar |= !function->nic;
 	}
@@ -76,7 +65,7 @@ static bool worth_asking(struct collector *collector)
 }
 
 static struct reading *add_reading(struct collector *collector, struct function *function,
-				   const struct table *table, struct fact bytes)
+				   const struct driver_tables *table, struct fact bytes)
 {
 	struct reading *reading = array_push(collector->arena, &function->memory.readings);
 
@@ -85,13 +74,13 @@ static struct reading *add_reading(struct collector *collector, struct function 
 	reading->bytes = bytes;
 	/* The driver also has queues, rings and structures of its own. */
 	reading->low = bytes;
-	if (table->leaves_with_rdma)
+	if (table->leave_with_rdma)
 		reading->rdma_bytes = bytes;
 	return reading;
 }
 
 static void add_absence(struct collector *collector, struct function *function,
-			const struct table *table, const char *reason)
+			const struct driver_tables *table, const char *reason)
 {
 	add_reading(
 		collector, function, table,
@@ -100,7 +89,7 @@ static void add_absence(struct collector *collector, struct function *function,
 
 /* A gap too, so that the reason shows even where another method has a figure. */
 static void add_failure(struct collector *collector, struct function *function,
-			const struct table *table, const char *reason)
+			const struct driver_tables *table, const char *reason)
 {
 	reason = reason ?: "no reason was recorded";
 	add_absence(collector, function, table, reason);
@@ -115,7 +104,7 @@ static void add_part(struct collector *collector, struct function *function, con
 }
 
 static void add_figure(struct collector *collector, struct function *function,
-		       const struct table *table, const struct record *record)
+		       const struct driver_tables *table, const struct record *record)
 {
 	uint64_t bytes, slack, qps;
 
@@ -129,7 +118,8 @@ static void add_figure(struct collector *collector, struct function *function,
 	if (slack)
 		add_part(collector, function, "slack", slack);
 	if (record_get_number(record, "qps", &qps))
-		function->granted_qps = fact_known(qps, table->source);
+		property_set(collector->arena, granted_qps_property, function,
+			     fact_known(qps, table->source));
 }
 
 /* A function's RDMA devices share its tables, so the first of them speaks for all. */
@@ -139,14 +129,14 @@ static void take_record(struct collector *collector, const struct record *record
 	const struct rdma_device *device =
 		map_get(&machine->rdma_by_name, record_get(record, "device"));
 	struct function *function = device ? device->function : NULL;
-	const struct table *table;
+	const struct driver_tables *table;
 
 	if (!function || !has_more_to_tell(collector, function))
 		return;
 	table = table_named(record_get(record, "walker"));
 	if (table && record_is(record, "tables"))
 		add_figure(collector, function, table, record);
-	else if (record_is(record, "failed") && (table = table ?: table_expected(function)))
+	else if (record_is(record, "failed") && (table = table ?: tables_of(function->nic)))
 		add_failure(collector, function, table, record_get(record, "reason"));
 }
 
@@ -164,7 +154,7 @@ static void read_tables(struct collector *collector)
 			take_record(collector, &record);
 	}
 	array_for_each_pointer(function, &collector->machine->functions) {
-		const struct table *table = table_expected(function);
+		const struct driver_tables *table = tables_of(function->nic);
 
 		if (!obstacle || !table || !has_more_to_tell(collector, function))
 			continue;
@@ -179,9 +169,9 @@ static void read_tables(struct collector *collector)
 static void add_no_tables(struct collector *collector, struct function *function)
 {
 	const struct system *system = &collector->machine->system;
-	const struct table *table = table_expected(function);
+	const struct driver_tables *table = tables_of(function->nic);
 
-	if (!table || !table->leaves_with_rdma || function_has_hardware_rdma(function) ||
+	if (!table || !table->leave_with_rdma || function_has_hardware_rdma(function) ||
 	    function->rdma_hidden || function->unbinding || !system->complete || system->use_unseen)
 		return;
 	if (function_rdma_aux(function)) {
@@ -189,8 +179,9 @@ static void add_no_tables(struct collector *collector, struct function *function
 			    "it is still opening its device, or has failed to");
 		return;
 	}
-	add_reading(collector, function, table, fact_known(0, NULL))->source = arena_printf(
-		collector->arena, "no tables are held: %s has no device here", table->rdma_module);
+	add_reading(collector, function, table, fact_known(0, NULL))->source =
+		arena_printf(collector->arena, "no tables are held: %s has no device here",
+			     function->nic->rdma_module);
 	function->holds_no_tables = true;
 }
 
@@ -200,7 +191,8 @@ void collect_driver_tables(struct collector *collector)
 		read_tables(collector);
 	array_for_each_pointer(function, &collector->machine->functions) {
 		add_no_tables(collector, function);
-		if (!memory_live_bytes(&function->memory).known)
-			add_irdma_estimate(collector, function);
+		if (function->nic && function->nic->estimate &&
+		    !memory_live_bytes(&function->memory).known)
+			function->nic->estimate(collector, function);
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A vDPA device lends a function's queues to a guest. Its driver stays bound, and sees no verbs. */
 #include "base/text.h"
-#include "machine/drivers/drivers.h"
+#include "machine/collect/collector.h"
 
 void collect_vdpa(struct collector *collector)
 {
@@ -20,7 +20,7 @@ void collect_vdpa(struct collector *collector)
 		for (const char *step; (step = strsep(&rest, "/")) && rest;)
 			nearest = map_get(&collector->machine->functions_by_name, step) ?: nearest;
 		if (nearest)
-			add_tie(collector, nearest, EVIDENCE_VDPA, VERDICT_BUSY,
-				"it backs the vDPA device %s", name);
+			collector_add_tie(collector, nearest, EVIDENCE_VDPA, VERDICT_BUSY,
+					  "it backs the vDPA device %s", name);
 	}
 }

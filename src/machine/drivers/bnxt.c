@@ -1,13 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "machine/drivers/drivers.h"
+#include "machine/drivers/vendor.h"
 
-const struct driver_support bnxt_support = {
-	.traits = {
-		.family = "bnxt",
-		.pci_drivers = "bnxt_en",
-		.rdma_module = "bnxt_re",
-		.idle_owner = "bnxt_re",
-		.idle_qp_types = "GSI UD",
-		.unknown_memory = "bnxt_en has no counter for its context memory",
-	},
+static void find_on_function(struct machine *machine, const struct function *function)
+{
+	if (function_has_hardware_rdma(function) && !function->parent)
+		add_finding(
+			machine, function, "bnxt-context-no-help", SEVERITY_INFO,
+			"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.");
+}
+
+extern const struct walker bnxt_walker;
+
+const struct nic_driver bnxt_driver = {
+	.family = "bnxt",
+	.pci_drivers = WORDS("bnxt_en"),
+	.rdma_module = "bnxt_re",
+	.idle_owner = "bnxt_re",
+	.idle_qp_types = WORDS("GSI", "UD"),
+	.unknown_memory = "bnxt_en has no counter for its context memory",
+	.tables = { "bnxt_en's context memory", "context", .walker = WALKER(bnxt_walker) },
+	.find_on_function = find_on_function,
 };

@@ -138,5 +138,5 @@ static void weigh(struct walk *walk, const struct rdma_handle *device, struct we
 }
 
 const struct walker bnxt_walker = {
-	"bnxt", RDMA_DRIVER_BNXT_RE, "bnxt_en", paths, ARRAY_SIZE(paths), weigh,
+	RDMA_DRIVER_BNXT_RE, "bnxt_en", paths, ARRAY_SIZE(paths), weigh,
 };

@@ -2,67 +2,64 @@
 #include "machine/drivers/drivers.h"
 
 #include "base/text.h"
+#include "base/words.h"
 
-static const struct driver_support *const drivers[] = {
-	&bnxt_support, &efa_support,  &hfi1_support, &irdma_support,
-	&mlx4_support, &mlx5_support, &qedr_support,
-};
+#define DECLARE(name) extern const struct nic_driver name##_driver;
+#define ADDRESS(name) &name##_driver,
+
+FOR_EACH_DRIVER(DECLARE)
+
+const struct nic_driver *const nic_drivers[] = { FOR_EACH_DRIVER(ADDRESS) NULL };
 
 const struct nic_driver *nic_driver_named(const char *driver)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (is_one_of(driver, drivers[i]->traits.pci_drivers))
-			return &drivers[i]->traits;
+	for_each_nic_driver(nic)
+		if (words_have(nic->pci_drivers, driver))
+			return nic;
 	return NULL;
 }
 
 const char *rdma_module_of(const char *name)
 {
-	/* Linux's other RDMA drivers that are modules apart from any Ethernet driver. */
-	static const char unlisted[] =
-		"bng_re erdma hns-roce-hw-v2 hns_roce_hw_v2 i40iw ib_mthca ib_qib "
-		"ionic_rdma iw_cxgb4 mana_ib ocrdma rdma_rxe siw usnic_verbs vmw_pvrdma";
-
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
-		const struct nic_driver *nic = &drivers[i]->traits;
-
-		if (is_one_of(name, nic->pci_drivers) || streq(name, nic->family) ||
+	for_each_nic_driver(nic)
+		if (words_have(nic->pci_drivers, name) || streq(name, nic->family) ||
 		    streq(name, nic->rdma_module))
 			return nic->rdma_module;
+	/* Linux's other RDMA drivers that are modules apart from any Ethernet driver. */
+	return streq_any(name, "bng_re", "hns-roce-hw-v2", "i40iw", "ib_mthca", "ib_qib", "ocrdma",
+			 "rdma_rxe", "siw", "usnic_verbs", "vmw_pvrdma") ?
+		       name :
+		       NULL;
+}
+
+static void add_properties(struct properties *all, const struct property *property)
+{
+	for (; property && property->key; property++)
+		*array_push(NULL, all) = property;
+}
+
+const struct properties *all_properties(void)
+{
+	static struct properties all;
+
+	if (!all.count) {
+		add_properties(&all, common_properties);
+		for_each_nic_driver(nic)
+			add_properties(&all, nic->properties);
 	}
-	return is_one_of(name, unlisted) ? name : NULL;
+	return &all;
 }
 
-void add_tie(struct collector *collector, struct function *function, enum evidence_id id,
-	     enum verdict verdict, const char *format, ...)
+struct kept_paths drivers_kept_paths(struct arena *arena)
 {
-	AUTO_FREE char *text = FORMAT_ARGUMENTS(format);
+	struct kept_paths kept = { 0 };
 
-	*array_push(collector->arena, &function->ties) =
-		(struct tie){ id, verdict, arena_strdup(collector->arena, text) };
-}
-
-static void collect_driver(struct collector *collector, const struct driver_support *driver)
-{
-	bool first = true;
-
-	array_for_each_pointer(function, &collector->machine->functions) {
-		if (function->nic != &driver->traits)
-			continue;
-		if (first && driver->collect_module) {
-			WITH_STAKES(collector, STAKES_NONE);
-			driver->collect_module(collector);
-		}
-		collector->unseen = &function->use_unseen;
-		if (driver->collect_function)
-			driver->collect_function(collector, function);
-		collector->unseen = NULL;
-		first = false;
-	}
-}
-
-void collect_driver_details(struct collector *collector)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		collect_driver(collector, drivers[i]);
+	for_each_nic_driver(nic)
+		for (const struct kept_path *path = nic->redaction; path && path->pattern; path++)
+			*array_push(arena, &kept) = *path;
+	array_for_each_pointer(property, all_properties())
+		if (property->file)
+			array_push(arena, &kept)->pattern =
+				arena_printf(arena, property->file, "*");
+	return kept;
 }

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "machine/drivers/drivers.h"
+#include "machine/drivers/vendor.h"
 
-const struct driver_support hfi1_support = {
-	.traits = {
-		.family = "hfi1",
-		.pci_drivers = "hfi1",
-		.rdma_module = "hfi1",
-		.rdma_only_function = true,
-		/* PSM2 programs use /dev/hfi1_N and make no verbs object. */
-		.bypass_class = "/sys/class/hfi1_user",
-		.unknown_memory = "hfi1 has no counter for host memory",
-	},
+static const struct kept_path redaction[] = { { "/sys/class/hfi1*", KEEP_NAMES }, { 0 } };
+
+const struct nic_driver hfi1_driver = {
+	.family = "hfi1",
+	.pci_drivers = WORDS("hfi1"),
+	.rdma_module = "hfi1",
+	.rdma_only_function = true,
+	/* PSM2 programs use /dev/hfi1_N and make no verbs object. */
+	.bypass_class = "/sys/class/hfi1_user",
+	.unknown_memory = "hfi1 has no counter for host memory",
+	.redaction = redaction,
 };

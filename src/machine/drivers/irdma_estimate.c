@@ -66,7 +66,7 @@ static struct range published_range(struct collector *collector, const struct fu
 	}
 }
 
-void add_irdma_estimate(struct collector *collector, struct function *function)
+void irdma_estimate(struct collector *collector, struct function *function)
 {
 	if (!function_has_hardware_rdma(function) && !function->rdma_hidden && !function->unbinding)
 		return;

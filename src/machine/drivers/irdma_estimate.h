@@ -4,4 +4,4 @@
 #include "machine/collect/collector.h"
 
 /* Adds the range of the public figures, if the function is an X722 or an E810 with irdma bound. */
-void add_irdma_estimate(struct collector *collector, struct function *function);
+void irdma_estimate(struct collector *collector, struct function *function);

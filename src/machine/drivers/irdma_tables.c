@@ -110,5 +110,5 @@ static void weigh(struct walk *walk, const struct rdma_handle *device, struct we
 }
 
 const struct walker irdma_walker = {
-	"irdma", RDMA_DRIVER_IRDMA, "irdma", paths, ARRAY_SIZE(paths), weigh,
+	RDMA_DRIVER_IRDMA, "irdma", paths, ARRAY_SIZE(paths), weigh,
 };

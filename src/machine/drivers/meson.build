@@ -1,24 +1,30 @@
-core_sources += files(
-  'bnxt.c',
-  'drivers.c',
-  'efa.c',
-  'findings.c',
-  'hfi1.c',
-  'irdma.c',
-  'irdma_estimate.c',
-  'mlx4.c',
-  'mlx5.c',
-  'qedr.c',
-  'tables_query.c',
-)
+# The registry: NAME.c defines NAME_driver. NAME_tables.c, if there is one, is its walker.
+nic_drivers = [
+  'bnxt',
+  'cxgb4',
+  'efa',
+  'erdma',
+  'hfi1',
+  'hns',
+  'ionic',
+  'irdma',
+  'mana',
+  'mlx4',
+  'mlx5',
+  'qedr',
+]
 
+core_sources += files('drivers.c', 'irdma_estimate.c', 'mlx5_findings.c', 'tables_query.c')
 if have_bpf
-  core_sources += files(
-    'bnxt_tables.c',
-    'irdma_tables.c',
-    'mlx4_tables.c',
-    'mlx5_tables.c',
-    'walker.c',
-    'weigh.c',
-  )
+  core_sources += files('walker.c', 'weigh.c')
 endif
+
+driver_list = ''
+foreach name : nic_drivers
+  driver_list += ' X(@0@)'.format(name)
+  core_sources += files(name + '.c')
+  if have_bpf and fs.exists(name + '_tables.c')
+    core_sources += files(name + '_tables.c')
+  endif
+endforeach
+config.set('FOR_EACH_DRIVER(X)', driver_list)

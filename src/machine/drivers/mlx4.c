@@ -1,5 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "machine/drivers/drivers.h"
+#include "machine/drivers/vendor.h"
+
+enum {
+	FAIR_SCAN,
+};
+
+static const struct property properties[] = {
+	[FAIR_SCAN] = { "mlx4_fair_scan", PROPERTY_TRUTH,
+			"does mlx4 serve its VFs' commands in turn?",
+			"fair scan of VFs: %s (from BTF)", .compared = true },
+	{ 0 },
+};
 
 /* The fair scan of VF commands added no parameter or message, only this member. */
 static enum truth has_fair_scan(struct collector *collector)
@@ -20,20 +31,36 @@ static void collect_function(struct collector *collector, struct function *funct
 		     function->device_id.value == 0x1004;
 
 	if (!is_vf && !collector->figures_only && !collector->use_only)
-		function->mlx4_fair_scan = has_fair_scan(collector);
+		property_set(collector->arena, &properties[FAIR_SCAN], function,
+			     fact_of_truth(has_fair_scan(collector)));
 	if (fact_positive(function->vf_count))
-		add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,
-			"it relays the management datagrams of its VFs");
+		collector_add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,
+				  "it relays the management datagrams of its VFs");
 }
 
-const struct driver_support mlx4_support = {
-	.traits = {
-		.family = "mlx4",
-		.pci_drivers = "mlx4_core",
-		.rdma_module = "mlx4_ib",
-		.idle_owner = "mlx4_ib",
-		.idle_qp_types = "SMI GSI UD DRIVER",
-		.unknown_memory = "mlx4 has no counter for its ICM",
-	},
+static void find_unfair_scan(struct machine *machine, const struct function *function)
+{
+	struct fact fair = property_get(&properties[FAIR_SCAN], function).fact;
+
+	if (fair.known && !fair.value && fact_positive(function->vf_count))
+		add_finding(
+			machine, function, "mlx4-unfair-vfs", SEVERITY_WARNING,
+			"This mlx4_core serves its VFs' commands from the lowest VF up, so the higher ones wait longer.")
+			->fix =
+			"Run a kernel with commit 79ebfb11fe08 (Linux 5.13) on this host. 'rdmacost bench mr' shows the difference.";
+}
+
+extern const struct walker mlx4_walker;
+
+const struct nic_driver mlx4_driver = {
+	.family = "mlx4",
+	.pci_drivers = WORDS("mlx4_core"),
+	.rdma_module = "mlx4_ib",
+	.idle_owner = "mlx4_ib",
+	.idle_qp_types = WORDS("SMI", "GSI", "UD", "DRIVER"),
+	.unknown_memory = "mlx4 has no counter for its ICM",
 	.collect_function = collect_function,
+	.tables = { "mlx4's ICM tables", "icm", .walker = WALKER(mlx4_walker) },
+	.properties = properties,
+	.find_on_function = find_unfair_scan,
 };

@@ -120,5 +120,5 @@ static void weigh(struct walk *walk, const struct rdma_handle *device, struct we
 }
 
 const struct walker mlx4_walker = {
-	"mlx4", RDMA_DRIVER_MLX4, "mlx4_core", paths, ARRAY_SIZE(paths), weigh,
+	RDMA_DRIVER_MLX4, "mlx4_core", paths, ARRAY_SIZE(paths), weigh,
 };

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "base/text.h"
-#include "machine/drivers/drivers.h"
+#include "machine/drivers/mlx5.h"
 
 #define DEBUGFS "/sys/kernel/debug/mlx5/"
 #define FIRMWARE_PAGE (4 * KIB) /* whatever the host's page size */
@@ -16,6 +15,42 @@ enum {
 	LARGEST_MTT_BUCKET =
 		22, /* those above hold indirect keys, whose number is not their size */
 };
+
+#define NVSWITCH_MARK "SW_MNG"
+
+const struct property mlx5_properties[] = {
+	[MLX5_PROF_SEL] = { "mlx5_prof_sel", PROPERTY_NUMBER, "mlx5_core's profile",
+			    "mlx5_core prof_sel=%s", .of_host = true, .compared = true,
+			    .file = "/sys/module/mlx5_core/parameters/prof_sel" },
+	[MLX5_MKEY_CACHE_BYTES] = { "mlx5_mkey_cache_bytes", PROPERTY_BYTES,
+				    "mlx5's spare memory keys, derived; part of its memory",
+				    "about %s of spare memory keys", "MKEY-CACHE",
+				    .exported = true },
+	[MLX5_PAGES_DENIED] = { "mlx5_pages_denied", PROPERTY_NUMBER,
+				"pages that mlx5's firmware asked for in vain",
+				"%s firmware pages denied", "DENIED", .exported = true,
+				.file = DEBUGFS "%s/pages/fw_pages_alloc_failed" },
+	{ 0 },
+};
+
+static const struct kept_path redaction[] = {
+	{ DEBUGFS "*", KEEP_NAMES },
+	{ DEBUGFS "*/pages/*" },
+	{ DEBUGFS "*/mr_cache/*/cur" },
+	{ DEBUGFS "*/commands/*/failed" },
+	{ DEBUGFS "*/commands/*/*failed_mbox_status" },
+	{ DEBUGFS "*/lag/state" },
+	{ DEBUGFS "*/multi-pf/*", KEEP_FIRST_WORDS },
+	{ "/sys/*/infiniband/*/mr_cache/*/cur" },
+	/* The rest of a card's VPD is its part and serial numbers. */
+	{ "/sys/*/vpd", KEEP_MARK, NVSWITCH_MARK },
+	{ 0 },
+};
+
+static struct mlx5_data *data_of(struct function *function)
+{
+	return function->driver_data;
+}
 
 static const char *why_no_counter(struct collector *collector, struct fact total)
 {
@@ -50,8 +85,8 @@ static void split_total(struct collector *collector, struct function *function, 
 			collector_number(collector, DEBUGFS "%s/pages/%s", function->name, file);
 		sound &= shares[i].known && !__builtin_sub_overflow(own, shares[i].value, &own);
 		if (streq(types[i], "host_pf") && fact_positive(shares[i]))
-			add_tie(collector, function, EVIDENCE_DPU_HOST, VERDICT_BUSY,
-				"it serves the PF of the host that this DPU is in");
+			collector_add_tie(collector, function, EVIDENCE_DPU_HOST, VERDICT_BUSY,
+					  "it serves the PF of the host that this DPU is in");
 	}
 	if (!sound)
 		return;
@@ -114,8 +149,9 @@ static bool read_mkey_folder(struct collector *collector, struct function *funct
 
 	if (!collector_listing(collector, &buckets, "%s", folder))
 		return false;
-	function->mlx5.mkey_cache = where;
-	function->mlx5.mkey_cache_bytes = sum_mkey_buckets(collector, folder, &buckets);
+	data_of(function)->mkey_cache = where;
+	property_set(collector->arena, &mlx5_properties[MLX5_MKEY_CACHE_BYTES], function,
+		     sum_mkey_buckets(collector, folder, &buckets));
 	return true;
 }
 
@@ -158,13 +194,14 @@ static void read_failed_command(struct collector *collector, struct function *fu
 		return;
 	refused = collector_number(collector, "%s/failed_mbox_status", folder);
 	collector_listing(collector, &files, "%s", folder);
-	*array_push(collector->arena, &function->mlx5.failed_commands) = (struct failed_command){
-		.name = arena_strdup(collector->arena, name),
-		.count = refused.known ? refused.value : failed.value,
-		.reset_path = listing_has(&files, "reset") ?
-				      arena_printf(collector->arena, "%s/reset", folder) :
-				      NULL,
-	};
+	*array_push(collector->arena, &data_of(function)->failed_commands) =
+		(struct failed_command){
+			.name = arena_strdup(collector->arena, name),
+			.count = refused.known ? refused.value : failed.value,
+			.reset_path = listing_has(&files, "reset") ?
+					      arena_printf(collector->arena, "%s/reset", folder) :
+					      NULL,
+		};
 }
 
 static void read_failed_commands(struct collector *collector, struct function *function)
@@ -181,10 +218,10 @@ static void read_failed_commands(struct collector *collector, struct function *f
 static void tie_to_group(struct collector *collector, struct function *function,
 			 enum evidence_id id, const char *text)
 {
-	add_tie(collector, function, id, VERDICT_BUSY, "%s", text);
+	collector_add_tie(collector, function, id, VERDICT_BUSY, "%s", text);
 	if (!function_has_hardware_rdma(function))
-		add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_UNKNOWN,
-			"its RDMA traffic goes through another function's device");
+		collector_add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_UNKNOWN,
+				  "its RDMA traffic goes through another function's device");
 }
 
 /* Only the primary's folder describes the group. Each file starts with a member's address,
@@ -230,20 +267,19 @@ static void read_groups(struct collector *collector, struct function *function)
 		tie_to_group(collector, function, EVIDENCE_MULTIPORT,
 			     "a port of another function's RDMA device");
 	if (switchdev)
-		add_tie(collector, function, EVIDENCE_SWITCHDEV, VERDICT_BUSY,
-			"in switchdev mode, with representors and offloads");
+		collector_add_tie(collector, function, EVIDENCE_SWITCHDEV, VERDICT_BUSY,
+				  "in switchdev mode, with representors and offloads");
 	array_for_each_pointer(rdma, &function->rdma_devices)
 		if (!switchdev && rdma->ports.count > 1 &&
 		    streq(rdma->ports.items[0].link_layer, "Ethernet"))
-			add_tie(collector, function, EVIDENCE_MULTIPORT, VERDICT_BUSY,
-				"%s has other functions as its ports", rdma->name);
+			collector_add_tie(collector, function, EVIDENCE_MULTIPORT, VERDICT_BUSY,
+					  "%s has other functions as its ports", rdma->name);
 	read_socket_direct(collector, function);
 }
 
 /* The bridge to an HGX board's NVSwitches is an InfiniBand function with this mark in its VPD. */
 static void read_nvswitch_mark(struct collector *collector, struct function *function)
 {
-	static const char mark[] = "SW_MNG";
 	AUTO_BUFFER struct buffer vpd = { 0 };
 
 	/* VPD is slow to read, so a function that is plainly Ethernet is spared. */
@@ -252,12 +288,12 @@ static void read_nvswitch_mark(struct collector *collector, struct function *fun
 			if (streq(port->link_layer, "Ethernet"))
 				return;
 	if (collector_read_bytes(collector, &vpd, "%s/vpd", function->path) ||
-	    !memmem(vpd.data, vpd.size, mark, strlen(mark)))
+	    !memmem(vpd.data, vpd.size, NVSWITCH_MARK, strlen(NVSWITCH_MARK)))
 		return;
-	add_tie(collector, function, EVIDENCE_NVSWITCH, VERDICT_BUSY,
-		"it manages the NVSwitches of this board");
-	add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,
-		"the NVSwitch fabric manager needs its RDMA device");
+	collector_add_tie(collector, function, EVIDENCE_NVSWITCH, VERDICT_BUSY,
+			  "it manages the NVSwitches of this board");
+	collector_add_tie(collector, function, EVIDENCE_RDMA_SHARED, VERDICT_BUSY,
+			  "the NVSwitch fabric manager needs its RDMA device");
 }
 
 static void read_health(struct collector *collector, struct function *function, bool has_counter)
@@ -265,8 +301,7 @@ static void read_health(struct collector *collector, struct function *function, 
 	WITH_STAKES(collector, STAKES_NONE);
 
 	if (has_counter)
-		function->mlx5.pages_alloc_failed = collector_number(
-			collector, DEBUGFS "%s/pages/fw_pages_alloc_failed", function->name);
+		collector_property(collector, &mlx5_properties[MLX5_PAGES_DENIED], function);
 	if (collector->figures_only || collector->use_only)
 		return;
 	read_failed_commands(collector, function);
@@ -276,6 +311,7 @@ static void read_health(struct collector *collector, struct function *function, 
 
 static void collect_function(struct collector *collector, struct function *function)
 {
+	function->driver_data = arena_new(collector->arena, struct mlx5_data);
 	read_health(collector, function, read_firmware_pages(collector, function));
 	if (collector->figures_only || function->kind != FUNCTION_PHYSICAL)
 		return;
@@ -283,23 +319,28 @@ static void collect_function(struct collector *collector, struct function *funct
 	read_nvswitch_mark(collector, function);
 }
 
-static void collect_module(struct collector *collector)
+static void collect_host(struct collector *collector)
 {
-	collector->machine->system.mlx5_prof_sel =
-		collector_number(collector, "/sys/module/mlx5_core/parameters/prof_sel");
+	collector_property(collector, &mlx5_properties[MLX5_PROF_SEL], NULL);
 }
 
-const struct driver_support mlx5_support = {
-	.traits = {
-		.family = "mlx5",
-		.pci_drivers = "mlx5_core mlx5_core.sf",
-		.rdma_module = "mlx5_ib",
-		.idle_owner = "mlx5_ib",
-		/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
-		.idle_qp_types = "SMI GSI UD DRIVER",
-		/* Each `ip link set up` adds one to both carrier counts, with or without a cable. */
-		.link_loss_statistic = "link_down_events_phy",
-	},
-	.collect_module = collect_module,
+extern const struct walker mlx5_walker;
+
+const struct nic_driver mlx5_driver = {
+	.family = "mlx5",
+	.pci_drivers = WORDS("mlx5_core", "mlx5_core.sf"),
+	.rdma_module = "mlx5_ib",
+	.idle_owner = "mlx5_ib",
+	/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
+	.idle_qp_types = WORDS("SMI", "GSI", "UD", "DRIVER"),
+	/* Each `ip link set up` adds one to both carrier counts, with or without a cable. */
+	.link_loss_statistic = "link_down_events_phy",
+	.collect_host = collect_host,
 	.collect_function = collect_function,
+	.tables = { "mlx5 firmware pages and their slack", "firmware",
+		    .walker = WALKER(mlx5_walker) },
+	.properties = mlx5_properties,
+	.redaction = redaction,
+	.find_on_host = mlx5_find_on_host,
+	.find_on_function = mlx5_find_on_function,
 };

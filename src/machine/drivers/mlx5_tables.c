@@ -62,5 +62,5 @@ static void weigh(struct walk *walk, const struct rdma_handle *device, struct we
 }
 
 const struct walker mlx5_walker = {
-	"mlx5", RDMA_DRIVER_MLX5, "mlx5_core", paths, ARRAY_SIZE(paths), weigh,
+	RDMA_DRIVER_MLX5, "mlx5_core", paths, ARRAY_SIZE(paths), weigh,
 };

@@ -28,23 +28,23 @@ static void record_failure(struct buffer *out, const char *device, const char *w
 static void record_device(struct kernel *kernel, const char *device, struct buffer *out)
 {
 	uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
-	const struct walker *walker;
+	const struct nic_driver *nic;
 	struct weight weight;
 	struct error error;
-	int err = kernel_weigh(kernel, device, page_size, &walker, &weight, &error);
+	int err = kernel_weigh(kernel, device, page_size, &nic, &weight, &error);
 
-	if (err == -EOPNOTSUPP && !walker)
+	if (err == -EOPNOTSUPP && !nic)
 		return;
 	if (!err && weight.bytes / page_size > (uint64_t)sysconf(_SC_PHYS_PAGES))
 		err = error_set(&error, -ERANGE, "they add up to %s, more than the machine has",
 				format_bytes(weight.bytes).text);
 	if (err) {
-		record_failure(out, device, walker ? walker->name : NULL, &error);
+		record_failure(out, device, nic ? nic->family : NULL, &error);
 		return;
 	}
 	record_begin(out, "tables");
 	record_text(out, "device", device);
-	record_text(out, "walker", walker->name);
+	record_text(out, "walker", nic->family);
 	record_number(out, "bytes", weight.bytes);
 	record_number(out, "slack", weight.slack_bytes);
 	if (weight.granted_qps)

@@ -14,18 +14,6 @@ enum {
 	PATIENCE_MS = 1000,
 };
 
-const struct walker *const walkers[] = { &irdma_walker, &mlx5_walker, &mlx4_walker, &bnxt_walker,
-					 NULL };
-
-const struct walker *walker_for(uint64_t driver_id)
-{
-	const struct walker *const *walker = walkers;
-
-	while (*walker && (*walker)->driver_id != driver_id)
-		walker++;
-	return *walker;
-}
-
 /* Damage stops every pass at the same read. A driver at work stops them here and there. */
 static bool failed_alike(const struct walk *a, const struct walk *b)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A walker adds up one driver's own bookkeeping. Another driver is one more file and row. */
+/* A walker adds up one driver's own bookkeeping. */
 #pragma once
 
 #include "bpf/walk/walk.h"
@@ -18,7 +18,6 @@ struct weight {
 };
 
 struct walker {
-	const char *name;
 	uint32_t driver_id; /* enum rdma_driver_id */
 	const char *module; /* whose BTF has the types */
 	const struct path *paths;
@@ -26,12 +25,6 @@ struct walker {
 	void (*weigh)(struct walk *walk, const struct rdma_handle *device, struct weight *weight);
 };
 
-extern const struct walker irdma_walker, mlx5_walker, mlx4_walker, bnxt_walker;
-/* Ends with NULL. */
-extern const struct walker *const walkers[];
-
-/* NULL if none serves that driver. */
-const struct walker *walker_for(uint64_t driver_id);
 /*
  * No lock is held, so a figure stands only once two passes in a row give it. `start` is a walk
  * that has not begun, with the walker's fields.

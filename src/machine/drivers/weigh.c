@@ -44,27 +44,31 @@ static int find_device(struct kernel *kernel, int folder, struct rdma_handle *de
 }
 
 int kernel_weigh(struct kernel *kernel, const char *name, uint64_t page_size,
-		 const struct walker **walker, struct weight *weight, struct error *error)
+		 const struct nic_driver **nic, struct weight *weight, struct error *error)
 {
 	AUTO_FREE char *path = xasprintf("/sys/class/infiniband/%s", name);
 	AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct walk start = { .memory = kernel_memory(kernel), .page_size = page_size };
+	const struct walker *walker;
 	struct rdma_handle device;
 	uint64_t driver_id;
 	int err;
 
-	*walker = NULL;
+	*nic = NULL;
 	if (folder < 0)
 		return error_errno(error, -errno, "cannot open %s", path);
 	err = find_device(kernel, folder, &device, &driver_id, error);
 	if (err)
 		return err;
-	*walker = walker_for(driver_id);
-	if (!*walker)
+	for_each_nic_driver(known)
+		if (known->tables.walker && known->tables.walker->driver_id == driver_id)
+			*nic = known;
+	if (!*nic)
 		return error_set(error, -EOPNOTSUPP, "its driver has no tables that are known");
-	err = kernel_layout(kernel, (*walker)->module, (*walker)->paths, (*walker)->path_count,
+	walker = (*nic)->tables.walker;
+	err = kernel_layout(kernel, walker->module, walker->paths, walker->path_count,
 			    &start.fields, error);
-	err = err ?: walker_weigh(*walker, &start, &device, weight, error);
+	err = err ?: walker_weigh(walker, &start, &device, weight, error);
 	/* If the device went away meanwhile, both passes may have read the same freed memory. */
 	return err ?: find_device(kernel, folder, &device, &driver_id, error);
 }

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "bpf/walk/kernel.h"
+#include "machine/drivers/drivers.h"
 #include "machine/drivers/walker.h"
 
 /*
- * Weighs the RDMA device of that name with the walker for its driver id. `*walker` is set as soon
+ * Weighs the RDMA device of that name with the walker for its driver id. `*nic` is set as soon
  * as that is known; -EOPNOTSUPP if there is none.
  */
 int kernel_weigh(struct kernel *kernel, const char *name, uint64_t page_size,
-		 const struct walker **walker, struct weight *weight, struct error *error);
+		 const struct nic_driver **nic, struct weight *weight, struct error *error);

@@ -37,6 +37,11 @@ static inline enum truth truth_of(bool value)
 	return value ? TRUTH_YES : TRUTH_NO;
 }
 
+static inline struct fact fact_of_truth(enum truth truth)
+{
+	return (struct fact){ truth != TRUTH_UNKNOWN, truth == TRUTH_YES };
+}
+
 static inline const char *truth_name(enum truth truth)
 {
 	return truth == TRUTH_UNKNOWN ? "unknown" : truth == TRUTH_YES ? "yes" : "no";

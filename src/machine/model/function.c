@@ -2,6 +2,7 @@
 #include "machine/model/function.h"
 
 #include "base/text.h"
+#include "base/words.h"
 
 const char *function_kind_name(enum function_kind kind)
 {
@@ -36,10 +37,10 @@ const char *rdma_kind_name(enum rdma_kind kind)
 	return names[kind];
 }
 
-bool rdma_device_has_owner(const struct rdma_device *device, const char *modules)
+bool rdma_device_has_owner(const struct rdma_device *device, const char *const *modules)
 {
 	array_for_each(objects, &device->objects)
-		if (is_one_of(objects->module, modules))
+		if (words_have(modules, objects->module))
 			return true;
 	return false;
 }
@@ -52,7 +53,7 @@ bool rdma_device_may_hide_use(const struct rdma_device *device)
 	array_for_each(objects, &device->objects)
 		if (streq(objects->kind, "pd") && streq(objects->module, "ib_core"))
 			management_qps += objects->count;
-	return rdma_device_has_owner(device, STANDBY_MODULES) &&
+	return rdma_device_has_owner(device, WORDS(STANDBY_MODULES)) &&
 	       device->counts[RDMA_QP].value > management_qps;
 }
 
@@ -99,7 +100,7 @@ struct reading function_rdma_reading(const struct function *function)
 	array_for_each(reading, &memory->readings)
 		if (reading->rdma_bytes.known && !memory_figure_moved(memory, reading))
 			return rdma_share(reading);
-	/* Only irdma has an estimate, and all of that leaves with the RDMA device. */
+	/* An estimate is of tables that leave with the RDMA device. */
 	if (memory->best.method == METHOD_ESTIMATE)
 		return memory->best;
 	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };

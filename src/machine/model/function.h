@@ -2,6 +2,7 @@
 /* One PCI function, subfunction or lone RDMA device, with all that hangs on it. */
 #pragma once
 
+#include "machine/model/driver.h"
 #include "machine/model/memory.h"
 #include "machine/model/use.h"
 
@@ -103,45 +104,11 @@ struct aux_device {
 	bool is_rdma;
 };
 
-/* What is special about a NIC driver. One file in collect/drivers/ each. */
-struct nic_driver {
-	const char *family;	 /* "mlx5", "irdma" */
-	const char *pci_drivers; /* names with spaces between */
-	const char *rdma_module;
-	/* Its RDMA side owns objects even when idle: the module's name, and the types of its QPs.
-	 */
-	const char *idle_owner, *idle_qp_types;
-	bool rdma_only_function;    /* the PCI function has no Ethernet side to keep */
-	const char *bypass_class;   /* in sysfs: of the files through which programs bypass verbs */
-	const char *unknown_memory; /* why there is no counter */
-	/* ethtool's name for firmware's count of lost links, where the carrier counts mislead. */
-	const char *link_loss_statistic;
-};
-
 /* Something that shares the function's fate, as its driver sees it. */
 struct tie {
 	enum evidence_id id;
 	enum verdict verdict;
 	const char *text;
-};
-
-struct failed_command {
-	const char *name;
-	uint64_t count;
-	const char *reset_path; /* NULL on a kernel that cannot clear the count */
-};
-
-enum mkey_cache {
-	MKEY_CACHE_UNSEEN, /* newer kernels have none */
-	MKEY_CACHE_DEBUGFS,
-	MKEY_CACHE_SYSFS, /* NVIDIA's own driver */
-};
-
-struct mlx5_facts {
-	enum mkey_cache mkey_cache;
-	struct fact mkey_cache_bytes; /* derived from the number of idle keys */
-	struct fact pages_alloc_failed;
-	ARRAY(struct failed_command) failed_commands;
 };
 
 enum function_kind {
@@ -188,9 +155,8 @@ struct function {
 	const char *link_unseen; /* why firmware did not say whether it has had link */
 	const char *use_unseen;	 /* the first of its files that a verdict needs, and that failed */
 
-	struct mlx5_facts mlx5;
-	enum truth mlx4_fair_scan;
-	struct fact granted_qps;
+	struct property_values properties;
+	void *driver_data;    /* its vendor's own */
 	bool holds_no_tables; /* its RDMA driver would keep some, and for certain does not */
 
 	enum parked parked;
@@ -207,10 +173,10 @@ const char *function_kind_name(enum function_kind kind);
 /* NULL for PARKED_NO. */
 const char *parked_name(enum parked parked);
 const char *rdma_kind_name(enum rdma_kind kind);
-/* Whether a listed object belongs to one of the modules, given with spaces between. */
-bool rdma_device_has_owner(const struct rdma_device *device, const char *modules);
+/* Whether a listed object belongs to one of the modules. */
+bool rdma_device_has_owner(const struct rdma_device *device, const char *const *modules);
 /* These keep a PD on every device, so that only their QPs tell whether they use one. */
-#define STANDBY_MODULES "ib_srp ib_srpt rds_rdma"
+#define STANDBY_MODULES "ib_srp", "ib_srpt", "rds_rdma"
 /* Whether its QPs may include a standby module's. */
 bool rdma_device_may_hide_use(const struct rdma_device *device);
 /* The first RDMA auxiliary device that is bound, or NULL. */

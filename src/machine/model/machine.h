@@ -17,8 +17,7 @@ struct system {
 	bool rdma_exclusive; /* each RDMA device shows in one network namespace only */
 	struct fact total_bytes, available_bytes;
 	struct fact unexplained_bytes; /* in use, yet in no line of /proc/meminfo */
-	struct fact mlx5_prof_sel;
-	bool irdma_has_limits_sel; /* as Intel's own build has */
+	struct property_values properties;
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
 	const char *use_unseen; /* the first other read that a verdict needs, and that failed */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "machine/model/memory.h"
 
-#include "base/units.h"
+#include <stdio.h>
+
+#include "base/text.h"
 
 const char *method_name(enum method method)
 {
@@ -49,21 +51,41 @@ bool reading_is_lower_bound(const struct reading *reading)
 	return reading->bytes.known && reading->low.known && !reading->high.known;
 }
 
+bool reading_has_figure(const struct reading *reading)
+{
+	return reading->bytes.known || reading->low.known || reading->high.known;
+}
+
+struct figure reading_figure(const struct reading *reading, bool for_table)
+{
+	struct figure low = format_bytes(reading->low.value),
+		      high = format_bytes(reading->high.value);
+	const char *at_least = for_table ? ">=" : "at least ",
+		   *at_most = for_table ? "<=" : "at most ";
+	struct figure figure = { "unknown" };
+	size_t size = sizeof(figure.text);
+
+	if (reading->bytes.known) {
+		snprintf(figure.text, size, "%s%.14s",
+			 reading_is_lower_bound(reading) ? at_least : "",
+			 format_bytes(reading->bytes.value).text);
+	} else if (reading->low.known && reading->high.known) {
+		char *unit = strchrnul(low.text, ' ');
+
+		if (ends_with(high.text, unit))
+			*unit = '\0';
+		snprintf(figure.text, size, "%.12s to %.12s", low.text, high.text);
+	} else if (reading->low.known || reading->high.known) {
+		snprintf(figure.text, size, "%s%.14s", reading->low.known ? at_least : at_most,
+			 reading->low.known ? low.text : high.text);
+	}
+	return figure;
+}
+
 const char *describe_memory(struct arena *arena, const struct reading *reading)
 {
-	const char *method = method_name(reading->method);
-	struct fact low = reading->low, high = reading->high;
-
-	if (reading->bytes.known)
-		return arena_printf(arena, "%s%s (%s)",
-				    reading_is_lower_bound(reading) ? "at least " : "",
-				    format_bytes(reading->bytes.value).text, method);
-	if (low.known && high.known)
-		return arena_printf(arena, "%s to %s (%s)", format_bytes(low.value).text,
-				    format_bytes(high.value).text, method);
-	if (low.known || high.known)
-		return arena_printf(arena, "%s or %s (%s)",
-				    format_bytes(low.known ? low.value : high.value).text,
-				    low.known ? "more" : "less", method);
-	return "an unknown amount of memory";
+	if (!reading_has_figure(reading))
+		return "an unknown amount of memory";
+	return arena_printf(arena, "%s (%s)", reading_figure(reading, false).text,
+			    method_name(reading->method));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/units.h"
 #include "machine/model/fact.h"
 
 /* Worst first. */
@@ -53,5 +54,8 @@ bool reading_is_lower_bound(const struct reading *reading);
 bool memory_figure_moved(const struct memory *memory, const struct reading *reading);
 /* That, or a change of the rings, which the RDMA share does not depend on. */
 bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading);
+bool reading_has_figure(const struct reading *reading);
+/* "142.6 MiB", "1.2 to 2.8 GiB", "at least 5 MiB" or "unknown". A table has ">=" for the words. */
+struct figure reading_figure(const struct reading *reading, bool for_table);
 /* The figure with its method, for a sentence: "at least 142.6 MiB (counter)". */
 const char *describe_memory(struct arena *arena, const struct reading *reading);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Describing a function so that it can be found again after its address has moved. */
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/model/stored.h"
 
-static const char *joined(struct arena *arena, const struct strings *words)
+/* The journal outlives the machine that it was read from. */
+static struct strings copied(struct arena *arena, const struct strings *items)
 {
-	AUTO_BUFFER struct buffer text = { 0 };
+	struct strings copy = { 0 };
 
-	array_for_each_pointer(word, words)
-		buffer_join(&text, " ", "%s", word);
-	return text.size ? arena_strdup(arena, text.data) : NULL;
+	array_for_each_pointer(item, items)
+		*array_push(arena, &copy) = arena_strdup(arena, item);
+	return copy;
 }
 
 /* A VF that was given no GUID or MAC shows zeroes, as all its siblings do. */
@@ -21,20 +23,16 @@ static const char *unless_blank(struct arena *arena, const char *id)
 static void describe_rdma(struct arena *arena, const struct function *function,
 			  struct parking *parking)
 {
-	struct strings names = { 0 }, stems = { 0 };
-
 	array_for_each(aux, &function->aux_devices)
 		if (aux->is_rdma && aux->driver)
-			*array_push(arena, &stems) =
+			*array_push(arena, &parking->aux_stems) =
 				arena_memdup(arena, aux->name, strrchr(aux->name, '.') - aux->name);
-	parking->aux_stems = joined(arena, &stems);
 	array_for_each_pointer(rdma, &function->rdma_devices) {
 		if (rdma->software_driver)
 			continue;
-		*array_push(arena, &names) = rdma->name;
+		*array_push(arena, &parking->rdma_names) = arena_strdup(arena, rdma->name);
 		parking->guid = parking->guid ?: unless_blank(arena, rdma->node_guid);
 	}
-	parking->rdma_names = joined(arena, &names);
 }
 
 struct parking *parking_describe(struct arena *arena, const struct function *function,
@@ -58,7 +56,7 @@ struct parking *parking_describe(struct arena *arena, const struct function *fun
 			.mtu = netdev->mtu.value,
 			.routes = netdev->route_count,
 			.up = netdev->up == TRUTH_YES,
-			.addresses = joined(arena, &netdev->addresses),
+			.addresses = copied(arena, &netdev->addresses),
 		};
 	}
 	return parking;
@@ -134,12 +132,13 @@ bool function_has_driver(const struct function *function, const char *name)
 	return false;
 }
 
-bool aux_has_stem(const char *name, const char *stems)
+bool aux_has_stem(const char *name, const struct strings *stems)
 {
 	const char *dot = strrchr(name, '.');
 	AUTO_FREE char *stem = dot ? xmemdup(name, dot - name) : NULL;
 
-	return dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")] && is_one_of(stem, stems);
+	return dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")] &&
+	       strings_have(stems, stem);
 }
 
 const char *measurement_conditions(struct arena *arena, const struct system *system,

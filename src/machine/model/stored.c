@@ -10,6 +10,7 @@
 #include "base/paste.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 
 enum {
 	STORED_VERSION = 1,
@@ -57,12 +58,9 @@ bool is_driver_name(const char *name)
 	return true;
 }
 
-bool are_driver_names(const char *names)
+bool are_driver_names(const struct strings *names)
 {
-	AUTO_FREE char *copy = xstrdup(names);
-	char *rest = copy;
-
-	for (const char *name; (name = strsep(&rest, " "));)
+	array_for_each_pointer(name, names)
 		if (!is_driver_name(name))
 			return false;
 	return true;
@@ -81,22 +79,15 @@ static const char *get_text(struct reader *reader, const char *key)
 	return text && *text ? arena_strdup(reader->arena, text) : NULL;
 }
 
-/* Lists have commas on disk, where a space would need an escape. */
-static const char *get_list(struct reader *reader, const char *key)
+static struct strings get_list(struct reader *reader, const char *key)
 {
-	char *list = (char *)get_text(reader, key);
-
-	for (char *at = list; at && (at = strchr(at, ','));)
-		*at = ' ';
-	return list;
+	return strings_split(reader->arena, get_text(reader, key), ", ");
 }
 
-static void put_list(struct buffer *text, const char *key, const char *words)
+static void put_list(struct buffer *text, const char *key, const struct strings *items)
 {
-	AUTO_FREE char *list = words ? xstrdup(words) : NULL;
+	AUTO_FREE char *list = strings_join(items, ",");
 
-	for (char *at = list; at && (at = strchr(at, ' '));)
-		*at = ',';
 	record_text(text, key, list);
 }
 
@@ -196,8 +187,8 @@ static void read_function(struct reader *reader)
 	entry->override = get_text(reader, "override");
 	entry->aux_stems = get_list(reader, "aux");
 	require(reader, "aux",
-		entry->aux_stems ? are_driver_names(entry->aux_stems) :
-				   entry->action == PARKED_FUNCTION);
+		entry->aux_stems.count ? are_driver_names(&entry->aux_stems) :
+					 entry->action == PARKED_FUNCTION);
 	entry->rdma_names = get_list(reader, "rdma");
 	entry->params = get_list(reader, "params");
 	entry->bytes = get_number(reader, "bytes").value;
@@ -359,9 +350,9 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 {
 	record_text(text, "phase", phase_names[entry->phase]);
 	record_text(text, "override", entry->override);
-	put_list(text, "aux", entry->aux_stems);
-	put_list(text, "rdma", entry->rdma_names);
-	put_list(text, "params", entry->params);
+	put_list(text, "aux", &entry->aux_stems);
+	put_list(text, "rdma", &entry->rdma_names);
+	put_list(text, "params", &entry->params);
 	if (entry->bytes)
 		record_number(text, "bytes", entry->bytes);
 	array_for_each(netdev, &entry->netdevs) {
@@ -374,8 +365,8 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 		record_number(text, "mtu", netdev->mtu);
 		record_number(text, "up", netdev->up);
 		record_number(text, "routes", netdev->routes);
-		put_list(text, "addresses", netdev->addresses);
-		put_list(text, "static", netdev->static_addresses);
+		put_list(text, "addresses", &netdev->addresses);
+		put_list(text, "static", &netdev->static_addresses);
 	}
 }
 
@@ -395,7 +386,7 @@ void parkings_format(enum state_file which, const struct parkings *parkings, str
 		}
 		record_text(text, "mac", entry->mac);
 		record_text(text, "guid", entry->guid);
-		put_list(text, "allow", entry->allowed);
+		put_list(text, "allow", &entry->allowed);
 		if (entry->link_wait_ms)
 			record_number(text, "link_wait_ms", entry->link_wait_ms);
 		if (which == STATE_JOURNAL)

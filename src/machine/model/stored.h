@@ -28,8 +28,8 @@ struct saved_netdev {
 	const char *queues; /* from collect_queues() */
 	uint64_t mtu, routes;
 	bool up;
-	bool is_ipoib;				  /* not stored */
-	const char *addresses, *static_addresses; /* with spaces between, or NULL */
+	bool is_ipoib; /* not stored */
+	struct strings addresses, static_addresses;
 };
 
 /* A function that is parked or is to be, and what it takes to find it and to put it back. */
@@ -40,18 +40,17 @@ struct parking {
 	const char *driver;
 	uint64_t vendor_id, device_id;
 	const char *mac, *guid;
-	const char *allowed; /* the waived guards, with spaces between */
+	struct strings allowed; /* the waived guards */
 	uint64_t link_wait_ms;
 	/* What a person has written above it, as whole lines, and after it. */
 	const char *comments, *remark;
 
 	/* In the journal alone. */
-	const char *override; /* the driver_override that it had */
-	/* "mlx5_core.rdma", with spaces between: the number after each follows probe order. */
-	const char *aux_stems;
-	const char *rdma_names; /* with spaces between */
-	const char *params;	/* devlink's NAME:CMODE:VALUE, with spaces between */
-	uint64_t bytes;		/* what it held, and so will take again; 0 if that is unknown */
+	const char *override;	  /* the driver_override that it had */
+	struct strings aux_stems; /* "mlx5_core.rdma": the number after it follows probe order */
+	struct strings rdma_names;
+	struct strings params; /* devlink's NAME:CMODE:VALUE */
+	uint64_t bytes;	       /* what it held, and so will take again; 0 if that is unknown */
 	ARRAY(struct saved_netdev) netdevs;
 };
 
@@ -90,8 +89,7 @@ void parkings_format(enum state_file which, const struct parkings *parkings, str
 void measurements_format(const struct measurements *measurements, struct buffer *text);
 /* Whether it is safe in a path, a udev rule and a modprobe file. */
 bool is_driver_name(const char *name);
-/* The same for each of some words with spaces between. */
-bool are_driver_names(const char *names);
+bool are_driver_names(const struct strings *names);
 
 /* The function as it is now. */
 struct parking *parking_describe(struct arena *arena, const struct function *function,
@@ -108,7 +106,7 @@ void parkings_remove(struct parkings *parkings, const struct parking *entry);
 /* Whether the name is that of its PCI driver, its RDMA driver or their family. */
 bool function_has_driver(const struct function *function, const char *name);
 /* Whether `name` is one of the stems, a dot and a number. */
-bool aux_has_stem(const char *name, const char *stems);
+bool aux_has_stem(const char *name, const struct strings *stems);
 
 const char *measurement_conditions(struct arena *arena, const struct system *system,
 				   const struct function *function);

@@ -56,6 +56,7 @@ const char *evidence_name(enum evidence_id id)
 		[EVIDENCE_CLOCK_OWNER] = "clock-owner",
 		[EVIDENCE_FWCTL] = "fwctl",
 		[EVIDENCE_VDPA] = "vdpa",
+		[EVIDENCE_OFFLOAD] = "offload",
 		[EVIDENCE_XDP] = "xdp",
 		[EVIDENCE_TC] = "tc",
 		[EVIDENCE_PACKET_SOCKET] = "packet-socket",

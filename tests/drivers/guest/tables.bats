@@ -29,10 +29,10 @@ setup_file() {
 	recorded paths
 	# bnxt has paths for both forms of its tables.
 	local -A bnxt=([6.1]=17 [6.12]=13)
-	same "$output" "irdma: 17 of 17
-mlx5: 8 of 8
+	same "$output" "bnxt: ${bnxt[$LAB_KERNEL]} of 21
+irdma: 17 of 17
 mlx4: 31 of 31
-bnxt: ${bnxt[$LAB_KERNEL]} of 21"
+mlx5: 8 of 8"
 }
 
 @test "the report gives the known answers, choosing by driver id" {

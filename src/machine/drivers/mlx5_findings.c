@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Findings that belong to one driver. */
 #include <inttypes.h>
 
 #include "base/buffer.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "machine/assess/assess.h"
+#include "machine/drivers/mlx5.h"
 
 /* A PF takes 100 to 300 MiB at probe. */
 #define LEFT_BEHIND (1 * GIB)
@@ -17,9 +15,9 @@ enum {
 	PROFILE_WITH_PREFILL = 2,
 };
 
-static bool is_family(const struct function *function, const char *family)
+static const struct mlx5_data *data_of(const struct function *function)
 {
-	return function->nic && streq(function->nic->family, family);
+	return function->driver_data;
 }
 
 static void find_pages_left(struct machine *machine, const struct function *function)
@@ -66,7 +64,7 @@ static void find_refusals(struct machine *machine, const struct function *functi
 	AUTO_BUFFER struct buffer resets = { 0 };
 	struct finding *finding;
 
-	array_for_each(command, &function->mlx5.failed_commands) {
+	array_for_each(command, &data_of(function)->failed_commands) {
 		AUTO_FREE char *reset =
 			command->reset_path ? text_shell_word(command->reset_path) : NULL;
 
@@ -90,7 +88,7 @@ static void find_refusals(struct machine *machine, const struct function *functi
 
 static void find_pages_denied(struct machine *machine, const struct function *function)
 {
-	struct fact denied = function->mlx5.pages_alloc_failed;
+	struct fact denied = property_get(&mlx5_properties[MLX5_PAGES_DENIED], function).fact;
 
 	if (fact_positive(denied))
 		add_finding(machine, function, "firmware-pages-denied", SEVERITY_WARNING,
@@ -126,24 +124,28 @@ static void find_mkey_cache(struct machine *machine, size_t functions, enum mkey
 	}
 }
 
-static void find_mlx5_settings(struct machine *machine)
+void mlx5_find_on_host(struct machine *machine)
 {
-	struct fact profile = machine->system.mlx5_prof_sel, cached = fact_known(0, NULL);
+	struct fact profile = property_get(&mlx5_properties[MLX5_PROF_SEL], &machine->system).fact;
+	struct fact cached = fact_known(0, NULL);
 	bool prefills = profile.known && profile.value == PROFILE_WITH_PREFILL;
 	enum mkey_cache where = MKEY_CACHE_UNSEEN;
 	size_t physical = 0, with_cache = 0;
 
 	array_for_each_pointer(function, &machine->functions) {
-		if (!is_family(function, "mlx5") || function->kind != FUNCTION_PHYSICAL ||
+		struct fact bytes =
+			property_get(&mlx5_properties[MLX5_MKEY_CACHE_BYTES], function).fact;
+
+		if (function->nic != &mlx5_driver || function->kind != FUNCTION_PHYSICAL ||
 		    !machine_shows(machine, function))
 			continue;
 		physical++;
-		if (!function_has_hardware_rdma(function) || !function->mlx5.mkey_cache)
+		if (!function_has_hardware_rdma(function) || !data_of(function)->mkey_cache)
 			continue;
 		with_cache++;
-		where = function->mlx5.mkey_cache;
-		cached.known &= function->mlx5.mkey_cache_bytes.known;
-		cached.value = add_saturating(cached.value, function->mlx5.mkey_cache_bytes.value);
+		where = data_of(function)->mkey_cache;
+		cached.known &= bytes.known;
+		cached.value = add_saturating(cached.value, bytes.value);
 	}
 	if (with_cache && (cached.known ? cached.value >= MIB : prefills))
 		find_mkey_cache(machine, with_cache, where, cached);
@@ -158,45 +160,9 @@ static void find_mlx5_settings(struct machine *machine)
 			"mlx5 takes its firmware pages at probe, wired or not, and tuning gives none of them back. The rings of a netdev that is up come on top, and grow with its channels, ring size and MTU.");
 }
 
-static void find_blocked_channels(struct machine *machine, const struct function *function)
+void mlx5_find_on_function(struct machine *machine, const struct function *function)
 {
-	struct finding *finding;
-
-	/* Of irdma's hosts, only Linux's own ice makes this check. Intel's replugs irdma instead.
-	 */
-	if (!streq(function->driver, "ice") || function->driver_in_tree != TRUTH_YES ||
-	    !function_rdma_aux(function) || !function->pci)
-		return;
-	finding = add_finding(machine, function, "irdma-blocks-channels", SEVERITY_INFO,
-			      "While irdma is bound, ice refuses 'ethtool -L' as busy.");
-	finding->fix = "To change the channels, drop RDMA first and restore it afterwards:";
-	finding->command =
-		arena_printf(&machine->arena, "rdmacost reclaim --rdma-only %s", function->pci);
-}
-
-static void find_unfair_scan(struct machine *machine, const struct function *function)
-{
-	if (function->mlx4_fair_scan == TRUTH_NO && fact_positive(function->vf_count))
-		add_finding(
-			machine, function, "mlx4-unfair-vfs", SEVERITY_WARNING,
-			"This mlx4_core serves its VFs' commands from the lowest VF up, so the higher ones wait longer.")
-			->fix =
-			"Run a kernel with commit 79ebfb11fe08 (Linux 5.13) on this host. 'rdmacost bench mr' shows the difference.";
-}
-
-void find_driver_faults(struct machine *machine)
-{
-	array_for_each_pointer(function, &machine->functions) {
-		find_pages_left(machine, function);
-		find_refusals(machine, function);
-		find_pages_denied(machine, function);
-		find_blocked_channels(machine, function);
-		find_unfair_scan(machine, function);
-		if (is_family(function, "bnxt") && function_has_hardware_rdma(function) &&
-		    !function->parent)
-			add_finding(
-				machine, function, "bnxt-context-no-help", SEVERITY_INFO,
-				"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.");
-	}
-	find_mlx5_settings(machine);
+	find_pages_left(machine, function);
+	find_refusals(machine, function);
+	find_pages_denied(machine, function);
 }

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Between mlx5's collector and its findings. */
+#pragma once
+
+#include "machine/drivers/vendor.h"
+
+enum mlx5_property {
+	MLX5_PROF_SEL,
+	MLX5_MKEY_CACHE_BYTES,
+	MLX5_PAGES_DENIED,
+};
+
+struct failed_command {
+	const char *name;
+	uint64_t count;
+	const char *reset_path; /* NULL on a kernel that cannot clear the count */
+};
+
+enum mkey_cache {
+	MKEY_CACHE_UNSEEN, /* newer kernels have none */
+	MKEY_CACHE_DEBUGFS,
+	MKEY_CACHE_SYSFS, /* NVIDIA's own driver */
+};
+
+/* A function's `driver_data`. */
+struct mlx5_data {
+	enum mkey_cache mkey_cache;
+	ARRAY(struct failed_command) failed_commands;
+};
+
+extern const struct nic_driver mlx5_driver;
+extern const struct property mlx5_properties[];
+
+void mlx5_find_on_host(struct machine *machine);
+void mlx5_find_on_function(struct machine *machine, const struct function *function);
