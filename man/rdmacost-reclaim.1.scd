@@ -133,4 +133,5 @@ Do the same in an image:
 
 # SEE ALSO
 
-*rdmacost*(1), *rdmacost-restore*(1), *rdmacost-measure*(1)
+*rdmacost*(1), *rdmacost-restore*(1), *rdmacost-measure*(1),
+*rdmacost-ids*(7)

@@ -52,7 +52,8 @@ The table may change between versions; the JSON only gains keys.
 	Print the table's rows, unfolded, and nothing else.
 
 *-v*, *--verbose*
-	Add all that is known, for a bug report.
+	Add all that is known, for a bug report, and explain the findings of
+	severity *info*, which are otherwise only named.
 
 *--format* *table*|*json*|*prometheus*, *--json*, *--write* _FILE_
 	See *rdmacost*(1).
@@ -73,4 +74,4 @@ Look at a customer's machine:
 
 # SEE ALSO
 
-*rdmacost*(1), *rdmacost-snapshot*(1), *rdmacost-reclaim*(1)
+*rdmacost*(1), *rdmacost-snapshot*(1), *rdmacost-reclaim*(1), *rdmacost-ids*(7)

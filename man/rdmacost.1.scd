@@ -119,4 +119,4 @@ Park the idle functions for good, unless a peer stops answering:
 
 # SEE ALSO
 
-*rdma*(8), *devlink*(8), *lspci*(8)
+*rdmacost-ids*(7), *rdma*(8), *devlink*(8), *lspci*(8)

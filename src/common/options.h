@@ -6,6 +6,7 @@
 
 #include "common/command.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best */
 struct option_row {
 	const char *name;
 	char letter;	   /* or 0 */

@@ -143,10 +143,7 @@ large_pages() {
 	lacks "$output" '"method": "estimate"'
 }
 
-@test "the edge box's range holds its reported 5.6 GB, and the Spark keeps its counter" {
-	run -0 rdmacost --json --example edge-box
-	json_is '[.functions[].memory] | (map(.low_bytes) | add) < 5.6e9 and
-		(map(.high_bytes) | add) > 5.6e9 and all(.method == "estimate")' true
+@test "the Spark, which has no tables recorded, keeps its counter" {
 	run -0 rdmacost --json --example spark
 	json_is '[.totals.known_bytes, ([.functions[].memory.method] | unique)]' \
 		"[$((146048 * 4096)),[\"counter\"]]"

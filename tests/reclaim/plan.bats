@@ -162,9 +162,10 @@ refused_by() {
 	[ ! -e image ]
 }
 
-@test "the docs list every guard that can refuse" {
+@test "the manual lists every guard that can refuse" {
 	for guard in "${WAIVABLE[@]}" $(sed -n 's/^#define GUARD_.*"\(.*\)"/\1/p' "$SOURCE_DIR/src/reclaim/planner.h"); do
-		grep -qF "\`$guard\`" "$SOURCE_DIR"/docs/{reclaim,report}.md || flunk "missing: $guard"
+		grep -qE "^(\*[-a-z]+\*, )*\*$guard\*(,|$)" "$SOURCE_DIR/man/rdmacost-ids.7.scd" ||
+			flunk "missing: $guard"
 	done
 }
 
@@ -194,7 +195,7 @@ all action=rdma-only driver=irdma"
 	same "$(<image/etc/rdmacost/parked)" 'rdmacost-parked version=2'
 }
 
-@test "a blacklist names the RDMA module, never the Ethernet driver" {
+@test "a blacklist for i40e names irdma, and bars it however it is loaded" {
 	run -0 rdmacost reclaim --emit image --blacklist --driver i40e
 	same "$(grep -rv '^#' image)" "image/etc/modprobe.d/rdmacost-irdma.conf:blacklist irdma
 image/etc/modprobe.d/rdmacost-irdma.conf:install irdma /bin/false"

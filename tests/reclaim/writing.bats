@@ -49,13 +49,16 @@ parked() {
 
 @test "no Ethernet driver is blacklisted, listed or not" {
 	local name
-	for name in cxgb4 hns3 mana ionic irmda; do
+	for name in bnge be2net enic vmxnet3 irmda; do
 		run -2 rdmacost reclaim --emit image --blacklist --driver $name
 		contains "$output" 'it may be an Ethernet driver'
 	done
 	[ ! -e image ]
-	for name in mlx5 bnxt mlx4_core qede iw_cxgb4; do rdmacost reclaim --emit image --blacklist --driver $name; done
-	same "$(sed -n 's/^blacklist //p' image/etc/modprobe.d/* | paste -sd ' ')" 'bnxt_re iw_cxgb4 mlx4_ib mlx5_ib qedr'
+	for name in mlx5 bnxt mlx4_core qede cxgb4 hns3 mana ionic ocrdma; do
+		rdmacost reclaim --emit image --blacklist --driver $name
+	done
+	same "$(sed -n 's/^blacklist //p' image/etc/modprobe.d/* | paste -sd ' ')" \
+		'bnxt_re hns_roce_hw_v2 ionic_rdma iw_cxgb4 mana_ib mlx4_ib mlx5_ib ocrdma qedr'
 }
 
 @test "a rule for a driver that nobody knows is warned of" {

@@ -215,7 +215,7 @@ nic() {
 @test "the manual lists every finding and evidence id" {
 	local id count=0
 	while read -r id; do
-		grep -qF "\`$id\`" "$SOURCE_DIR"/docs/*.md || flunk "not in docs/: $id"
+		grep -qE "^(\*[-a-z]+\*, )*\*$id\*(,|$)" "$SOURCE_DIR/man/rdmacost-ids.7.scd" || flunk "no entry: $id"
 		count=$((count + 1))
 	done < <(
 		sed -n 's/.*\[EVIDENCE_.*= "\(.*\)",/\1/p' "$SOURCE_DIR/src/machine/model/use.c"

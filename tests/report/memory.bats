@@ -113,7 +113,7 @@ meminfo() {
 	json_is '.totals | [.known_bytes, .unknown_functions]' '[0,4]'
 	contains "$output" "four are assumed"
 	run -0 rdmacost --example edge-box
-	contains "$output" "Can come back: 4.7 GiB to 11.2 GiB (estimate) from the unused RDMA of 4"
+	contains "$output" "Can come back: 4.7 to 11.2 GiB (estimate) from the unused RDMA of 4"
 }
 
 @test "the examples answer all that the collector asks, but for memory and IOMMU, which nobody published" {

@@ -161,3 +161,21 @@ on_terminal() {
 	json_is .kind report their-link
 	same "$(<theirs)" precious
 }
+
+@test "findings of severity info are only named, and -v explains them" {
+	run -0 rdmacost --example spark
+	contains "$output" 'info mlx5-mkey-cache, mlx5-prof-sel, mlx5-tuning-no-help, rdma-unused: see -v'
+	lacks "$output" 'prof_sel=2 fills'
+	run -0 rdmacost --example spark -v
+	contains "$output" 'prof_sel=2 fills'
+}
+
+@test "a range reads the same in the table, the findings and a plan" {
+	same "$(rdmacost --example edge-box -n -o memory | sort -u)" '1.2 to 2.8 GiB'
+	contains "$(rdmacost --example edge-box)" 'anyway: 1.2 to 2.8 GiB (estimate)'
+	contains "$(rdmacost reclaim --example edge-box -n --rdma-only --driver irdma)" '1.2 to 2.8 GiB estimate'
+}
+
+@test "the columns of the verdicts answer to both their names" {
+	same "$(rdmacost --example spark -o rdma,use)" "$(rdmacost --example spark -o rdma-use,any-use)"
+}

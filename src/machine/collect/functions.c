@@ -106,14 +106,14 @@ struct function *function_above(struct collector *collector, const char *path)
 	return function;
 }
 
-/* A snapshot from before its driver was listed has a function's link, and nothing else of it. */
+/* A snapshot from before its driver was listed lacks this, and all else unless RDMA led to it. */
 static bool was_recorded(struct collector *collector, const char *address)
 {
 	WITH_STAKES(collector, STAKES_NONE);
 	AUTO_LISTING struct listing entries = { 0 };
 
 	return collector->machine->system.live || !collector->machine->system.complete ||
-	       collector_list(collector, &entries, "/sys/bus/pci/devices/%s", address) != -ENODATA;
+	       collector_list(collector, &entries, "/sys/bus/pci/devices/%s/infiniband", address) != -ENODATA;
 }
 
 static void add_listed_drivers(struct collector *collector)

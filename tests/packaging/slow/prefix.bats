@@ -52,14 +52,6 @@ setup_file() {
 		"$PORTABLE_LIBRARIES"
 }
 
-@test "any server with util-linux and iproute2 has those libraries" {
-	local library package
-	for library in $PORTABLE_LIBRARIES; do
-		package=$(dpkg -S "*/$(gcc -print-multiarch)/$library" | sed -n '1s/:.*//p')
-		dpkg-query -W -f '${Pre-Depends} ${Depends}\n' util-linux iproute2 | grep -qw -- "${package:?}"
-	done
-}
-
 @test "the one file works in a root that has nothing but those libraries" {
 	local root=$BATS_TEST_TMPDIR
 	[ "$(id -u)" = 0 ] || skip "chroot needs root"

@@ -73,7 +73,7 @@ setup_file() {
 
 @test "the answer no changes nothing" {
 	recorded declined 3
-	contains "$output" 'Park them? [y/N]'
+	contains "$output" "Park $F0? [y/N]"
 	unchanged declined
 }
 
