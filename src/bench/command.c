@@ -8,12 +8,6 @@
 #include "bench/print.h"
 #include "bench/simulate.h"
 
-static int show_progress(void *meter, const struct progress *progress)
-{
-	bench_meter_show(meter, progress);
-	return 0;
-}
-
 static int run_model(struct bench_args *args)
 {
 	struct bench_plan *plan = &args->result.plan;
@@ -25,12 +19,11 @@ static int run_model(struct bench_args *args)
 		return fail(STATUS_USAGE,
 			    "%" PRIu64 " VFs need as many workers; raise --procs or lower --vfs",
 			    plan->model.vfs);
-	err = bench_simulate(&args->result, (struct observer){ show_progress, &meter });
+	err = bench_simulate(&args->result, &meter);
 	meter_clear(&meter.line);
 	if (err)
 		return fail(STATUS_FAILED, "the model failed: %s", strerror(-err));
-	/* Opened late, so that Ctrl-C leaves no temporary file. A model can be run again. */
-	return output_open(&args->output, stdout);
+	return bench_print_result(args);
 }
 
 static void mention_forgotten_mpi(void)
@@ -43,11 +36,13 @@ static void mention_forgotten_mpi(void)
 		       ranks);
 }
 
-static int present(struct bench_args *args)
+int bench_print_result(struct bench_args *args)
 {
 	struct output *output = &args->output;
 	uint64_t failures = 0;
 
+	if (!output->stream && output_open(output, stdout))
+		return STATUS_FAILED;
 	bench_judge(&args->result);
 	if (output->format == FORMAT_JSON)
 		json_print(output->stream, bench_json(&args->result));
@@ -62,7 +57,7 @@ static int present(struct bench_args *args)
 			  STATUS_DONE;
 }
 
-static void release_args(struct bench_args *args)
+void bench_args_release(struct bench_args *args)
 {
 	output_release(&args->output);
 	bench_result_release(&args->result);
@@ -70,15 +65,14 @@ static void release_args(struct bench_args *args)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	CLEANUP(release_args) struct bench_args args = { 0 };
+	CLEANUP(bench_args_release) struct bench_args args = { 0 };
 	int status = bench_parse_options(command, argc, argv, &args);
 
 	if (status)
 		return status;
 	if (!args.mpi)
 		mention_forgotten_mpi();
-	status = args.result.plan.model.scan ? run_model(&args) : bench_run_on_devices(&args);
-	return status || !args.output.stream ? status : present(&args);
+	return args.result.plan.model.scan ? run_model(&args) : bench_exec(args.mpi, argv);
 }
 
 const struct command command_bench = {

@@ -4,7 +4,7 @@
 
 #include "bench/progress.h"
 #include "common/command.h"
-#include "common/meter.h"
+#include "host/host.h"
 
 struct bench_args {
 	struct bench_result result; /* the plan first, then what came of it */
@@ -13,29 +13,32 @@ struct bench_args {
 	struct output output;
 };
 
-/* What the benchmark executable found on this machine. */
-struct bench_site {
-	struct strings devices;
-	ARRAY(uint64_t) peers; /* the pids of this job */
-	uint64_t host, workers;
+/* What the job has on this host. */
+struct bench_scope {
+	struct strings devices; /* that libibverbs lists */
+	/* The rest is zero without MPI. */
+	ARRAY(uint64_t) peers; /* the pids of the ranks */
+	uint64_t host_id, workers;
 };
 
 enum {
 	BENCH_WORKERS_PER_DEVICE = 4,
 };
 
+extern const struct command command_bench;
+
+void bench_args_release(struct bench_args *args);
+
 /* These say what went wrong and return the exit status, or 0. */
 int bench_parse_options(const struct command *command, int argc, char **argv,
 			struct bench_args *args);
-/* Chooses the devices, and checks that they are free and that the plan fits the machine. */
-int bench_draw_up_orders(const struct bench_args *args, const struct bench_site *site,
-			 struct bench_result *orders);
-/* Leaves the output open and the result filled in, unless another MPI rank has them. */
-int bench_run_on_devices(struct bench_args *args);
-
-struct bench_meter {
-	const struct bench_plan *plan;
-	struct meter line;
-};
-
-void bench_meter_show(struct bench_meter *meter, const struct progress *progress);
+/* Runs the benchmark executable with these arguments, and waits for it. */
+int bench_exec(bool mpi, char **argv);
+/*
+ * Adds this host and the chosen devices to a result that has its plan. Checks that they are free,
+ * and that the plan fits the machine.
+ */
+int bench_admit(struct host *host, const struct bench_args *args, const struct bench_scope *scope,
+		struct bench_result *result);
+/* Opens the output unless it is open. */
+int bench_print_result(struct bench_args *args);

@@ -30,9 +30,9 @@ struct shared {
 };
 
 struct pool {
-	const struct bench_result *orders;
+	const struct bench_result *result;
 	const struct workload *workload;
-	struct observer observer;
+	struct bench_meter *meter;
 	struct stage stage;
 	struct error *error;
 
@@ -44,12 +44,12 @@ struct pool {
 	sigset_t old_mask;
 };
 
-size_t pool_job_at(const struct bench_result *orders, struct stage stage, size_t position,
+size_t pool_job_at(const struct bench_result *result, struct stage stage, size_t position,
 		   struct job *job)
 {
-	const struct bench_plan *plan = &orders->plan;
-	size_t index = launch_device(plan, stage.run, position, plan->procs, orders->devices.count);
-	const struct bench_device *device = orders->devices.items[index];
+	const struct bench_plan *plan = &result->plan;
+	size_t index = launch_device(plan, stage.run, position, plan->procs, result->devices.count);
+	const struct bench_device *device = result->devices.items[index];
 
 	*job = (struct job){ plan, plan->regions[stage.region], device->name, device->workers,
 			     device->host->huge_page_size.value };
@@ -94,7 +94,7 @@ static int work(const struct pool *pool, size_t position, pid_t parent)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		return EXIT_FAILURE;
 	sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
-	pool_job_at(pool->orders, pool->stage, position, &job);
+	pool_job_at(pool->result, pool->stage, position, &job);
 	if (worker_open(&worker, pool->workload, &job, &slot->error))
 		return EXIT_FAILURE;
 	/* Maps the slot's pages before the clock runs. */
@@ -117,7 +117,7 @@ static int explain_death(const struct pool *pool, size_t position, pid_t pid, in
 
 	if (*own->text)
 		return error_set(pool->error, -ECHILD, "%s", own->text);
-	pool_job_at(pool->orders, pool->stage, position, &job);
+	pool_job_at(pool->result, pool->stage, position, &job);
 	return error_set(pool->error, -ECHILD, "worker %zu (pid %d) on %s %s", position, pid,
 			 job.device, how);
 }
@@ -166,16 +166,16 @@ static int start_workers(struct pool *pool)
 	return err;
 }
 
-static int report_progress(const struct pool *pool)
+static void show_progress(const struct pool *pool)
 {
-	struct progress progress = { pool->stage, 0, pool->workers * pool->orders->plan.count };
+	struct progress progress = { pool->stage, 0, pool->workers * pool->result->plan.count };
 
 	for (size_t i = 0; i < pool->workers; i++) {
 		const volatile struct bench_tally *tally = &pool->shared->slots[i].tally;
 
 		progress.done += tally->latency.count + tally->failures.count;
 	}
-	return pool->observer.notify(pool->observer.context, &progress);
+	bench_meter_show(pool->meter, &progress);
 }
 
 static int wait_for_all(struct pool *pool)
@@ -187,7 +187,8 @@ static int wait_for_all(struct pool *pool)
 	do {
 		if (poll(watched, ARRAY_SIZE(watched), PROGRESS_MS) < 0 && errno != EINTR)
 			return error_errno(pool->error, -errno, "cannot wait for the workers");
-		err = check_signals(pool) ?: report_progress(pool);
+		err = check_signals(pool);
+		show_progress(pool);
 	} while (!err && eventfd_read(pool->all_arrived, &arrived));
 	return err;
 }
@@ -199,7 +200,7 @@ static void take_tallies(const struct pool *pool, struct bench_tally *by_device)
 	for (size_t i = 0; i < pool->workers; i++) {
 		struct bench_tally *tally = &pool->shared->slots[i].tally;
 
-		tally_merge(&by_device[pool_job_at(pool->orders, pool->stage, i, &job)], tally);
+		tally_merge(&by_device[pool_job_at(pool->result, pool->stage, i, &job)], tally);
 		memset(tally, 0, sizeof(*tally));
 	}
 }
@@ -232,7 +233,7 @@ static int run_steps(struct pool *pool, struct bench_tally *tallies)
 		release_barrier(pool);
 		err = wait_for_all(pool);
 		if (!err)
-			take_tallies(pool, tallies + step * pool->orders->devices.count);
+			take_tallies(pool, tallies + step * pool->result->devices.count);
 	}
 	return end_workers(pool, err);
 }
@@ -266,10 +267,10 @@ static void pool_close(struct pool *pool)
 	sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
 }
 
-int pool_run(const struct bench_result *orders, const struct workload *workload, struct stage stage,
-	     struct observer observer, struct bench_tally *tallies, struct error *error)
+int pool_run(const struct bench_result *result, const struct workload *workload, struct stage stage,
+	     struct bench_meter *meter, struct bench_tally *tallies, struct error *error)
 {
-	struct pool pool = { orders, workload, observer, stage, error, orders->plan.procs };
+	struct pool pool = { result, workload, meter, stage, error, result->plan.procs };
 	int err = pool_open(&pool) ?: run_steps(&pool, tallies);
 
 	pool_close(&pool);

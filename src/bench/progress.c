@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "bench/progress.h"
+
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "base/clock.h"
-#include "bench/command.h"
 
 void bench_meter_show(struct bench_meter *meter, const struct progress *progress)
 {
-	const struct bench_plan *plan = meter->plan;
+	const struct bench_plan *plan;
 	AUTO_BUFFER struct buffer line = { 0 };
 
+	if (!meter)
+		return;
+	plan = meter->plan;
 	buffer_printf(&line, "run %" PRIu64 " of %" PRIu64, progress->stage.run + 1, plan->runs);
 	if (plan->region_count > 1)
 		buffer_printf(&line, ", region %" PRIu64 " of %zu", progress->stage.region + 1,

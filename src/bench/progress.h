@@ -2,14 +2,17 @@
 #pragma once
 
 #include "bench/tally.h"
+#include "common/meter.h"
 
 struct progress {
 	struct stage stage;
 	uint64_t done, total; /* calls of this stage */
 };
 
-/* Told of progress now and then. A result other than 0 ends the benchmark, which returns it. */
-struct observer {
-	int (*notify)(void *context, const struct progress *progress);
-	void *context;
+struct bench_meter {
+	const struct bench_plan *plan;
+	struct meter line;
 };
+
+/* `meter` may be NULL. */
+void bench_meter_show(struct bench_meter *meter, const struct progress *progress);

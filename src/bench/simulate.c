@@ -23,7 +23,7 @@ struct vf {
 
 struct simulation {
 	const struct bench_plan *plan;
-	struct observer observer;
+	struct bench_meter *meter;
 	struct progress progress;
 	struct arbiter arbiter;
 	struct vf *vfs;
@@ -104,22 +104,22 @@ static int run_stage(struct simulation *simulation, struct bench_result *result)
 	int err = 0;
 
 	launch(simulation, &arena);
-	for (uint64_t pass = 0; !err && progress->done < progress->total; pass++) {
+	for (uint64_t pass = 0; progress->done < progress->total; pass++) {
 		run_pass(simulation);
-		if (pass % PASSES_PER_NOTICE == 0 && simulation->observer.notify)
-			err = simulation->observer.notify(simulation->observer.context, progress);
+		if (pass % PASSES_PER_NOTICE == 0)
+			bench_meter_show(simulation->meter, progress);
 	}
 	for (size_t i = 0; !err && i < simulation->arbiter.vfs; i++)
 		err = result_add(result, progress->stage, i, &simulation->vfs[i].tally);
 	return err;
 }
 
-int bench_simulate(struct bench_result *result, struct observer observer)
+int bench_simulate(struct bench_result *result, struct bench_meter *meter)
 {
 	const struct bench_plan *plan = &result->plan;
 	struct simulation simulation = {
 		.plan = plan,
-		.observer = observer,
+		.meter = meter,
 		.progress.total = plan->procs * plan->count,
 		.arbiter = { plan->model.scan, plan->model.vfs },
 	};

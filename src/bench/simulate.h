@@ -5,4 +5,4 @@
 #include "bench/progress.h"
 
 /* Fills in a result that has only its plan, with a worker for each VF at least. */
-int bench_simulate(struct bench_result *result, struct observer observer);
+int bench_simulate(struct bench_result *result, struct bench_meter *meter);

@@ -31,34 +31,11 @@ static struct fact get_fact(const struct record *record, const char *key)
 
 void wire_put_plan(struct buffer *out, const struct bench_plan *plan)
 {
-	record_begin(out, "plan");
-	record_text(out, "object", bench_object_name(plan->object));
-	record_number(out, "count", plan->count);
-	record_number(out, "runs", plan->runs);
-	record_end(out);
-	for (size_t i = 0; i < plan->region_count; i++) {
-		record_begin(out, "region");
-		record_number(out, "bytes", plan->regions[i].bytes);
-		record_number(out, "huge", plan->regions[i].huge);
-		record_number(out, "touched", plan->regions[i].touched);
-		record_end(out);
-	}
-}
-
-static int get_plan(const struct record *record, struct bench_plan *plan)
-{
-	if (record_is(record, "plan")) {
-		plan->count = number(record, "count");
-		plan->runs = number(record, "runs");
-		return bench_object_named(record_get(record, "object"), &plan->object) ? 0 :
-											 -EPROTO;
-	}
-	if (plan->region_count == BENCH_MAX_REGIONS)
-		return -EPROTO;
-	plan->regions[plan->region_count++] =
-		(struct bench_region){ number(record, "bytes"), record_flag(record, "huge"),
-				       record_flag(record, "touched") };
-	return 0;
+	buffer_printf(out, "%s %" PRIu64 " %" PRIu64, bench_object_name(plan->object), plan->count,
+		      plan->runs);
+	for (size_t i = 0; i < plan->region_count; i++)
+		buffer_printf(out, " %" PRIu64 ":%d:%d", plan->regions[i].bytes,
+			      plan->regions[i].huge, plan->regions[i].touched);
 }
 
 static void put_host(struct buffer *out, const struct bench_host *host)
@@ -81,7 +58,7 @@ static void put_host(struct buffer *out, const struct bench_host *host)
 	}
 }
 
-static int get_host(const struct record *record, struct bench_result *result)
+static void add_host(const struct record *record, struct bench_result *result)
 {
 	struct bench_host *host = arena_new(&result->arena, struct bench_host);
 
@@ -97,7 +74,6 @@ static int get_host(const struct record *record, struct bench_result *result)
 		.ignores_memlock = record_flag(record, "ignores_memlock"),
 	};
 	*array_push(&result->arena, &result->hosts) = host;
-	return 0;
 }
 
 static void put_device(struct buffer *out, const struct bench_device *device)
@@ -112,7 +88,7 @@ static void put_device(struct buffer *out, const struct bench_device *device)
 }
 
 /* Variables and devices belong to the host before them. */
-static int get_host_detail(const struct record *record, struct bench_result *result)
+static int add_host_detail(const struct record *record, struct bench_result *result)
 {
 	const char *text = record_get(record, record_is(record, "device") ? "name" : "text");
 	struct arena *arena = &result->arena;
@@ -138,62 +114,11 @@ static int get_host_detail(const struct record *record, struct bench_result *res
 	return 0;
 }
 
-void wire_put_orders(struct buffer *out, const struct bench_result *orders)
+void wire_put_host(struct buffer *out, const struct bench_result *result)
 {
-	wire_put_plan(out, &orders->plan);
-	put_host(out, orders->hosts.items[0]);
-	array_for_each_pointer(device, &orders->devices)
+	put_host(out, result->hosts.items[0]);
+	array_for_each_pointer(device, &result->devices)
 		put_device(out, device);
-}
-
-int wire_get_orders(char *text, struct bench_result *orders)
-{
-	struct record record;
-	int err = 0;
-
-	while (!err && record_next(&text, &record))
-		err = is_one_of(record.type, "plan region") ? get_plan(&record, &orders->plan) :
-							      wire_get_result(&record, orders);
-	if (err || orders->hosts.count != 1 || !orders->devices.count ||
-	    !orders->plan.region_count || !orders->plan.runs)
-		return -EPROTO;
-	orders->plan.procs = orders->hosts.items[0]->workers;
-	return orders->plan.procs >= orders->devices.count ? 0 : -EPROTO;
-}
-
-static void put_stage(struct buffer *out, struct stage stage)
-{
-	record_number(out, "region", stage.region);
-	record_number(out, "run", stage.run);
-	record_number(out, "step", stage.step);
-}
-
-static struct stage get_stage(const struct record *record)
-{
-	return (struct stage){ number(record, "region"), number(record, "run"),
-			       number(record, "step") };
-}
-
-void wire_put_progress(struct buffer *out, const struct progress *progress)
-{
-	record_begin(out, "progress");
-	put_stage(out, progress->stage);
-	record_number(out, "done", progress->done);
-	record_number(out, "total", progress->total);
-	record_end(out);
-}
-
-struct progress wire_get_progress(const struct record *record)
-{
-	return (struct progress){ get_stage(record), number(record, "done"),
-				  number(record, "total") };
-}
-
-void wire_put_error(struct buffer *out, const char *text)
-{
-	record_begin(out, "error");
-	record_text(out, "text", text);
-	record_end(out);
 }
 
 void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
@@ -209,7 +134,9 @@ void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_d
 			    tally->failures.causes[i].count);
 
 	record_begin(out, "tally");
-	put_stage(out, stage);
+	record_number(out, "region", stage.region);
+	record_number(out, "run", stage.run);
+	record_number(out, "step", stage.step);
 	record_number(out, "host", device->host->id);
 	record_text(out, "device", device->name);
 	record_number(out, "workers", tally->workers);
@@ -262,6 +189,8 @@ static int add_tally(const struct record *record, struct bench_result *result)
 {
 	const char *name = record_get(record, "device");
 	uint64_t host = number(record, "host");
+	struct stage stage = { number(record, "region"), number(record, "run"),
+			       number(record, "step") };
 	struct bench_tally tally = { 0 };
 
 	if (!result->phases.count)
@@ -270,19 +199,25 @@ static int add_tally(const struct record *record, struct bench_result *result)
 		const struct bench_device *device = result->devices.items[i];
 
 		if (device->host->id == host && streq(device->name, name))
-			return get_tally(record, &tally) ?:
-				       result_add(result, get_stage(record), i, &tally);
+			return get_tally(record, &tally) ?: result_add(result, stage, i, &tally);
 	}
 	return -EPROTO;
 }
 
-int wire_get_result(const struct record *record, struct bench_result *result)
+int wire_get(char *text, struct bench_result *result)
 {
-	if (record_is(record, "host"))
-		return get_host(record, result);
-	if (is_one_of(record->type, "variable device"))
-		return get_host_detail(record, result);
-	return record_is(record, "tally") ? add_tally(record, result) : 0;
+	struct record record;
+	int err = 0;
+
+	while (!err && record_next(&text, &record)) {
+		if (record_is(&record, "host"))
+			add_host(&record, result);
+		else if (record_is(&record, "tally"))
+			err = add_tally(&record, result);
+		else
+			err = add_host_detail(&record, result);
+	}
+	return err;
 }
 
 /* Clones of one VM image often share their name. */

@@ -48,7 +48,7 @@ static void simulate(struct bench_result *result, enum bench_scan scan, uint64_t
 					    .runs = 3,
 					    .region_count = 1,
 					    .model = { scan, 8, seed, 1.5 } };
-	assert_int_equal(bench_simulate(result, (struct observer){ 0 }), 0);
+	assert_int_equal(bench_simulate(result, NULL), 0);
 	bench_judge(result);
 }
 
@@ -140,24 +140,25 @@ static void the_launch_order_rotates_and_keeps_each_devices_workers(void **state
 
 static void a_tally_crosses_the_wire_unchanged_and_only_once(void **state)
 {
-	char orders[] = "plan object=mr count=9 runs=2\nregion bytes=1\n"
-			"host id=7 workers=1\ndevice name=a\\x20b workers=1\n";
-	AUTO_BENCH_RESULT struct bench_result result = { 0 };
+	char host[] = "host id=7 workers=1\ndevice name=a\\x20b workers=1\n";
+	AUTO_BENCH_RESULT struct bench_result result = {
+		.plan = { .count = 9, .runs = 2, .region_count = 1 }
+	};
 	AUTO_BUFFER struct buffer line = { 0 };
 	struct bench_tally tally = { .workers = 1, .worker_ns = 2500000 };
 	const struct bench_series *series;
-	struct record record;
+	AUTO_FREE char *again = NULL;
 	uint64_t seed = 5;
 
 	for (int i = 0; i < 1000; i++)
 		histogram_add(&tally.latency, random_next(&seed) >> (20 + i % 44));
 	for (int code = 1; code <= BENCH_MAX_CAUSES + 2; code++)
 		bench_failures_add(&tally.failures, code, code);
-	assert_int_equal(wire_get_orders(orders, &result), 0);
+	assert_int_equal(wire_get(host, &result), 0);
 	wire_put_tally(&line, (struct stage){ 0 }, result.devices.items[0], &tally);
-	assert_true(record_next(&(char *){ line.data }, &record));
-	assert_int_equal(wire_get_result(&record, &result), 0);
-	assert_int_not_equal(wire_get_result(&record, &result), 0);
+	again = xstrdup(line.data);
+	assert_int_equal(wire_get(line.data, &result), 0);
+	assert_int_not_equal(wire_get(again, &result), 0);
 	assert_int_not_equal(wire_finish_result(&result), 0);
 
 	series = result.phases.items[0].series.items;

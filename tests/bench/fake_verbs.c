@@ -21,6 +21,8 @@ struct ibv_device **ibv_get_device_list(int *num_devices)
 		snprintf(devices[i].name, sizeof(devices[i].name), "fake%d", i);
 		list[i] = &devices[i];
 	}
+	if (getenv("FAKE_WARNS"))
+		puts("provider warning");
 	if (num_devices)
 		*num_devices = list[0] ? DEVICES : 0;
 	return list;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* JSON is read as a saved result; anything else as the lines of a benchmark executable. */
+/* JSON is read as a saved result; anything else as what MPI ranks send. */
 #include "bench/judge.h"
 #include "bench/print.h"
 #include "bench/saved.h"
@@ -23,9 +23,11 @@ static void read_saved(FILE *out, struct json_object *document)
 
 static void read_wire(FILE *out, char *text)
 {
-	AUTO_BENCH_RESULT struct bench_result result = { 0 };
+	AUTO_BENCH_RESULT struct bench_result result = {
+		.plan = { .count = 3, .runs = 2, .region_count = 1 }
+	};
 
-	if (wire_get_orders(text, &result) || wire_finish_result(&result))
+	if (wire_get(text, &result) || wire_finish_result(&result))
 		return;
 	bench_judge(&result);
 	bench_print_table(out, &result);

@@ -107,6 +107,25 @@ with_mpi() {
 	done
 }
 
+@test "not even SIGKILL leaves a temporary file" {
+	mkdir out
+	FAULT=hang "${BENCH[@]}" --write out/result 2>error 3>&- &
+	eventually test -s fault
+	kill -KILL "$(pgrep -P $!)"
+	wait $! || same $? 1
+	grep -q 'rdmacost-bench (pid [0-9]*) was killed by signal 9' error
+	eventually all_ended
+	same "$(ls -A out)" ""
+}
+
+@test "what a provider prints stays out of the result" {
+	for file in - /dev/stdout; do
+		FAKE_WARNS=1 run -0 --separate-stderr "${BENCH[@]}" --json --write $file
+		json_is .kind bench
+		contains "$stderr" "provider warning"
+	done
+}
+
 @test "a long run shows progress" {
 	FAULT=hang "${BENCH[@]}" --procs 4 2>progress 3>&- &
 	eventually grep -qE 'run 1 of 5, reg_mr [0-9]+%' progress

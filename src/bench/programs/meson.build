@@ -2,11 +2,8 @@ if not verbs.found()
   subdir_done()
 endif
 
-# Not `core`, which is linked whole: these take only the few objects that they use.
-bench_shared = declare_dependency(
-  link_with: [static_library('bench-verbs', 'channel.c', 'verbs.c', include_directories: includes,
-                dependencies: verbs), core_library],
-  include_directories: includes, dependencies: [verbs, math])
+bench_shared = declare_dependency(dependencies: [core, verbs],
+  link_whole: static_library('bench-main', 'main.c', 'verbs.c', dependencies: [core, verbs]))
 
 executable('rdmacost-bench', 'local.c', dependencies: bench_shared,
   install: true, install_dir: parts_dir)

@@ -10,17 +10,20 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "bench/pool.h"
-#include "bench/programs/channel.h"
+#include "bench/programs/main.h"
 #include "bench/programs/verbs.h"
+#include "bench/wire.h"
 
 enum {
 	NAP_NS = 1000000,
 };
 
 struct rank {
-	int channel;
+	struct bench_args *args;   /* rank 0 gathers the whole result there */
+	struct bench_meter *meter; /* NULL but in rank 0 */
 	MPI_Comm host;
-	struct bench_result orders;
+	struct bench_result local; /* the plan, and this host with its devices */
+	int status; /* not 0 only where a failure was told, so that the launcher passes it on */
 };
 
 static int rank_in(MPI_Comm group)
@@ -43,7 +46,7 @@ static int size_of(MPI_Comm group)
  * A barrier that gives the least of all ranks' values. MPI's own barrier spins, which would take
  * CPU time from the workers that are still being timed.
  */
-static int meet(int value)
+static int barrier_min(int value)
 {
 	MPI_Request request;
 	int least, done;
@@ -55,13 +58,15 @@ static int meet(int value)
 	return least;
 }
 
-/* Whether all is well everywhere. If not, the first rank that has a `failure` tells of it. */
-static bool all_well(const struct rank *rank, const char *failure)
+/* Whether no rank has failed. Of those that have a `failure`, the first tells of it. */
+static bool all_ok(struct rank *rank, const char *failure)
 {
-	int self = rank_in(MPI_COMM_WORLD), first = meet(failure ? self : INT_MAX);
+	int self = rank_in(MPI_COMM_WORLD), first = barrier_min(failure ? self : INT_MAX);
 
+	if (first != INT_MAX && rank->meter)
+		meter_clear(&rank->meter->line);
 	if (first == self)
-		channel_send_error(rank->channel, failure);
+		rank->status = fail(STATUS_FAILED, "%s", failure);
 	return first == INT_MAX;
 }
 
@@ -78,8 +83,8 @@ static void broadcast_text(MPI_Comm group, struct buffer *text)
 	buffer_puts(text, copy);
 }
 
-/* Moves everyone's lines to rank 0's rdmacost. */
-static void report(const struct rank *rank, struct buffer *lines)
+/* Adds everyone's lines to rank 0's result. What it cannot read is found missing at the end. */
+static void gather(const struct rank *rank, struct buffer *lines)
 {
 	int ranks = size_of(MPI_COMM_WORLD), size = (int)lines->size, total = 0;
 	AUTO_FREE int *sizes = xcalloc(ranks, sizeof(*sizes));
@@ -94,38 +99,39 @@ static void report(const struct rank *rank, struct buffer *lines)
 	all = xcalloc(total + 1, 1);
 	MPI_Gatherv(buffer_text(lines), size, MPI_CHAR, all, sizes, offsets, MPI_CHAR, 0,
 		    MPI_COMM_WORLD);
-	buffer_release(lines);
-	buffer_puts(lines, all);
-	channel_send(rank->channel, lines);
+	wire_get(all, &rank->args->result);
 }
 
 /*
  * Ranks on one machine are one host if they have the same name, devices and options. Containers
- * and namespaces differ in the first two. Appends a `peer` line for each rank on the machine.
+ * and namespaces differ in the first two. Notes each rank on the machine as a peer.
  */
-static MPI_Comm find_host(const char *options, struct buffer *lines)
+static MPI_Comm find_host(struct bench_args *args, struct bench_scope *scope)
 {
 	char name[HOST_NAME_MAX + 1] = "";
 	struct identity {
 		uint64_t pid, hash;
 	} self = { getpid() };
 	AUTO_FREE struct identity *all = NULL;
-	AUTO_FREE char *traits = NULL;
+	AUTO_BUFFER struct buffer traits = { 0 };
 	MPI_Comm machine, host;
 	int first_alike = 0;
 
 	gethostname(name, HOST_NAME_MAX);
-	traits = xasprintf("%s\n%s\n%s", name, buffer_text(lines), options);
-	self.hash = hash_bytes(traits, strlen(traits), 0);
+	wire_put_plan(&traits, &args->result.plan);
+	buffer_printf(&traits, "\n%s", name);
+	array_for_each_pointer(device, &scope->devices)
+		buffer_printf(&traits, "\nfound %s", device);
+	array_for_each_pointer(device, &args->devices)
+		buffer_printf(&traits, "\nnamed %s", device);
+	self.hash = hash_bytes(traits.data, traits.size, 0);
 	MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
 	all = xcalloc(size_of(machine), sizeof(*all));
 	MPI_Allgather(&self, 2, MPI_UINT64_T, all, 2, MPI_UINT64_T, machine);
 	for (int i = size_of(machine) - 1; i >= 0; i--) {
 		if (all[i].hash == self.hash)
 			first_alike = i;
-		record_begin(lines, "peer");
-		record_number(lines, "pid", all[i].pid);
-		record_end(lines);
+		*array_push(&args->result.arena, &scope->peers) = all[i].pid;
 	}
 	MPI_Comm_split(machine, first_alike, 0, &host);
 	MPI_Comm_free(&machine);
@@ -142,54 +148,57 @@ static bool plans_agree(const struct bench_plan *plan)
 	return streq(own.data, first.data);
 }
 
-static bool take_orders(struct rank *rank, const char *options)
+/* Each host's first rank admits the plan, and tells the others and rank 0 of the devices. */
+static bool admit(struct rank *rank, struct host *host, struct bench_scope *scope)
 {
-	AUTO_BUFFER struct buffer lines = { 0 }, text = { 0 };
-	struct role role = { .host = rank_in(MPI_COMM_WORLD), .reports = !rank_in(MPI_COMM_WORLD) };
+	AUTO_BUFFER struct buffer lines = { 0 }, copy = { 0 };
+	struct bench_result *local = &rank->local;
+	bool leads = !rank_in(rank->host);
 	const char *failure = NULL;
 
-	verbs_list_devices(&lines);
-	rank->host = find_host(options, &lines);
-	role.leads = !rank_in(rank->host);
-	role.workers = size_of(rank->host);
-	channel_ask(rank->channel, &lines, role, &text);
-	/* An rdmacost that calls the run off has said why, and gives the job its exit status. */
-	if (!meet(!role.leads || text.size))
+	scope->host_id = rank_in(MPI_COMM_WORLD);
+	scope->workers = local->plan.procs = size_of(rank->host);
+	if (leads)
+		rank->status = bench_admit(host, rank->args, scope, local);
+	if (!rank->status && !rank_in(MPI_COMM_WORLD))
+		rank->status = bench_check_output(&rank->args->output);
+	if (!barrier_min(!rank->status))
 		return false;
 
-	buffer_puts(&lines, buffer_text(&text));
-	broadcast_text(rank->host, &text);
-	if (wire_get_orders(buffer_text(&text), &rank->orders))
-		failure = "rdmacost and rdmacost-bench-mpi do not understand each other";
-	if (!plans_agree(&rank->orders.plan))
+	if (leads)
+		wire_put_host(&lines, local);
+	buffer_puts(&copy, buffer_text(&lines));
+	broadcast_text(rank->host, &copy);
+	if (!leads && (wire_get(buffer_text(&copy), local) || !local->devices.count))
+		failure = "the ranks run different versions of rdmacost";
+	if (!plans_agree(&local->plan))
 		failure =
 			"all ranks need the same object, --count, --runs, --size, --pages and --touch";
-	if (!all_well(rank, failure))
+	if (!all_ok(rank, failure))
 		return false;
-	report(rank, &lines);
+	gather(rank, &lines);
 	return true;
 }
 
-static void report_tallies(const struct rank *rank, struct stage stage,
+static void gather_tallies(const struct rank *rank, struct stage stage,
 			   const struct bench_tally *own)
 {
-	const struct bench_result *orders = &rank->orders;
-	size_t workers = rank_in(rank->host) ? 0 : orders->plan.procs;
+	const struct bench_result *local = &rank->local;
+	size_t workers = rank_in(rank->host) ? 0 : local->plan.procs;
 	AUTO_FREE struct bench_tally *all = xcalloc(workers + 1, sizeof(*all));
-	AUTO_FREE struct bench_tally *by_device =
-		xcalloc(orders->devices.count, sizeof(*by_device));
-	struct buffer lines = { 0 };
+	AUTO_FREE struct bench_tally *by_device = xcalloc(local->devices.count, sizeof(*by_device));
+	AUTO_BUFFER struct buffer lines = { 0 };
 	struct job job;
 
 	MPI_Gather(own, sizeof(*own), MPI_BYTE, all, sizeof(*own), MPI_BYTE, 0, rank->host);
 	for (size_t i = 0; i < workers; i++)
-		tally_merge(&by_device[pool_job_at(orders, stage, i, &job)], &all[i]);
-	for (size_t i = 0; workers && i < orders->devices.count; i++)
-		wire_put_tally(&lines, stage, orders->devices.items[i], &by_device[i]);
-	report(rank, &lines);
+		tally_merge(&by_device[pool_job_at(local, stage, i, &job)], &all[i]);
+	for (size_t i = 0; workers && i < local->devices.count; i++)
+		wire_put_tally(&lines, stage, local->devices.items[i], &by_device[i]);
+	gather(rank, &lines);
 }
 
-/* The word to start comes from another rank in each run, so no host is always first to hear it. */
+/* Another rank broadcasts the start in each run, so that no host always gets it first. */
 static void start_together(const struct bench_plan *plan, struct stage stage)
 {
 	int word = 0;
@@ -201,48 +210,52 @@ static void start_together(const struct bench_plan *plan, struct stage stage)
 
 static bool run_once(struct rank *rank, struct stage stage)
 {
-	const struct bench_plan *plan = &rank->orders.plan;
+	const struct bench_plan *plan = &rank->local.plan;
 	struct bench_tally tallies[BENCH_STEPS] = { 0 };
 	struct worker worker;
 	struct error error;
 	struct job job;
-	bool well;
+	bool ok;
 	int err;
 
-	pool_job_at(&rank->orders, stage, rank_in(rank->host), &job);
+	pool_job_at(&rank->local, stage, rank_in(rank->host), &job);
 	err = worker_open(&worker, verbs_workload(plan->object), &job, &error);
-	well = all_well(rank, err ? error.text : NULL);
-	for (stage.step = 0; well && stage.step < BENCH_STEPS; stage.step++) {
-		channel_send_progress(&rank->channel, &(struct progress){ stage });
+	ok = all_ok(rank, err ? error.text : NULL);
+	for (stage.step = 0; ok && stage.step < BENCH_STEPS; stage.step++) {
+		bench_meter_show(rank->meter, &(struct progress){ stage });
 		start_together(plan, stage);
 		worker_run(&worker, stage.step, &tallies[stage.step]);
-		meet(0);
+		barrier_min(0);
 	}
 	if (!err)
 		worker_close(&worker);
-	for (stage.step = 0; well && stage.step < BENCH_STEPS; stage.step++)
-		report_tallies(rank, stage, &tallies[stage.step]);
-	return well;
+	for (stage.step = 0; ok && stage.step < BENCH_STEPS; stage.step++)
+		gather_tallies(rank, stage, &tallies[stage.step]);
+	return ok;
 }
 
-int main(int argc, char **argv)
+int bench_measure(struct bench_args *args, struct bench_scope *scope, struct bench_meter *meter)
 {
-	struct rank rank = { .channel = channel_open(argc, argv) };
-	const struct bench_plan *plan = &rank.orders.plan;
-	struct buffer line = { 0 };
-	bool well;
+	const struct bench_plan *plan = &args->result.plan;
+	struct rank rank = { args, .local.plan = *plan };
+	struct host *host = host_open_live(NULL);
+	uint64_t unused;
+	bool ok;
 
+	/* The first read forks the reader, and some fabrics forbid a fork after MPI_Init(). */
+	host_read_u64(host, &unused, "/proc/sys/kernel/pid_max");
 	MPI_Init(NULL, NULL);
-	well = take_orders(&rank, argv[2]);
-	for (uint64_t i = 0; well && i < plan->runs * plan->region_count; i++)
-		well = run_once(&rank,
-				(struct stage){ i % plan->region_count, i / plan->region_count });
-	if (!well) {
-		buffer_puts(&line, "called-off\n");
-		channel_send(rank.channel, &line);
-	}
-	bench_result_release(&rank.orders);
+	rank.meter = rank_in(MPI_COMM_WORLD) ? NULL : meter;
+	rank.host = find_host(args, scope);
+	ok = admit(&rank, host, scope);
+	host_close(host);
+	for (uint64_t i = 0; ok && i < plan->runs * plan->region_count; i++)
+		ok = run_once(&rank,
+			      (struct stage){ i % plan->region_count, i / plan->region_count });
+	if (ok && !rank_in(MPI_COMM_WORLD) && wire_finish_result(&args->result))
+		rank.status = fail(STATUS_FAILED, "the ranks' results do not fit together");
+	bench_result_release(&rank.local);
 	MPI_Comm_free(&rank.host);
 	MPI_Finalize();
-	return EXIT_SUCCESS;
+	return rank.status;
 }

@@ -14,29 +14,29 @@
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
 
-struct survey {
+struct admission {
 	const struct bench_args *args;
-	const struct bench_site *site;
-	struct bench_result *orders;
+	const struct bench_scope *scope;
+	struct bench_result *result;
 	struct host *host;
 	struct machine *machine;
 };
 
-static bool is_peer(const struct bench_site *site, const struct process *process)
+static bool is_peer(const struct bench_scope *scope, const struct process *process)
 {
-	array_for_each(pid, &site->peers)
+	array_for_each(pid, &scope->peers)
 		if (process && process->pid == *pid)
 			return true;
 	return false;
 }
 
 /* MPI may have opened the devices for its own messages. Those are not other users. */
-static void forget_peers(const struct bench_site *site, struct rdma_device *device)
+static void forget_peers(const struct bench_scope *scope, struct rdma_device *device)
 {
 	size_t objects = 0, holders = 0;
 
 	array_for_each(held, &device->objects) {
-		if (!is_peer(site, held->process)) {
+		if (!is_peer(scope, held->process)) {
 			device->objects.items[objects++] = *held;
 			continue;
 		}
@@ -46,32 +46,32 @@ static void forget_peers(const struct bench_site *site, struct rdma_device *devi
 					MIN(held->count, device->counts[kind].value);
 	}
 	array_for_each(holder, &device->holders)
-		if (!is_peer(site, holder->process))
+		if (!is_peer(scope, holder->process))
 			device->holders.items[holders++] = *holder;
 	device->objects.count = objects;
 	device->holders.count = holders;
 }
 
-static bool was_found(const struct bench_site *site, const char *name)
+static bool was_found(const struct bench_scope *scope, const char *name)
 {
-	array_for_each_pointer(found, &site->devices)
+	array_for_each_pointer(found, &scope->devices)
 		if (streq(found, name))
 			return true;
 	return false;
 }
 
-static void add_device(struct survey *survey, const char *name)
+static void add_device(struct admission *admission, const char *name)
 {
-	const struct rdma_device *known = map_get(&survey->machine->rdma_by_name, name);
-	struct arena *arena = &survey->orders->arena;
+	const struct rdma_device *known = map_get(&admission->machine->rdma_by_name, name);
+	struct arena *arena = &admission->result->arena;
 	struct bench_device *device;
 
-	array_for_each_pointer(chosen, &survey->orders->devices)
+	array_for_each_pointer(chosen, &admission->result->devices)
 		if (streq(chosen->name, name))
 			return;
-	device = *array_push(arena, &survey->orders->devices) =
+	device = *array_push(arena, &admission->result->devices) =
 		arena_new(arena, struct bench_device);
-	device->name = arena_strdup(arena, name);
+	device->name = device->label = arena_strdup(arena, name);
 	if (!known)
 		return;
 	device->driver = arena_strdup(arena, known->software_driver ?: known->function->driver);
@@ -79,29 +79,29 @@ static void add_device(struct survey *survey, const char *name)
 	device->iommu_domain = arena_strdup(arena, known->function->iommu_domain);
 }
 
-static bool runs_on(const struct survey *survey, const char *device, const char *name)
+static bool runs_on(const struct admission *admission, const char *device, const char *name)
 {
-	const struct rdma_device *known = map_get(&survey->machine->rdma_by_name, device);
+	const struct rdma_device *known = map_get(&admission->machine->rdma_by_name, device);
 
 	if (!known)
 		return false;
 	array_for_each(port, &known->ports)
 		if (streq(port->netdev, name))
 			return true;
-	return known->function == machine_find(survey->machine, name);
+	return known->function == machine_find(admission->machine, name);
 }
 
-static int add_named(struct survey *survey, const char *name)
+static int add_named(struct admission *admission, const char *name)
 {
-	bool is_rdma_name =
-		was_found(survey->site, name) || map_get(&survey->machine->rdma_by_name, name);
+	bool is_rdma_name = was_found(admission->scope, name) ||
+			    map_get(&admission->machine->rdma_by_name, name);
 	AUTO_BUFFER struct buffer names = { 0 };
 	bool matched = false;
 
-	array_for_each_pointer(device, &survey->site->devices) {
+	array_for_each_pointer(device, &admission->scope->devices) {
 		buffer_join(&names, ", ", "%s", device);
-		if (is_rdma_name ? streq(device, name) : runs_on(survey, device, name)) {
-			add_device(survey, device);
+		if (is_rdma_name ? streq(device, name) : runs_on(admission, device, name)) {
+			add_device(admission, device);
 			matched = true;
 		}
 	}
@@ -110,38 +110,39 @@ static int add_named(struct survey *survey, const char *name)
 			      names.data ?: "none");
 }
 
-static int choose_devices(struct survey *survey)
+static int choose_devices(struct admission *admission)
 {
-	struct bench_result *orders = survey->orders;
-	const struct strings *named = &survey->args->devices;
-	uint64_t *procs = &orders->plan.procs;
+	struct bench_result *result = admission->result;
+	const struct strings *named = &admission->args->devices;
+	uint64_t *procs = &result->plan.procs;
 
 	array_for_each_pointer(name, named)
-		if (add_named(survey, name))
+		if (add_named(admission, name))
 			return STATUS_USAGE;
-	for (size_t i = 0; !named->count && i < survey->site->devices.count; i++)
-		add_device(survey, survey->site->devices.items[i]);
-	if (!orders->devices.count)
+	for (size_t i = 0; !named->count && i < admission->scope->devices.count; i++)
+		add_device(admission, admission->scope->devices.items[i]);
+	if (!result->devices.count)
 		return fail(
 			STATUS_FAILED, "no RDMA device to measure%s",
-			survey->machine->rdma_by_name.count ?
+			admission->machine->rdma_by_name.count ?
 				": the kernel has one, so install ibverbs-providers and load ib_uverbs" :
 				"; '--model fixed' runs without one");
 
-	*procs = survey->site->workers ?:
-			 *procs	       ?:
-					 BENCH_WORKERS_PER_DEVICE * orders->devices.count;
-	if (*procs < orders->devices.count) {
+	if (admission->scope->workers)
+		*procs = admission->scope->workers;
+	else if (!*procs)
+		*procs = BENCH_WORKERS_PER_DEVICE * result->devices.count;
+	if (*procs < result->devices.count) {
 		if (named->count)
 			return fail(STATUS_USAGE, "%zu devices need as many workers, not %" PRIu64,
-				    orders->devices.count, *procs);
+				    result->devices.count, *procs);
 		notice("there are workers for only the first %" PRIu64 " of %zu devices", *procs,
-		       orders->devices.count);
-		orders->devices.count = *procs;
+		       result->devices.count);
+		result->devices.count = *procs;
 	}
-	for (size_t i = 0; i < orders->devices.count; i++)
-		orders->devices.items[i]->workers =
-			workers_on_device(i, *procs, orders->devices.count);
+	for (size_t i = 0; i < result->devices.count; i++)
+		result->devices.items[i]->workers =
+			workers_on_device(i, *procs, result->devices.count);
 	return 0;
 }
 
@@ -187,30 +188,32 @@ static struct fact usable_cpus(bool mpi)
 	return fact_known(CPU_COUNT(&cpus), NULL);
 }
 
-static const struct bench_host *describe_host(struct survey *survey)
+static const struct bench_host *describe_host(struct admission *admission)
 {
-	struct arena *arena = &survey->orders->arena;
+	struct arena *arena = &admission->result->arena;
 	struct bench_host *host = arena_new(arena, struct bench_host);
 
 	*host = (struct bench_host){
-		.id = survey->site->host,
-		.workers = survey->orders->plan.procs,
-		.name = arena_strdup(arena, survey->machine->system.hostname),
-		.kernel = arena_strdup(arena, survey->machine->system.kernel),
-		.cpus = usable_cpus(survey->args->mpi),
+		.id = admission->scope->host_id,
+		.workers = admission->result->plan.procs,
+		.name = arena_strdup(arena, admission->machine->system.hostname ?: "unknown"),
+		.kernel = arena_strdup(arena, admission->machine->system.kernel),
+		.cpus = usable_cpus(admission->args->mpi),
 		.page_size = fact_known(sysconf(_SC_PAGESIZE), NULL),
 		.huge_page_size =
-			proc_field(survey->host, "/proc/meminfo", "Hugepagesize:", parse_u64),
+			proc_field(admission->host, "/proc/meminfo", "Hugepagesize:", parse_u64),
 		.memlock = soft_limit(RLIMIT_MEMLOCK),
-		.ignores_memlock = ignores_memlock(survey->host),
+		.ignores_memlock = ignores_memlock(admission->host),
 	};
 	host->huge_page_size.value *= KIB;
 	for (char **variable = environ; *variable; variable++)
 		if (starts_with(*variable, "RDMAV_") || starts_with(*variable, "IBV_") ||
 		    starts_with(*variable, "MLX4_") || starts_with(*variable, "MLX5_"))
-			*array_push(arena, &host->variables) = *variable;
+			*array_push(arena, &host->variables) = arena_strdup(arena, *variable);
 	array_sort(&host->variables, compare_names);
-	return *array_push(arena, &survey->orders->hosts) = host;
+	array_for_each_pointer(device, &admission->result->devices)
+		device->host = host;
+	return *array_push(arena, &admission->result->hosts) = host;
 }
 
 /* In floating point, since the product of three options can overflow. */
@@ -224,17 +227,17 @@ static struct figure format_need(double bytes)
 	return format_bytes(bytes < 0x1p64 ? (uint64_t)bytes : UINT64_MAX);
 }
 
-static int check_huge_pages(const struct survey *survey, const struct bench_host *host,
+static int check_huge_pages(const struct admission *admission, const struct bench_host *host,
 			    const struct bench_region *region, double buffers)
 {
 	struct fact free_pages =
-		proc_field(survey->host, "/proc/meminfo", "HugePages_Free:", parse_u64);
+		proc_field(admission->host, "/proc/meminfo", "HugePages_Free:", parse_u64);
 	uint64_t size = host->huge_page_size.value, surplus = 0;
 	double needed;
 
 	if (!size)
 		return fail(STATUS_FAILED, "--pages huge needs a kernel with hugetlbfs");
-	host_read_u64(survey->host, &surplus, "/proc/sys/vm/nr_overcommit_hugepages");
+	host_read_u64(admission->host, &surplus, "/proc/sys/vm/nr_overcommit_hugepages");
 	needed = buffers * ceil((double)region->bytes / size);
 	if (needed <= (double)free_pages.value + surplus)
 		return 0;
@@ -244,11 +247,11 @@ static int check_huge_pages(const struct survey *survey, const struct bench_host
 		    needed, format_bytes(size).text, free_pages.value);
 }
 
-static int check_region(const struct survey *survey, const struct bench_host *host,
+static int check_region(const struct admission *admission, const struct bench_host *host,
 			const struct bench_region *region)
 {
-	const struct bench_plan *plan = &survey->orders->plan;
-	struct fact available = survey->machine->system.available_bytes;
+	const struct bench_plan *plan = &admission->result->plan;
+	struct fact available = admission->machine->system.available_bytes;
 	double span = whole_pages(region->bytes, host->page_size.value);
 	double buffers = (double)plan->procs * (region->touched ? 1 : plan->count);
 
@@ -262,7 +265,7 @@ static int check_region(const struct survey *survey, const struct bench_host *ho
 			format_need(span * plan->count).text,
 			format_bytes(host->memlock.value).text);
 	if (region->huge)
-		return check_huge_pages(survey, host, region, buffers);
+		return check_huge_pages(admission, host, region, buffers);
 	if (available.known && buffers * span > (double)available.value)
 		return fail(
 			STATUS_FAILED,
@@ -271,18 +274,18 @@ static int check_region(const struct survey *survey, const struct bench_host *ho
 	return 0;
 }
 
-static int check_limits(const struct survey *survey, const struct bench_host *host)
+static int check_limits(const struct admission *admission, const struct bench_host *host)
 {
-	const struct bench_plan *plan = &survey->orders->plan;
+	const struct bench_plan *plan = &admission->result->plan;
 	struct fact processes = soft_limit(RLIMIT_NPROC);
 
-	if (!survey->args->mpi && getuid() && processes.known && plan->procs >= processes.value)
+	if (!admission->args->mpi && getuid() && processes.known && plan->procs >= processes.value)
 		return fail(STATUS_FAILED,
 			    "%" PRIu64 " workers do not fit the limit of %" PRIu64
 			    " processes (RLIMIT_NPROC, ulimit -u); raise it, or lower --procs",
 			    plan->procs, processes.value);
 	for (size_t i = 0; i < plan->region_count; i++)
-		if (plan->regions[i].bytes && check_region(survey, host, &plan->regions[i]))
+		if (plan->regions[i].bytes && check_region(admission, host, &plan->regions[i]))
 			return STATUS_FAILED;
 	return 0;
 }
@@ -302,20 +305,22 @@ static const struct evidence *find_other_user(const struct function *function)
 	const struct evidence *user =
 		rdma_evidence(function, VERDICT_BUSY) ?: rdma_evidence(pf, VERDICT_BUSY);
 
-	array_for_each_pointer(vf, &pf->children)
-		user = user				       ?:
-			       rdma_evidence(vf, VERDICT_BUSY) ?:
-			       use_evidence(&vf->use, EVIDENCE_PASSED_THROUGH);
+	array_for_each_pointer(vf, &pf->children) {
+		if (!user)
+			user = rdma_evidence(vf, VERDICT_BUSY);
+		if (!user)
+			user = use_evidence(&vf->use, EVIDENCE_PASSED_THROUGH);
+	}
 	return user ?: rdma_evidence(function, VERDICT_UNKNOWN);
 }
 
-static int check_others(const struct survey *survey)
+static int check_others(const struct admission *admission)
 {
 	bool refused = false;
 
-	array_for_each_pointer(device, &survey->orders->devices) {
+	array_for_each_pointer(device, &admission->result->devices) {
 		const struct rdma_device *known =
-			map_get(&survey->machine->rdma_by_name, device->name);
+			map_get(&admission->machine->rdma_by_name, device->name);
 		const struct evidence *user = known ? find_other_user(known->function) : NULL;
 
 		if (known && !user)
@@ -331,20 +336,18 @@ static int check_others(const struct survey *survey)
 		       0;
 }
 
-int bench_draw_up_orders(const struct bench_args *args, const struct bench_site *site,
-			 struct bench_result *orders)
+int bench_admit(struct host *host, const struct bench_args *args, const struct bench_scope *scope,
+		struct bench_result *result)
 {
-	AUTO_HOST struct host *host = host_open_live(NULL);
 	AUTO_MACHINE struct machine *machine = collect(host);
-	struct survey survey = { args, site, orders, host, machine };
+	struct admission admission = { args, scope, result, host, machine };
 	int status;
 
 	array_for_each_pointer(function, &machine->functions)
 		array_for_each_pointer(device, &function->rdma_devices)
-			forget_peers(site, device);
+			forget_peers(scope, device);
 	assess(machine);
 
-	orders->plan = args->result.plan;
-	status = choose_devices(&survey) ?: check_limits(&survey, describe_host(&survey));
-	return status || args->yes ? status : check_others(&survey);
+	status = choose_devices(&admission) ?: check_limits(&admission, describe_host(&admission));
+	return status || args->yes ? status : check_others(&admission);
 }
