@@ -40,10 +40,10 @@ static double harness_ns(uint64_t calls)
 	struct bench_tally tallies[BENCH_STEPS] = { 0 };
 	struct worker worker;
 
-	worker_open(&worker, &nothing, &(struct job){ &plan }, NULL);
-	worker_run(&worker, BENCH_CREATE, &tallies[BENCH_CREATE]);
-	worker_run(&worker, BENCH_DESTROY, &tallies[BENCH_DESTROY]);
-	worker_close(&worker);
+	bench_worker_open(&worker, &nothing, &(struct job){ &plan }, NULL);
+	bench_worker_run(&worker, BENCH_CREATE, &tallies[BENCH_CREATE]);
+	bench_worker_run(&worker, BENCH_DESTROY, &tallies[BENCH_DESTROY]);
+	bench_worker_close(&worker);
 	return (tallies[0].worker_ns + tallies[1].worker_ns) / 2.0 / calls;
 }
 

@@ -76,13 +76,13 @@ static int prepare_environment(const struct ah_settings *settings, int *held)
 
 static int run_and_count(struct ah_settings *settings, struct ah_use *use)
 {
-	CLEANUP(ledger_file_release) struct ledger_file file = { .fd = -1 };
+	CLEANUP(ah_ledger_file_release) struct ah_ledger_file file = { .fd = -1 };
 	AUTO_CLOSE int preload_object = -1;
 	struct runner runner;
 	struct error error;
 	int status;
 
-	if (ledger_file_create(&file, settings, &error))
+	if (ah_ledger_file_create(&file, settings, &error))
 		return fail(STATUS_WRAPPER_FAILED, "%s", error.text);
 	if (prepare_environment(settings, &preload_object) || runner_open(&runner, use->command))
 		return STATUS_WRAPPER_FAILED;
@@ -94,7 +94,7 @@ static int run_and_count(struct ah_settings *settings, struct ah_use *use)
 	use->signal = runner.signal;
 	use->sharing = settings->mode != AH_COUNT;
 	use->max_age_ms = settings->max_age_ms;
-	ledger_file_read(&file, settings->mode, use);
+	ah_ledger_file_read(&file, settings->mode, use);
 	return 0;
 }
 
@@ -116,7 +116,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (output.format == FORMAT_JSON)
 		json_print(output.stream, ah_use_json(&use));
 	else
-		render_ah_table(output.stream, &use);
+		ah_use_print(output.stream, &use);
 	return output_commit(&output) ? STATUS_WRAPPER_FAILED : use.status;
 }
 

@@ -9,7 +9,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, struct error *error)
+int ah_ledger_file_create(struct ah_ledger_file *file, struct ah_settings *settings,
+			  struct error *error)
 {
 	/* It has no name to clean up, and once sealed no process can cut it short under another. */
 	int fd = file->fd = memfd_create("rdmacost-ah", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -29,7 +30,7 @@ int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, s
 	return 0;
 }
 
-void ledger_file_release(struct ledger_file *file)
+void ah_ledger_file_release(struct ah_ledger_file *file)
 {
 	if (file->ledger)
 		munmap(file->ledger, sizeof(*file->ledger));
@@ -83,21 +84,21 @@ static int compare_devices(const void *a, const void *b)
 			     &((const struct ah_device_use *)b)->name);
 }
 
-static bool any_seat_held(int fd)
+static bool any_slot_held(int fd)
 {
-	struct flock lock = { .l_type = F_WRLCK, .l_len = AH_LEDGER_SEATS };
+	struct flock lock = { .l_type = F_WRLCK, .l_len = AH_LEDGER_SLOTS };
 
 	return !fcntl(fd, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
 }
 
-void ledger_file_read(const struct ledger_file *file, enum ah_mode mode, struct ah_use *use)
+void ah_ledger_file_read(const struct ah_ledger_file *file, enum ah_mode mode, struct ah_use *use)
 {
 	const struct ah_ledger *ledger = file->ledger;
 
 	use->observed = ledger->programs;
 	use->silent_processes = ledger->silent;
-	use->unseated = ledger->unseated;
-	use->still_running = any_seat_held(file->fd);
+	use->exit_not_seen = ledger->slot_failures;
+	use->still_running = any_slot_held(file->fd);
 
 	use->devices = xcalloc(AH_LEDGER_DEVICES + 1, sizeof(*use->devices));
 	for (size_t i = 0; i < AH_LEDGER_DEVICES; i++)

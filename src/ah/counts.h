@@ -8,14 +8,15 @@
 #include "libah/settings.h"
 
 /* Starts as { .fd = -1 }, and is released even if it could not be made. */
-struct ledger_file {
+struct ah_ledger_file {
 	int fd;
 	struct ah_ledger *ledger;
 };
 
 /* Notes in `settings` where the ledger is to be found. */
-int ledger_file_create(struct ledger_file *file, struct ah_settings *settings, struct error *error);
-void ledger_file_release(struct ledger_file *file);
+int ah_ledger_file_create(struct ah_ledger_file *file, struct ah_settings *settings,
+			  struct error *error);
+void ah_ledger_file_release(struct ah_ledger_file *file);
 /* Fills in the counts of `use`. */
-void ledger_file_read(const struct ledger_file *file, enum ah_mode mode, struct ah_use *use);
+void ah_ledger_file_read(const struct ah_ledger_file *file, enum ah_mode mode, struct ah_use *use);
 void ah_use_release(struct ah_use *use);

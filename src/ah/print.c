@@ -58,7 +58,7 @@ static void note_blind_spots(const struct notes *notes, const struct ah_use *use
 		     "For want of memory, the duplicates and the peaks leave out %" PRIu64
 		     " handle%s.",
 		     use->totals.untracked, plural(use->totals.untracked));
-	if (use->unseated)
+	if (use->exit_not_seen)
 		note(notes, "exit-not-seen",
 		     "The peaks may be too high: the end of some processes could not be watched, so any handles that they left count as live.");
 	if (use->still_running)
@@ -187,7 +187,7 @@ static void print_note(void *out, const char *id, const char *text)
 	print_wrapped(out, "Note:    ", "%s", text);
 }
 
-void render_ah_table(FILE *out, const struct ah_use *use)
+void ah_use_print(FILE *out, const struct ah_use *use)
 {
 	print_heading(out, use);
 	if (use->device_count) {

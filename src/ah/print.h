@@ -6,5 +6,5 @@
 #include "ah/use.h"
 #include "common/json.h"
 
-void render_ah_table(FILE *out, const struct ah_use *use);
+void ah_use_print(FILE *out, const struct ah_use *use);
 struct json_object *ah_use_json(const struct ah_use *use);

@@ -39,7 +39,7 @@ struct ah_use {
 	uint32_t max_age_ms;
 
 	bool observed; /* if not, the counts are unknown */
-	bool still_running, unseated;
+	bool still_running, exit_not_seen;
 	uint64_t silent_processes;
 	struct ah_counts totals;
 	struct ah_device_use *devices;

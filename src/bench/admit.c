@@ -142,7 +142,7 @@ static int choose_devices(struct admission *admission)
 	}
 	for (size_t i = 0; i < result->devices.count; i++)
 		result->devices.items[i]->workers =
-			workers_on_device(i, *procs, result->devices.count);
+			bench_device_workers(i, *procs, result->devices.count);
 	return 0;
 }
 

@@ -23,8 +23,8 @@ static size_t scan(const struct vf_bitmap *pending, size_t from, size_t end, siz
 	return count;
 }
 
-size_t arbiter_pass(struct arbiter *arbiter, const struct vf_bitmap *pending,
-		    size_t order[BENCH_MAX_VFS])
+size_t bench_arbiter_pass(struct arbiter *arbiter, const struct vf_bitmap *pending,
+			  size_t order[BENCH_MAX_VFS])
 {
 	size_t count = scan(pending, arbiter->start, arbiter->vfs, order);
 

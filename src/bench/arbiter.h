@@ -25,5 +25,5 @@ static inline void vf_bitmap_set(struct vf_bitmap *bitmap, size_t vf)
 }
 
 /* Lists the pending VFs in the order in which they are served, and returns their number. */
-size_t arbiter_pass(struct arbiter *arbiter, const struct vf_bitmap *pending,
-		    size_t order[BENCH_MAX_VFS]);
+size_t bench_arbiter_pass(struct arbiter *arbiter, const struct vf_bitmap *pending,
+			  size_t order[BENCH_MAX_VFS]);

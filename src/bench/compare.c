@@ -75,8 +75,8 @@ static void list_unmatched(const struct bench_result *own, const struct bench_re
 	}
 }
 
-static void compare_conditions(const struct saved_result *before, const struct saved_result *after,
-			       struct bench_diff *diff)
+static void compare_conditions(const struct bench_saved_result *before,
+			       const struct bench_saved_result *after, struct bench_diff *diff)
 {
 	CLEANUP(map_release) struct map earlier = { 0 }, later = { 0 };
 
@@ -96,8 +96,8 @@ static void compare_conditions(const struct saved_result *before, const struct s
 				(struct bench_condition){ condition->name, NULL, condition->value };
 }
 
-void saved_compare(const struct saved_result *before, const struct saved_result *after,
-		   struct bench_diff *diff)
+void bench_saved_compare(const struct bench_saved_result *before,
+			 const struct bench_saved_result *after, struct bench_diff *diff)
 {
 	diff->has_model = before->is_model || after->is_model;
 	array_for_each(phase, &before->result.phases) {

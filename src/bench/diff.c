@@ -3,11 +3,11 @@
 #include "bench/saved.h"
 #include "common/diff_input.h"
 
-static int read_input(const struct diff_input *input, struct saved_result *saved)
+static int read_input(const struct diff_input *input, struct bench_saved_result *saved)
 {
 	struct error error;
 
-	return saved_read(input->document, saved, &error) ?
+	return bench_saved_read(input->document, saved, &error) ?
 		       fail(STATUS_USAGE, "%s: %s", input->source, error.text) :
 		       0;
 }
@@ -20,7 +20,7 @@ static void diff_release(struct bench_diff *diff)
 int diff_bench(const struct diff_input *before, const struct diff_input *after,
 	       struct output *output)
 {
-	CLEANUP(saved_release) struct saved_result earlier = { 0 }, later = { 0 };
+	CLEANUP(bench_saved_release) struct bench_saved_result earlier = { 0 }, later = { 0 };
 	CLEANUP(diff_release)
 	struct bench_diff diff = {
 		.before_source = before->source,
@@ -29,7 +29,7 @@ int diff_bench(const struct diff_input *before, const struct diff_input *after,
 
 	if (read_input(before, &earlier) || read_input(after, &later))
 		return STATUS_USAGE;
-	saved_compare(&earlier, &later, &diff);
+	bench_saved_compare(&earlier, &later, &diff);
 	if (!diff.phases.count)
 		return fail(STATUS_USAGE,
 			    "%s and %s have no phase in common: they differ in the object, or in "

@@ -83,6 +83,6 @@ int bench_exec(bool mpi, char **argv)
 		signal(stopped_by, SIG_DFL);
 		raise(stopped_by);
 	}
-	how = pool_describe_death(wait_status);
+	how = bench_pool_describe_death(wait_status);
 	return fail(STATUS_FAILED, "%s (pid %d) %s", name, child, how);
 }

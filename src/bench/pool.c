@@ -44,11 +44,12 @@ struct pool {
 	sigset_t old_mask;
 };
 
-size_t pool_job_at(const struct bench_result *result, struct stage stage, size_t position,
-		   struct job *job)
+size_t bench_pool_job_at(const struct bench_result *result, struct stage stage, size_t position,
+			 struct job *job)
 {
 	const struct bench_plan *plan = &result->plan;
-	size_t index = launch_device(plan, stage.run, position, plan->procs, result->devices.count);
+	size_t index =
+		bench_launch_device(plan, stage.run, position, plan->procs, result->devices.count);
 	const struct bench_device *device = result->devices.items[index];
 
 	*job = (struct job){ plan, plan->regions[stage.region], device->name, device->workers,
@@ -56,7 +57,7 @@ size_t pool_job_at(const struct bench_result *result, struct stage stage, size_t
 	return index;
 }
 
-char *pool_describe_death(int wait_status)
+char *bench_pool_describe_death(int wait_status)
 {
 	int signal = WTERMSIG(wait_status);
 
@@ -94,30 +95,30 @@ static int work(const struct pool *pool, size_t position, pid_t parent)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		return EXIT_FAILURE;
 	sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
-	pool_job_at(pool->result, pool->stage, position, &job);
-	if (worker_open(&worker, pool->workload, &job, &slot->error))
+	bench_pool_job_at(pool->result, pool->stage, position, &job);
+	if (bench_worker_open(&worker, pool->workload, &job, &slot->error))
 		return EXIT_FAILURE;
 	/* Maps the slot's pages before the clock runs. */
 	explicit_bzero(&slot->tally, sizeof(slot->tally));
 	for (enum bench_step step = 0; step < BENCH_STEPS; step++) {
 		wait_at_barrier(pool);
-		worker_run(&worker, step, &slot->tally);
+		bench_worker_run(&worker, step, &slot->tally);
 	}
 	/* Closing a device is firmware work too, and must not disturb those still being timed. */
 	wait_at_barrier(pool);
-	worker_close(&worker);
+	bench_worker_close(&worker);
 	return EXIT_SUCCESS;
 }
 
 static int explain_death(const struct pool *pool, size_t position, pid_t pid, int wait_status)
 {
 	const struct error *own = &pool->shared->slots[position].error;
-	AUTO_FREE char *how = pool_describe_death(wait_status);
+	AUTO_FREE char *how = bench_pool_describe_death(wait_status);
 	struct job job;
 
 	if (*own->text)
 		return error_set(pool->error, -ECHILD, "%s", own->text);
-	pool_job_at(pool->result, pool->stage, position, &job);
+	bench_pool_job_at(pool->result, pool->stage, position, &job);
 	return error_set(pool->error, -ECHILD, "worker %zu (pid %d) on %s %s", position, pid,
 			 job.device, how);
 }
@@ -200,7 +201,8 @@ static void take_tallies(const struct pool *pool, struct bench_tally *by_device)
 	for (size_t i = 0; i < pool->workers; i++) {
 		struct bench_tally *tally = &pool->shared->slots[i].tally;
 
-		tally_merge(&by_device[pool_job_at(pool->result, pool->stage, i, &job)], tally);
+		bench_tally_merge(&by_device[bench_pool_job_at(pool->result, pool->stage, i, &job)],
+				  tally);
 		memset(tally, 0, sizeof(*tally));
 	}
 }
@@ -267,8 +269,9 @@ static void pool_close(struct pool *pool)
 	sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
 }
 
-int pool_run(const struct bench_result *result, const struct workload *workload, struct stage stage,
-	     struct bench_meter *meter, struct bench_tally *tallies, struct error *error)
+int bench_pool_run(const struct bench_result *result, const struct workload *workload,
+		   struct stage stage, struct bench_meter *meter, struct bench_tally *tallies,
+		   struct error *error)
 {
 	struct pool pool = { result, workload, meter, stage, error, result->plan.procs };
 	int err = pool_open(&pool) ?: run_steps(&pool, tallies);

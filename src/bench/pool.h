@@ -12,11 +12,12 @@
  * Runs both steps of `stage`, and merges each step's tallies into `tallies[step * devices +
  * device]`. No worker is left when it returns. SIGTERM ends it with -EINTR.
  */
-int pool_run(const struct bench_result *result, const struct workload *workload, struct stage stage,
-	     struct bench_meter *meter, struct bench_tally *tallies, struct error *error);
+int bench_pool_run(const struct bench_result *result, const struct workload *workload,
+		   struct stage stage, struct bench_meter *meter, struct bench_tally *tallies,
+		   struct error *error);
 
 /* The job of the worker at that position in the launch order, and the index of its device. */
-size_t pool_job_at(const struct bench_result *result, struct stage stage, size_t position,
-		   struct job *job);
+size_t bench_pool_job_at(const struct bench_result *result, struct stage stage, size_t position,
+			 struct job *job);
 /* "was killed by SIGSEGV (Segmentation fault)", for the caller to free. */
-NEVER_NULL char *pool_describe_death(int wait_status);
+NEVER_NULL char *bench_pool_describe_death(int wait_status);

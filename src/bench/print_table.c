@@ -224,6 +224,20 @@ static void print_sweep(FILE *out, const struct bench_result *result)
 	table_print(table);
 }
 
+static const char *domain_of(const struct bench_device *device)
+{
+	return device->iommu_domain ?: "unknown";
+}
+
+static bool is_first_of_its_domain(const struct bench_result *result,
+				   const struct bench_device *device)
+{
+	array_for_each_pointer(other, &result->devices)
+		if (other->host == device->host && streq(domain_of(other), domain_of(device)))
+			return other == device;
+	return false;
+}
+
 static void print_host(FILE *out, const struct bench_result *result, const struct bench_host *host)
 {
 	AUTO_BUFFER struct buffer text = { 0 }, domains = { 0 };
@@ -239,12 +253,9 @@ static void print_host(FILE *out, const struct bench_result *result, const struc
 		      host->memlock.value == UINT64_MAX ? "unlimited" :
 							  format_bytes(host->memlock.value).text,
 		      host->ignores_memlock ? " (not enforced)" : "");
-	array_for_each_pointer(device, &result->devices) {
-		const char *domain = device->iommu_domain ?: "unknown";
-
-		if (device->host == host && !is_one_of(domain, buffer_text(&domains)))
-			buffer_join(&domains, " and ", "%s", domain);
-	}
+	array_for_each_pointer(device, &result->devices)
+		if (device->host == host && is_first_of_its_domain(result, device))
+			buffer_join(&domains, " and ", "%s", domain_of(device));
 	buffer_printf(&text, ", IOMMU %s", buffer_text(&domains));
 	array_for_each_pointer(variable, &host->variables)
 		buffer_printf(&text, ", %s", variable);

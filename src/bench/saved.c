@@ -85,7 +85,7 @@ static int read_phase(struct bench_result *result, struct json_object *object, b
 }
 
 /* Each member that holds a plain value, under `prefix` and its key. */
-static void add_conditions(struct saved_result *saved, const char *prefix,
+static void add_conditions(struct bench_saved_result *saved, const char *prefix,
 			   struct json_object *object, const char *skipped)
 {
 	struct arena *arena = &saved->result.arena;
@@ -96,14 +96,14 @@ static void add_conditions(struct saved_result *saved, const char *prefix,
 		if (value && !streq(key, skipped) &&
 		    !json_object_is_type(value, json_type_object) &&
 		    !json_object_is_type(value, json_type_array))
-			*array_push(arena, &saved->conditions) = (struct saved_condition){
+			*array_push(arena, &saved->conditions) = (struct bench_saved_condition){
 				arena_printf(arena, "%s%s", prefix, key),
 				arena_strdup(arena, json_object_get_string(value)),
 			};
 	}
 }
 
-static void add_host_conditions(struct saved_result *saved, struct json_object *host,
+static void add_host_conditions(struct bench_saved_result *saved, struct json_object *host,
 				bool with_host)
 {
 	struct json_object *devices = json_get(host, "devices", json_type_array);
@@ -121,7 +121,8 @@ static void add_host_conditions(struct saved_result *saved, struct json_object *
 	}
 }
 
-int saved_read(struct json_object *document, struct saved_result *saved, struct error *error)
+int bench_saved_read(struct json_object *document, struct bench_saved_result *saved,
+		     struct error *error)
 {
 	struct json_object *phases = json_get(document, "phases", json_type_array);
 	struct json_object *hosts = json_get(document, "hosts", json_type_array);
@@ -144,7 +145,7 @@ int saved_read(struct json_object *document, struct saved_result *saved, struct 
 	return 0;
 }
 
-void saved_release(struct saved_result *saved)
+void bench_saved_release(struct bench_saved_result *saved)
 {
 	bench_result_release(&saved->result);
 }

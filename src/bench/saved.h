@@ -7,20 +7,21 @@
 #include "base/error.h"
 #include "bench/result.h"
 
-struct saved_condition {
+struct bench_saved_condition {
 	const char *name, *value;
 };
 
-struct saved_result {
+struct bench_saved_result {
 	struct bench_result result; /* the phases alone, judged afresh */
 	bool is_model;
-	ARRAY(struct saved_condition) conditions;
+	ARRAY(struct bench_saved_condition) conditions;
 };
 
 /* The error names the member that is wrong. */
-int saved_read(struct json_object *document, struct saved_result *saved, struct error *error);
-void saved_release(struct saved_result *saved);
+int bench_saved_read(struct json_object *document, struct bench_saved_result *saved,
+		     struct error *error);
+void bench_saved_release(struct bench_saved_result *saved);
 
 /* The diff points into both results. */
-void saved_compare(const struct saved_result *before, const struct saved_result *after,
-		   struct bench_diff *diff);
+void bench_saved_compare(const struct bench_saved_result *before,
+			 const struct bench_saved_result *after, struct bench_diff *diff);

@@ -74,7 +74,7 @@ static void run_pass(struct simulation *simulation)
 		if (simulation->vfs[i].posts_at <= simulation->now)
 			vf_bitmap_set(&pending, i);
 
-	count = arbiter_pass(&simulation->arbiter, &pending, order);
+	count = bench_arbiter_pass(&simulation->arbiter, &pending, order);
 	for (size_t i = 0; i < count; i++)
 		serve(simulation, &simulation->vfs[order[i]]);
 }
@@ -88,11 +88,12 @@ static void launch(struct simulation *simulation, struct arena *arena)
 	simulation->now = simulation->progress.done = 0;
 	simulation->vfs = arena_alloc(arena, vfs * sizeof(*simulation->vfs));
 	for (size_t position = 0; position < vfs; position++) {
-		size_t i = launch_device(plan, simulation->progress.stage.run, position, vfs, vfs);
+		size_t i = bench_launch_device(plan, simulation->progress.stage.run, position, vfs,
+					       vfs);
 		struct vf *vf = &simulation->vfs[i];
 
 		vf->posts_at = position * BENCH_MODEL_SERVICE_NS / vfs;
-		vf->tally.workers = workers_on_device(i, plan->procs, vfs);
+		vf->tally.workers = bench_device_workers(i, plan->procs, vfs);
 		vf->returned_at = arena_alloc(arena, vf->tally.workers * sizeof(*vf->returned_at));
 	}
 }
@@ -110,7 +111,7 @@ static int run_stage(struct simulation *simulation, struct bench_result *result)
 			bench_meter_show(simulation->meter, progress);
 	}
 	for (size_t i = 0; !err && i < simulation->arbiter.vfs; i++)
-		err = result_add(result, progress->stage, i, &simulation->vfs[i].tally);
+		err = bench_result_add(result, progress->stage, i, &simulation->vfs[i].tally);
 	return err;
 }
 
@@ -129,10 +130,10 @@ int bench_simulate(struct bench_result *result, struct bench_meter *meter)
 		struct bench_device *device = arena_new(&result->arena, struct bench_device);
 
 		device->name = device->label = arena_printf(&result->arena, "vf%zu", i);
-		device->workers = workers_on_device(i, plan->procs, plan->model.vfs);
+		device->workers = bench_device_workers(i, plan->procs, plan->model.vfs);
 		*array_push(&result->arena, &result->devices) = device;
 	}
-	result_prepare(result);
+	bench_result_prepare(result);
 	for (uint64_t i = 0; !err && i < plan->runs * BENCH_STEPS; i++) {
 		simulation.progress.stage = (struct stage){ 0, i / BENCH_STEPS, i % BENCH_STEPS };
 		err = run_stage(&simulation, result);

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-void tally_merge(struct bench_tally *into, const struct bench_tally *from)
+void bench_tally_merge(struct bench_tally *into, const struct bench_tally *from)
 {
 	into->start_ns = into->workers ? MIN(into->start_ns, from->start_ns) : from->start_ns;
 	into->end_ns = MAX(into->end_ns, from->end_ns);
@@ -14,24 +14,24 @@ void tally_merge(struct bench_tally *into, const struct bench_tally *from)
 	histogram_merge(&into->latency, &from->latency);
 }
 
-size_t launch_rotation(const struct bench_plan *plan, uint64_t run, size_t devices)
+size_t bench_launch_rotation(const struct bench_plan *plan, uint64_t run, size_t devices)
 {
 	/* With fewer runs than devices, take strides that still go once round. */
 	return plan->runs < devices ? run * devices / plan->runs : run % devices;
 }
 
-size_t launch_device(const struct bench_plan *plan, uint64_t run, size_t position, size_t workers,
-		     size_t devices)
+size_t bench_launch_device(const struct bench_plan *plan, uint64_t run, size_t position,
+			   size_t workers, size_t devices)
 {
-	return (position + launch_rotation(plan, run, devices)) % workers % devices;
+	return (position + bench_launch_rotation(plan, run, devices)) % workers % devices;
 }
 
-size_t workers_on_device(size_t device, size_t workers, size_t devices)
+size_t bench_device_workers(size_t device, size_t workers, size_t devices)
 {
 	return workers / devices + (device < workers % devices);
 }
 
-void result_prepare(struct bench_result *result)
+void bench_result_prepare(struct bench_result *result)
 {
 	struct arena *arena = &result->arena;
 
@@ -49,8 +49,8 @@ void result_prepare(struct bench_result *result)
 	}
 }
 
-int result_add(struct bench_result *result, struct stage stage, size_t device,
-	       const struct bench_tally *tally)
+int bench_result_add(struct bench_result *result, struct stage stage, size_t device,
+		     const struct bench_tally *tally)
 {
 	struct bench_phase *phase;
 	struct bench_series *series;
@@ -72,7 +72,7 @@ int result_add(struct bench_result *result, struct stage stage, size_t device,
 	return 0;
 }
 
-bool result_is_complete(const struct bench_result *result)
+bool bench_result_is_complete(const struct bench_result *result)
 {
 	array_for_each(phase, &result->phases)
 		array_for_each(series, &phase->series)

@@ -29,7 +29,7 @@ static struct fact get_fact(const struct record *record, const char *key)
 	return fact;
 }
 
-void wire_put_plan(struct buffer *out, const struct bench_plan *plan)
+void bench_wire_put_plan(struct buffer *out, const struct bench_plan *plan)
 {
 	buffer_printf(out, "%s %" PRIu64 " %" PRIu64, bench_object_name(plan->object), plan->count,
 		      plan->runs);
@@ -114,15 +114,15 @@ static int add_host_detail(const struct record *record, struct bench_result *res
 	return 0;
 }
 
-void wire_put_host(struct buffer *out, const struct bench_result *result)
+void bench_wire_put_host(struct buffer *out, const struct bench_result *result)
 {
 	put_host(out, result->hosts.items[0]);
 	array_for_each_pointer(device, &result->devices)
 		put_device(out, device);
 }
 
-void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
-		    const struct bench_tally *tally)
+void bench_wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
+			  const struct bench_tally *tally)
 {
 	AUTO_BUFFER struct buffer buckets = { 0 }, causes = { 0 };
 
@@ -194,17 +194,18 @@ static int add_tally(const struct record *record, struct bench_result *result)
 	struct bench_tally tally = { 0 };
 
 	if (!result->phases.count)
-		result_prepare(result);
+		bench_result_prepare(result);
 	for (size_t i = 0; i < result->devices.count; i++) {
 		const struct bench_device *device = result->devices.items[i];
 
 		if (device->host->id == host && streq(device->name, name))
-			return get_tally(record, &tally) ?: result_add(result, stage, i, &tally);
+			return get_tally(record, &tally) ?:
+							   bench_result_add(result, stage, i, &tally);
 	}
 	return -EPROTO;
 }
 
-int wire_get(char *text, struct bench_result *result)
+int bench_wire_get(char *text, struct bench_result *result)
 {
 	struct record record;
 	int err = 0;
@@ -235,7 +236,7 @@ static void name_hosts_apart(struct bench_result *result)
 	}
 }
 
-int wire_finish_result(struct bench_result *result)
+int bench_wire_finish_result(struct bench_result *result)
 {
 	name_hosts_apart(result);
 	result->plan.procs = 0;
@@ -246,5 +247,5 @@ int wire_finish_result(struct bench_result *result)
 					arena_printf(&result->arena, "%s:%s", device->host->name,
 						     device->name);
 	}
-	return result_is_complete(result) ? 0 : -EPROTO;
+	return bench_result_is_complete(result) ? 0 : -EPROTO;
 }

@@ -9,13 +9,13 @@
 #include "bench/tally.h"
 
 /* The part of a plan on which all ranks must agree. It is only ever compared. */
-void wire_put_plan(struct buffer *out, const struct bench_plan *plan);
+void bench_wire_put_plan(struct buffer *out, const struct bench_plan *plan);
 /* The one host that bench_admit() described, and its devices. */
-void wire_put_host(struct buffer *out, const struct bench_result *result);
-void wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
-		    const struct bench_tally *tally);
+void bench_wire_put_host(struct buffer *out, const struct bench_result *result);
+void bench_wire_put_tally(struct buffer *out, struct stage stage, const struct bench_device *device,
+			  const struct bench_tally *tally);
 
 /* Parses `text` in place, and adds its hosts or tallies to a result that has its plan. */
-int wire_get(char *text, struct bench_result *result);
+int bench_wire_get(char *text, struct bench_result *result);
 /* Counts the workers and labels the devices. -EPROTO if a tally is missing. */
-int wire_finish_result(struct bench_result *result);
+int bench_wire_finish_result(struct bench_result *result);

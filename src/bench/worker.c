@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 
-int worker_open(struct worker *worker, const struct workload *workload, const struct job *job,
-		struct error *error)
+int bench_worker_open(struct worker *worker, const struct workload *workload, const struct job *job,
+		      struct error *error)
 {
 	int err;
 
@@ -49,7 +49,7 @@ static void destroy_all(struct worker *worker, struct bench_tally *tally)
 	worker->created = 0;
 }
 
-void worker_run(struct worker *worker, enum bench_step step, struct bench_tally *tally)
+void bench_worker_run(struct worker *worker, enum bench_step step, struct bench_tally *tally)
 {
 	tally->workers = 1;
 	tally->start_ns = monotonic_ns();
@@ -61,7 +61,7 @@ void worker_run(struct worker *worker, enum bench_step step, struct bench_tally 
 	tally->worker_ns = tally->end_ns - tally->start_ns;
 }
 
-void worker_close(struct worker *worker)
+void bench_worker_close(struct worker *worker)
 {
 	free(worker->objects);
 	worker->workload->close(worker->state);

@@ -30,8 +30,8 @@ struct worker {
 	uint64_t count, created;
 };
 
-int worker_open(struct worker *worker, const struct workload *workload, const struct job *job,
-		struct error *error);
+int bench_worker_open(struct worker *worker, const struct workload *workload, const struct job *job,
+		      struct error *error);
 /* Makes all the calls of a step. `tally` must be zeroed; another process may watch its counts. */
-void worker_run(struct worker *worker, enum bench_step step, struct bench_tally *tally);
-void worker_close(struct worker *worker);
+void bench_worker_run(struct worker *worker, enum bench_step step, struct bench_tally *tally);
+void bench_worker_close(struct worker *worker);

@@ -147,8 +147,8 @@ static struct ibv_ah *add_or_share(struct ah_cache *cache, struct entry *entry,
 	return winner;
 }
 
-static struct ibv_ah *settle_race(struct ah_cache *cache, struct entry *loser,
-				  struct ibv_ah *winner, void *context)
+static struct ibv_ah *resolve_race(struct ah_cache *cache, struct entry *loser,
+				   struct ibv_ah *winner, void *context)
 {
 	struct ibv_ah *own = loser->ah;
 
@@ -210,7 +210,7 @@ static __attribute__((noinline)) int create(struct ah_cache *cache, const struct
 		.forks = cache->forks,
 	};
 	winner = add_or_share(cache, entry, miss->retirements);
-	*ah = winner ? settle_race(cache, entry, winner, context) : made;
+	*ah = winner ? resolve_race(cache, entry, winner, context) : made;
 	return 0;
 }
 

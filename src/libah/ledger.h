@@ -10,7 +10,7 @@
 
 enum {
 	AH_LEDGER_DEVICES = 256,
-	AH_LEDGER_SEATS = 4096,
+	AH_LEDGER_SLOTS = 4096,
 	AH_LEDGER_ERRNOS = 4096, /* the first stands for a failure that set none */
 	AH_DEVICE_NAME_SIZE = 64,
 };
@@ -50,21 +50,21 @@ struct ah_ledger_device {
 
 /*
  * One process's part of one device's levels. The process holds a lock on the byte of the file whose
- * offset is the seat's number. Once that is gone so are its handles, and anyone may subtract them.
+ * offset is the slot's number. Once that is gone so are its handles, and anyone may subtract them.
  */
-struct ah_ledger_seat {
+struct ah_ledger_slot {
 	_Alignas(64) _Atomic uint32_t device; /* the row's number plus one; 0 while it is free */
 	_Atomic int64_t levels[AH_GAUGES];
 };
 
 struct ah_ledger {
 	uint64_t token;
-	_Atomic uint64_t programs;   /* that loaded the preload object */
-	_Atomic uint64_t silent;     /* processes with libibverbs, and no create so far */
-	_Atomic uint64_t unseated;   /* times that no seat was to be had */
-	_Atomic uint32_t seats_used; /* no seat from here on was ever taken */
+	_Atomic uint64_t programs;	/* that loaded the preload object */
+	_Atomic uint64_t silent;	/* processes with libibverbs, and no create so far */
+	_Atomic uint64_t slot_failures; /* times that no slot was to be had */
+	_Atomic uint32_t slots_used;	/* no slot from here on was ever taken */
 	_Atomic uint64_t errnos[AH_LEDGER_ERRNOS];
 	struct ah_ledger_device devices[AH_LEDGER_DEVICES];
 	struct ah_ledger_device other_devices; /* all that found no row */
-	struct ah_ledger_seat seats[AH_LEDGER_SEATS];
+	struct ah_ledger_slot slots[AH_LEDGER_SLOTS];
 };

@@ -7,8 +7,8 @@ endif
 
 ah_cache_sources = files('cache.c', 'chains.c', 'key.c', 'lock.c', 'mlx5.c', 'pool.c')
 ah_library_sources = files('library.c')
-ah_preload_sources = files('preload/account.c', 'preload/census.c', 'preload/preload.c',
-  'preload/real.c', 'settings.c')
+ah_preload_sources = files('preload/account.c', 'preload/preload.c', 'preload/real.c',
+  'preload/tracker.c', 'settings.c')
 ah_deps = [
   verbs.partial_dependency(compile_args: true, includes: true),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),

@@ -77,7 +77,7 @@ int alloc_tracer_attach(struct alloc_trace *trace, struct alloc_tracer **attache
 	AUTO_ALLOC_TRACER struct alloc_tracer *tracer = xcalloc(1, sizeof(*tracer));
 	uint64_t blocks = (uint64_t)sysconf(_SC_PHYS_PAGES) / ALLOC_BLOCK_PAGES;
 	AUTO_BTF struct btf *btf = NULL;
-	int err = tracing_prepare(&btf, error);
+	int err = trace_prepare(&btf, error);
 
 	if (err)
 		return err;
@@ -156,7 +156,7 @@ static uint64_t *count_pages(const struct alloc_tracer *tracer)
 	__u64 key;
 
 	for (bool started = false;
-	     tracing_map_next(tracer->bpf->maps.blocks, &started, &key, &block);)
+	     trace_map_next(tracer->bpf->maps.blocks, &started, &key, &block);)
 		for (size_t i = 0; i < ALLOC_BLOCK_PAGES; i++)
 			pages[block.stacks[i]]++;
 	return pages;

@@ -26,7 +26,7 @@ int trace_alloc(struct trace_args *args)
 	if (args->output.format == FORMAT_JSON)
 		json_print(args->output.stream, alloc_trace_json(&trace, args->stacks));
 	else
-		render_alloc_trace(args->output.stream, &trace, args->stacks);
+		alloc_trace_print(args->output.stream, &trace, args->stacks);
 	return 0;
 }
 

@@ -41,8 +41,8 @@ static bool is_platform_device(struct host *host, const char *name)
 	       !host_link(host, &target, "/sys/bus/platform/devices/%s", name);
 }
 
-int dma_choose_devices(struct host *host, const struct strings *names, struct dma_trace *trace,
-		       struct strings *chosen, struct error *error)
+int dma_trace_choose_devices(struct host *host, const struct strings *names,
+			     struct dma_trace *trace, struct strings *chosen, struct error *error)
 {
 	AUTO_LISTING struct listing rdma_devices = { 0 };
 
@@ -63,7 +63,7 @@ int dma_choose_devices(struct host *host, const struct strings *names, struct dm
 	return 0;
 }
 
-void dma_add_domains(struct host *host, struct dma_trace *trace)
+void dma_trace_add_domains(struct host *host, struct dma_trace *trace)
 {
 	array_for_each_pointer(device, &trace->devices) {
 		const char *name = device->all.name;

@@ -109,7 +109,7 @@ static int load_programs(struct dma_tracer *tracer, struct error *error)
 {
 	const struct dma_options *options = tracer->options;
 	AUTO_BTF struct btf *btf = NULL;
-	int err = tracing_prepare(&btf, error);
+	int err = trace_prepare(&btf, error);
 
 	if (err)
 		return err;
@@ -212,7 +212,7 @@ static void read_times(struct dma_tracer *tracer)
 	struct dma_site site;
 
 	for (bool started = false;
-	     tracing_map_next(tracer->bpf->maps.times, &started, &site, times);) {
+	     trace_map_next(tracer->bpf->maps.times, &started, &site, times);) {
 		for (size_t i = activities_of(tracer, &site, activities); i-- > 0;) {
 			add_times(&activities[i]->map_ns, &times->map);
 			add_times(&activities[i]->unmap_ns, &times->unmap);
@@ -227,7 +227,7 @@ static void read_shapes(struct dma_tracer *tracer)
 	struct dma_shape_key key;
 
 	for (bool started = false;
-	     tracing_map_next(tracer->bpf->maps.shapes, &started, &key, &sums);) {
+	     trace_map_next(tracer->bpf->maps.shapes, &started, &key, &sums);) {
 		struct dma_shape shape = { key.nents_in, key.nents_out, sums.count, sums.bytes };
 
 		for (size_t i = activities_of(tracer, &key.site, activities); i-- > 0;)

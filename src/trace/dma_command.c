@@ -16,7 +16,7 @@ static void print_event(const struct dma_event *event, void *context)
 	if (args->output.format == FORMAT_JSON)
 		json_print_line(trace_stream(args), dma_event_json(event));
 	else
-		render_dma_event(trace_stream(args), event);
+		dma_event_print(trace_stream(args), event);
 	fflush(trace_stream(args));
 }
 
@@ -31,7 +31,7 @@ static void print_result(const struct trace_args *args, const struct dma_trace *
 	}
 	if (follows_events)
 		fputc('\n', args->output.stream);
-	render_dma_trace(args->output.stream, trace);
+	dma_trace_print(args->output.stream, trace);
 }
 
 int trace_dma(struct trace_args *args)
@@ -45,7 +45,7 @@ int trace_dma(struct trace_args *args)
 	struct error error;
 	int status;
 
-	if (dma_choose_devices(host, &args->devices, &trace, &options.devices, &error))
+	if (dma_trace_choose_devices(host, &args->devices, &trace, &options.devices, &error))
 		return fail(STATUS_USAGE, "%s", error.text);
 	if (dma_tracer_attach(&options, &args->loop, &trace, &tracer, &error))
 		return fail(STATUS_FAILED, "cannot trace: %s", error.text);
@@ -60,7 +60,7 @@ int trace_dma(struct trace_args *args)
 	if (status)
 		return status;
 	dma_tracer_finish(tracer);
-	dma_add_domains(host, &trace);
+	dma_trace_add_domains(host, &trace);
 	print_result(args, &trace);
 	return 0;
 }

@@ -29,6 +29,6 @@ int diff_trace_dma(const struct diff_input *before, const struct diff_input *aft
 	if (output->format == FORMAT_JSON)
 		json_print(output->stream, dma_comparison_json(&comparison));
 	else
-		render_dma_comparison(output->stream, &comparison);
+		dma_comparison_print(output->stream, &comparison);
 	return STATUS_DONE;
 }

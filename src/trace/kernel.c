@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-int tracing_prepare(struct btf **btf, struct error *error)
+int trace_prepare(struct btf **btf, struct error *error)
 {
 	int err = bpf_prepare(error);
 
@@ -18,7 +18,7 @@ int tracing_prepare(struct btf **btf, struct error *error)
 	return 0;
 }
 
-bool tracing_map_next(const struct bpf_map *map, bool *started, void *key, void *value)
+bool trace_map_next(const struct bpf_map *map, bool *started, void *key, void *value)
 {
 	int fd = bpf_map__fd(map);
 

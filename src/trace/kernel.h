@@ -5,6 +5,6 @@
 #include "bpf/loader.h"
 
 /* The kernel's BTF, if it can run a tracer at all. */
-int tracing_prepare(struct btf **btf, struct error *error);
+int trace_prepare(struct btf **btf, struct error *error);
 /* Steps through a map. Start with `*started` false. False after the last entry. */
-bool tracing_map_next(const struct bpf_map *map, bool *started, void *key, void *value);
+bool trace_map_next(const struct bpf_map *map, bool *started, void *key, void *value);

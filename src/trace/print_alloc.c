@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "common/table.h"
 
-void render_alloc_trace(FILE *out, const struct alloc_trace *trace, struct stack_choice choice)
+void alloc_trace_print(FILE *out, const struct alloc_trace *trace, struct stack_choice choice)
 {
 	print_toned(out, TONE_STRONG, "%s of kernel memory was taken in %.1f s and is still held.",
 		    format_bytes(trace->owners.total_bytes).text, trace->seconds);

@@ -4,5 +4,5 @@
 #include "common/print_owners.h"
 #include "trace/alloc_trace.h"
 
-void render_alloc_trace(FILE *out, const struct alloc_trace *trace, struct stack_choice choice);
+void alloc_trace_print(FILE *out, const struct alloc_trace *trace, struct stack_choice choice);
 struct json_object *alloc_trace_json(const struct alloc_trace *trace, struct stack_choice choice);

@@ -12,7 +12,7 @@ enum {
 	SHAPES_SHOWN = 12,
 };
 
-static void render_shapes(FILE *out, const struct dma_activity *activity)
+static void print_shapes(FILE *out, const struct dma_activity *activity)
 {
 	AUTO_TABLE struct libscols_table *table = table_new(out);
 	uint64_t hidden = activity->maps;
@@ -35,7 +35,7 @@ static void render_shapes(FILE *out, const struct dma_activity *activity)
 		print_line(out, "%" PRIu64 " more in rarer shapes, which --json lists.", hidden);
 }
 
-static void render_times(FILE *out, const char *verb, const struct histogram *times)
+static void print_times(FILE *out, const char *verb, const struct histogram *times)
 {
 	if (!times->count)
 		return;
@@ -66,7 +66,7 @@ static void add_caller_row(struct libscols_table *table, const struct dma_activi
 	table_cell(row, 7, "%s", format_duration(times->sum).text);
 }
 
-static void render_callers(FILE *out, const struct dma_device *device)
+static void print_callers(FILE *out, const struct dma_device *device)
 {
 	static const char *const figures[] = { "CALLS", "ENTRIES", "P50", "P99", "MAX", "TOTAL" };
 	AUTO_TABLE struct libscols_table *table = table_new(out);
@@ -83,7 +83,7 @@ static void render_callers(FILE *out, const struct dma_device *device)
 	table_print(table);
 }
 
-static void render_device(FILE *out, const struct dma_device *device)
+static void print_device(FILE *out, const struct dma_device *device)
 {
 	const struct dma_activity *all = &device->all;
 
@@ -100,14 +100,14 @@ static void render_device(FILE *out, const struct dma_device *device)
 		print_wrapped(out, "",
 			      "No IOMMU translates for it, so as many entries come out as go in.");
 	if (all->maps)
-		render_shapes(out, all);
+		print_shapes(out, all);
 	if (device->callers.count)
-		render_callers(out, device);
-	render_times(out, "map", &all->map_ns);
-	render_times(out, "unmap", &all->unmap_ns);
+		print_callers(out, device);
+	print_times(out, "map", &all->map_ns);
+	print_times(out, "unmap", &all->unmap_ns);
 }
 
-void render_dma_trace(FILE *out, const struct dma_trace *trace)
+void dma_trace_print(FILE *out, const struct dma_trace *trace)
 {
 	print_line(out, "Scatter-list mappings in %.1f s on Linux %s. Lost events: %" PRIu64 ".",
 		   trace->seconds, trace->kernel, trace->lost_events);
@@ -120,10 +120,10 @@ void render_dma_trace(FILE *out, const struct dma_trace *trace)
 	if (!trace->devices.count)
 		print_line(out, "No device mapped a list.");
 	array_for_each_pointer(device, &trace->devices)
-		render_device(out, device);
+		print_device(out, device);
 }
 
-void render_dma_event(FILE *out, const struct dma_event *event)
+void dma_event_print(FILE *out, const struct dma_event *event)
 {
 	AUTO_BUFFER struct buffer line = { 0 };
 

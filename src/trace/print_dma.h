@@ -4,8 +4,8 @@
 #include "common/json.h"
 #include "trace/dma_trace.h"
 
-void render_dma_trace(FILE *out, const struct dma_trace *trace);
+void dma_trace_print(FILE *out, const struct dma_trace *trace);
 struct json_object *dma_trace_json(const struct dma_trace *trace);
 /* One line. */
-void render_dma_event(FILE *out, const struct dma_event *event);
+void dma_event_print(FILE *out, const struct dma_event *event);
 struct json_object *dma_event_json(const struct dma_event *event);

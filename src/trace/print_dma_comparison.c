@@ -64,7 +64,7 @@ static void add_text_row(struct libscols_table *table, const char *label,
 		table_cell(row, 1 + side, "%s", texts[side] ?: "-");
 }
 
-static void render_device(FILE *out, const struct compared_device *device)
+static void print_device(FILE *out, const struct compared_device *device)
 {
 	AUTO_TABLE struct libscols_table *table = table_new(out);
 
@@ -89,7 +89,7 @@ static void render_device(FILE *out, const struct compared_device *device)
 		print_line(out, "--json lists the rarer shapes too.");
 }
 
-void render_dma_comparison(FILE *out, const struct dma_comparison *comparison)
+void dma_comparison_print(FILE *out, const struct dma_comparison *comparison)
 {
 	for (enum side side = 0; side < SIDES; side++)
 		print_line(out, "%s %s: %.1f s on Linux %s, %" PRIu64 " lost event%s",
@@ -99,7 +99,7 @@ void render_dma_comparison(FILE *out, const struct dma_comparison *comparison)
 	if (!comparison->devices.count)
 		print_line(out, "No device mapped a list in either.");
 	array_for_each_pointer(device, &comparison->devices)
-		render_device(out, device);
+		print_device(out, device);
 }
 
 static void put_values(struct json_object *object, const struct compared_figure *figure)

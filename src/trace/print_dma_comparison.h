@@ -4,5 +4,5 @@
 #include "common/json.h"
 #include "trace/dma_comparison.h"
 
-void render_dma_comparison(FILE *out, const struct dma_comparison *comparison);
+void dma_comparison_print(FILE *out, const struct dma_comparison *comparison);
 struct json_object *dma_comparison_json(const struct dma_comparison *comparison);

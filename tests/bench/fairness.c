@@ -25,7 +25,7 @@ static void check_pass(enum bench_scan scan, size_t vfs, size_t start, uint64_t 
 	/* A bit past the last VF is never served. */
 	if (vfs < BENCH_MAX_VFS)
 		vf_bitmap_set(&pending, vfs + random_below(seed, BENCH_MAX_VFS - vfs));
-	assert_int_equal(arbiter_pass(&arbiter, &pending, order), count);
+	assert_int_equal(bench_arbiter_pass(&arbiter, &pending, order), count);
 	assert_memory_equal(order, expected, count * sizeof(*order));
 	assert_int_equal(arbiter.start, scan == BENCH_SCAN_FIXED ? start : (start + 1) % vfs);
 }
@@ -127,11 +127,13 @@ static void the_launch_order_rotates_and_keeps_each_devices_workers(void **state
 		for (uint64_t run = 0; run < plan.runs; run++) {
 			size_t counts[12] = { 0 };
 
-			leaders |= 1U << launch_device(&plan, run, 0, workers, devices);
+			leaders |= 1U << bench_launch_device(&plan, run, 0, workers, devices);
 			for (size_t position = 0; position < workers; position++)
-				counts[launch_device(&plan, run, position, workers, devices)]++;
+				counts[bench_launch_device(&plan, run, position, workers,
+							   devices)]++;
 			for (size_t i = 0; i < devices; i++)
-				assert_int_equal(counts[i], workers_on_device(i, workers, devices));
+				assert_int_equal(counts[i],
+						 bench_device_workers(i, workers, devices));
 		}
 		assert_int_equal(__builtin_popcount(leaders),
 				 plan.runs < devices ? plan.runs : devices);
@@ -154,12 +156,12 @@ static void a_tally_crosses_the_wire_unchanged_and_only_once(void **state)
 		histogram_add(&tally.latency, random_next(&seed) >> (20 + i % 44));
 	for (int code = 1; code <= BENCH_MAX_CAUSES + 2; code++)
 		bench_failures_add(&tally.failures, code, code);
-	assert_int_equal(wire_get(host, &result), 0);
-	wire_put_tally(&line, (struct stage){ 0 }, result.devices.items[0], &tally);
+	assert_int_equal(bench_wire_get(host, &result), 0);
+	bench_wire_put_tally(&line, (struct stage){ 0 }, result.devices.items[0], &tally);
 	again = xstrdup(line.data);
-	assert_int_equal(wire_get(line.data, &result), 0);
-	assert_int_not_equal(wire_get(again, &result), 0);
-	assert_int_not_equal(wire_finish_result(&result), 0);
+	assert_int_equal(bench_wire_get(line.data, &result), 0);
+	assert_int_not_equal(bench_wire_get(again, &result), 0);
+	assert_int_not_equal(bench_wire_finish_result(&result), 0);
 
 	series = result.phases.items[0].series.items;
 	assert_memory_equal(series->latency, &tally.latency, sizeof(tally.latency));

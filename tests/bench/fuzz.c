@@ -10,12 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_saved(FILE *out, struct json_object *document)
 {
-	CLEANUP(saved_release) struct saved_result saved = { 0 };
+	CLEANUP(bench_saved_release) struct bench_saved_result saved = { 0 };
 	struct bench_diff diff = { .before_source = "a", .after_source = "b" };
 
-	if (saved_read(document, &saved, NULL))
+	if (bench_saved_read(document, &saved, NULL))
 		return;
-	saved_compare(&saved, &saved, &diff);
+	bench_saved_compare(&saved, &saved, &diff);
 	bench_diff_print_table(out, &diff);
 	json_print(out, bench_diff_json(&diff));
 	arena_release(&diff.arena);
@@ -27,7 +27,7 @@ static void read_wire(FILE *out, char *text)
 		.plan = { .count = 3, .runs = 2, .region_count = 1 }
 	};
 
-	if (wire_get(text, &result) || wire_finish_result(&result))
+	if (bench_wire_get(text, &result) || bench_wire_finish_result(&result))
 		return;
 	bench_judge(&result);
 	bench_print_table(out, &result);

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    !dma_comparison_read(&comparison, SIDE_AFTER, document, NULL)) {
 		AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 
-		render_dma_comparison(out, &comparison);
+		dma_comparison_print(out, &comparison);
 		json_object_put(dma_comparison_json(&comparison));
 	}
 	return 0;

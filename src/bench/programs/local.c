@@ -12,8 +12,8 @@ static int run_once(struct bench_result *result, struct stage stage, struct benc
 	size_t devices = result->devices.count;
 	AUTO_FREE struct bench_tally *tallies = xcalloc(BENCH_STEPS * devices, sizeof(*tallies));
 	struct error error;
-	int err = pool_run(result, verbs_workload(result->plan.object), stage, meter, tallies,
-			   &error);
+	int err = bench_pool_run(result, bench_verbs_workload(result->plan.object), stage, meter,
+				 tallies, &error);
 
 	/* The pool took the signal only to end the workers first. */
 	if (err == -EINTR)
@@ -24,7 +24,7 @@ static int run_once(struct bench_result *result, struct stage stage, struct benc
 	}
 	for (size_t i = 0; i < BENCH_STEPS * devices; i++) {
 		stage.step = i / devices;
-		if (result_add(result, stage, i % devices, &tallies[i]))
+		if (bench_result_add(result, stage, i % devices, &tallies[i]))
 			return fail(STATUS_FAILED, "a worker's measurements are missing");
 	}
 	return 0;
@@ -41,7 +41,7 @@ int bench_measure(struct bench_args *args, struct bench_scope *scope, struct ben
 	status = status ?: bench_check_output(&args->output);
 	if (status)
 		return status;
-	result_prepare(result);
+	bench_result_prepare(result);
 	/* Each run goes through the whole sweep, so that drift falls on all its points alike. */
 	for (uint64_t i = 0; !status && i < plan->runs * plan->region_count; i++)
 		status = run_once(result,

@@ -51,10 +51,10 @@ int main(int argc, char **argv)
 	if (args.result.plan.model.scan)
 		return fail_usage(&command_bench, "this is a part of rdmacost, and runs no model");
 	swap_stdout();
-	verbs_list_devices(&args.result.arena, &scope.devices);
+	bench_verbs_list_devices(&args.result.arena, &scope.devices);
 	status = bench_measure(&args, &scope, &meter);
 	meter_clear(&meter.line);
-	if (status || !result_is_complete(&args.result))
+	if (status || !bench_result_is_complete(&args.result))
 		return status;
 	swap_stdout();
 	status = bench_print_result(&args);

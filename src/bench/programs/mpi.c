@@ -99,7 +99,7 @@ static void gather(const struct rank *rank, struct buffer *lines)
 	all = xcalloc(total + 1, 1);
 	MPI_Gatherv(buffer_text(lines), size, MPI_CHAR, all, sizes, offsets, MPI_CHAR, 0,
 		    MPI_COMM_WORLD);
-	wire_get(all, &rank->args->result);
+	bench_wire_get(all, &rank->args->result);
 }
 
 /*
@@ -118,7 +118,7 @@ static MPI_Comm find_host(struct bench_args *args, struct bench_scope *scope)
 	int first_alike = 0;
 
 	gethostname(name, HOST_NAME_MAX);
-	wire_put_plan(&traits, &args->result.plan);
+	bench_wire_put_plan(&traits, &args->result.plan);
 	buffer_printf(&traits, "\n%s", name);
 	array_for_each_pointer(device, &scope->devices)
 		buffer_printf(&traits, "\nfound %s", device);
@@ -142,8 +142,8 @@ static bool plans_agree(const struct bench_plan *plan)
 {
 	AUTO_BUFFER struct buffer own = { 0 }, first = { 0 };
 
-	wire_put_plan(&own, plan);
-	wire_put_plan(&first, plan);
+	bench_wire_put_plan(&own, plan);
+	bench_wire_put_plan(&first, plan);
 	broadcast_text(MPI_COMM_WORLD, &first);
 	return streq(own.data, first.data);
 }
@@ -166,10 +166,10 @@ static bool admit(struct rank *rank, struct host *host, struct bench_scope *scop
 		return false;
 
 	if (leads)
-		wire_put_host(&lines, local);
+		bench_wire_put_host(&lines, local);
 	buffer_puts(&copy, buffer_text(&lines));
 	broadcast_text(rank->host, &copy);
-	if (!leads && (wire_get(buffer_text(&copy), local) || !local->devices.count))
+	if (!leads && (bench_wire_get(buffer_text(&copy), local) || !local->devices.count))
 		failure = "the ranks run different versions of rdmacost";
 	if (!plans_agree(&local->plan))
 		failure =
@@ -192,9 +192,9 @@ static void gather_tallies(const struct rank *rank, struct stage stage,
 
 	MPI_Gather(own, sizeof(*own), MPI_BYTE, all, sizeof(*own), MPI_BYTE, 0, rank->host);
 	for (size_t i = 0; i < workers; i++)
-		tally_merge(&by_device[pool_job_at(local, stage, i, &job)], &all[i]);
+		bench_tally_merge(&by_device[bench_pool_job_at(local, stage, i, &job)], &all[i]);
 	for (size_t i = 0; workers && i < local->devices.count; i++)
-		wire_put_tally(&lines, stage, local->devices.items[i], &by_device[i]);
+		bench_wire_put_tally(&lines, stage, local->devices.items[i], &by_device[i]);
 	gather(rank, &lines);
 }
 
@@ -204,7 +204,8 @@ static void start_together(const struct bench_plan *plan, struct stage stage)
 	int word = 0;
 
 	MPI_Barrier(MPI_COMM_WORLD);
-	MPI_Bcast(&word, 1, MPI_INT, (int)launch_rotation(plan, stage.run, size_of(MPI_COMM_WORLD)),
+	MPI_Bcast(&word, 1, MPI_INT,
+		  (int)bench_launch_rotation(plan, stage.run, size_of(MPI_COMM_WORLD)),
 		  MPI_COMM_WORLD);
 }
 
@@ -218,17 +219,17 @@ static bool run_once(struct rank *rank, struct stage stage)
 	bool ok;
 	int err;
 
-	pool_job_at(&rank->local, stage, rank_in(rank->host), &job);
-	err = worker_open(&worker, verbs_workload(plan->object), &job, &error);
+	bench_pool_job_at(&rank->local, stage, rank_in(rank->host), &job);
+	err = bench_worker_open(&worker, bench_verbs_workload(plan->object), &job, &error);
 	ok = all_ok(rank, err ? error.text : NULL);
 	for (stage.step = 0; ok && stage.step < BENCH_STEPS; stage.step++) {
 		bench_meter_show(rank->meter, &(struct progress){ stage });
 		start_together(plan, stage);
-		worker_run(&worker, stage.step, &tallies[stage.step]);
+		bench_worker_run(&worker, stage.step, &tallies[stage.step]);
 		barrier_min(0);
 	}
 	if (!err)
-		worker_close(&worker);
+		bench_worker_close(&worker);
 	for (stage.step = 0; ok && stage.step < BENCH_STEPS; stage.step++)
 		gather_tallies(rank, stage, &tallies[stage.step]);
 	return ok;
@@ -252,7 +253,7 @@ int bench_measure(struct bench_args *args, struct bench_scope *scope, struct ben
 	for (uint64_t i = 0; ok && i < plan->runs * plan->region_count; i++)
 		ok = run_once(&rank,
 			      (struct stage){ i % plan->region_count, i / plan->region_count });
-	if (ok && !rank_in(MPI_COMM_WORLD) && wire_finish_result(&args->result))
+	if (ok && !rank_in(MPI_COMM_WORLD) && bench_wire_finish_result(&args->result))
 		rank.status = fail(STATUS_FAILED, "the ranks' results do not fit together");
 	bench_result_release(&rank.local);
 	MPI_Comm_free(&rank.host);

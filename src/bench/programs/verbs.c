@@ -35,7 +35,7 @@ static struct ibv_device **device_list(void)
 	return list = list ?: ibv_get_device_list(NULL);
 }
 
-void verbs_list_devices(struct arena *arena, struct strings *names)
+void bench_verbs_list_devices(struct arena *arena, struct strings *names)
 {
 	struct ibv_device **list = device_list();
 
@@ -289,7 +289,7 @@ static int destroy_pd(void *object)
 	return verb_errno(ibv_dealloc_pd(object));
 }
 
-const struct workload *verbs_workload(enum bench_object object)
+const struct workload *bench_verbs_workload(enum bench_object object)
 {
 	static const struct workload workloads[BENCH_OBJECTS] = {
 		[BENCH_MR] = { open_resources, create_mr, destroy_mr, close_resources },

@@ -4,6 +4,6 @@
 
 #include "bench/worker.h"
 
-const struct workload *verbs_workload(enum bench_object object);
+const struct workload *bench_verbs_workload(enum bench_object object);
 /* Their names, in order. It opens none. */
-void verbs_list_devices(struct arena *arena, struct strings *names);
+void bench_verbs_list_devices(struct arena *arena, struct strings *names);

@@ -74,7 +74,7 @@ struct ah_ledger *ledger_attach(const struct ah_settings *settings)
 	return ledger;
 }
 
-static bool lock_seat(int fd, uint32_t number, short type)
+static bool lock_slot(int fd, uint32_t number, short type)
 {
 	struct flock lock = { .l_type = type, .l_start = number, .l_len = 1 };
 
@@ -86,22 +86,22 @@ static struct ah_ledger_device *row_at(uint32_t number)
 	return number < AH_LEDGER_DEVICES ? &ledger->devices[number] : &ledger->other_devices;
 }
 
-/* With the seat locked. */
-static void vacate(struct ah_ledger_seat *seat)
+/* With the slot locked. */
+static void clear_slot(struct ah_ledger_slot *slot)
 {
-	uint32_t device = atomic_exchange(&seat->device, 0);
+	uint32_t device = atomic_exchange(&slot->device, 0);
 
 	for (int gauge = 0; device && gauge < AH_GAUGES; gauge++)
-		row_at(device - 1)->levels[gauge] -= atomic_exchange(&seat->levels[gauge], 0);
+		row_at(device - 1)->levels[gauge] -= atomic_exchange(&slot->levels[gauge], 0);
 }
 
 /* Subtracts the handles of processes that have exited, crashed or called exec. */
 static void sweep(int fd, void *context)
 {
-	for (uint32_t i = 0; i < ledger->seats_used && i < AH_LEDGER_SEATS; i++) {
-		if (ledger->seats[i].device && lock_seat(fd, i, F_WRLCK)) {
-			vacate(&ledger->seats[i]);
-			lock_seat(fd, i, F_UNLCK);
+	for (uint32_t i = 0; i < ledger->slots_used && i < AH_LEDGER_SLOTS; i++) {
+		if (ledger->slots[i].device && lock_slot(fd, i, F_WRLCK)) {
+			clear_slot(&ledger->slots[i]);
+			lock_slot(fd, i, F_UNLCK);
 		}
 	}
 }
@@ -122,25 +122,25 @@ static bool keep_lock(int fd)
 	return false;
 }
 
-static void take_seat(int fd, void *context)
+static void take_slot(int fd, void *context)
 {
 	struct account *account = context;
 	uint32_t number = 0, used;
 
 	sweep(fd, NULL);
-	while (number < AH_LEDGER_SEATS &&
-	       (ledger->seats[number].device || !lock_seat(fd, number, F_WRLCK)))
+	while (number < AH_LEDGER_SLOTS &&
+	       (ledger->slots[number].device || !lock_slot(fd, number, F_WRLCK)))
 		number++;
-	if (number == AH_LEDGER_SEATS || !keep_lock(fd))
+	if (number == AH_LEDGER_SLOTS || !keep_lock(fd))
 		return;
-	account->seat = &ledger->seats[number];
-	vacate(account->seat);
-	account->seat->device = account->device == &ledger->other_devices ?
+	account->slot = &ledger->slots[number];
+	clear_slot(account->slot);
+	account->slot->device = account->device == &ledger->other_devices ?
 					AH_LEDGER_DEVICES + 1 :
 					account->device - ledger->devices + 1;
-	used = ledger->seats_used;
+	used = ledger->slots_used;
 	while (used <= number &&
-	       !atomic_compare_exchange_weak(&ledger->seats_used, &used, number + 1))
+	       !atomic_compare_exchange_weak(&ledger->slots_used, &used, number + 1))
 		;
 }
 
@@ -166,9 +166,9 @@ struct account account_open(const char *device_name)
 {
 	struct account account = { .device = row_named(device_name) };
 
-	with_ledger_file(take_seat, &account);
-	if (!account.seat)
-		ledger->unseated++;
+	with_ledger_file(take_slot, &account);
+	if (!account.slot)
+		ledger->slot_failures++;
 	return account;
 }
 
@@ -190,7 +190,7 @@ static int64_t move(_Atomic int64_t *level, int64_t change)
 void account_move(const struct account *account, enum ah_gauge gauge, int64_t change)
 {
 	struct ah_ledger_device *device = account->device;
-	int64_t own = account->seat ? move(&account->seat->levels[gauge], change) : 0;
+	int64_t own = account->slot ? move(&account->slot->levels[gauge], change) : 0;
 	int64_t level = move(&device->levels[gauge], change);
 	int64_t peak = device->peaks[gauge];
 

@@ -11,7 +11,7 @@
 /* For one device. */
 struct account {
 	struct ah_ledger_device *device;
-	struct ah_ledger_seat *seat; /* may be NULL */
+	struct ah_ledger_slot *slot; /* may be NULL */
 };
 
 /* Maps the ledger, or a private one if it is out of reach. NULL without memory. */

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 #include "libah/cache.h"
-#include "libah/preload/census.h"
 #include "libah/preload/real.h"
+#include "libah/preload/tracker.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -101,7 +101,7 @@ static void start(void)
 	const char *text = secure_getenv(AH_SETTINGS_VARIABLE);
 
 	if (!text || !ah_settings_parse(text, &settings) ||
-	    !census_start(ah_age_from_ms(settings.max_age_ms)) ||
+	    !tracker_start(ah_age_from_ms(settings.max_age_ms)) ||
 	    pthread_atfork(NULL, NULL, after_fork_in_child))
 		return;
 	ledger = ledger_attach(&settings);
@@ -135,13 +135,13 @@ static bool may_share(const struct device *device)
 	return cache && device && (!device->mlx5 || settings.mode == AH_SHARE_MLX5_TOO);
 }
 
-static struct ibv_ah *obtain(struct call *call, struct ibv_pd *pd, struct ibv_ah_attr *attr,
-			     struct sighting *sighting)
+static struct ibv_ah *get_or_create(struct call *call, struct ibv_pd *pd, struct ibv_ah_attr *attr,
+				    struct handle_info *info)
 {
 	struct ibv_ah *ah = NULL;
 
-	sighting->from_cache =
-		sighting->from_cache && !ah_cache_get(cache, pd, attr, sighting->when, call, &ah);
+	info->from_cache =
+		info->from_cache && !ah_cache_get(cache, pd, attr, info->when, call, &ah);
 	/* Not to be shared, or the cache is out of memory. */
 	if (!ah && !call->reached_provider)
 		provider_create(call, pd, attr, &ah);
@@ -156,8 +156,8 @@ static struct ibv_ah *create(struct ibv_pd *pd, struct ibv_ah_attr *attr, const 
 {
 	struct call call = { .errno_value = errno };
 	bool indirect = inside_verbs(caller);
-	struct sighting sighting = {
-		.device = census_device(pd->context),
+	struct handle_info info = {
+		.device = tracker_device(pd->context),
 		.context = pd->context,
 		.key = ah_key_of(pd, attr),
 		.when = ah_now(),
@@ -165,18 +165,18 @@ static struct ibv_ah *create(struct ibv_pd *pd, struct ibv_ah_attr *attr, const 
 	struct ibv_ah *ah;
 
 	note_create();
-	call.device = sighting.device;
-	sighting.from_cache = !indirect && may_share(call.device);
+	call.device = info.device;
+	info.from_cache = !indirect && may_share(call.device);
 	count(&call, AH_CREATES, 1);
 	if (indirect)
 		count(&call, AH_INDIRECT, 1);
-	ah = obtain(&call, pd, attr, &sighting);
+	ah = get_or_create(&call, pd, attr, &info);
 	if (!ah && call.device) {
 		count(&call, AH_FAILURES, 1);
 		ledger->errnos[(unsigned int)call.error < AH_LEDGER_ERRNOS ? call.error : 0]++;
 	} else if (call.device && !indirect) {
-		sighting.took = call.took;
-		census_add(ah, &sighting);
+		info.took = call.took;
+		tracker_add(ah, &info);
 	}
 	errno = call.errno_value;
 	return ah;
@@ -202,16 +202,16 @@ EXPORT struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ibv_wc *wc
 EXPORT int ibv_destroy_ah(struct ibv_ah *ah)
 {
 	struct call call = { .errno_value = errno };
-	struct sighting sighting;
+	struct handle_info info;
 
 	if (!started())
 		return real_destroy_ah(ah);
-	if (census_remove(ah, &sighting))
-		call.device = sighting.device;
+	if (tracker_remove(ah, &info))
+		call.device = info.device;
 	if (!cache || ah_cache_put(cache, ah, &call) == AH_NOT_CACHED)
 		provider_destroy(&call, ah);
 	if (call.result && call.device)
-		census_restore(ah, &sighting);
+		tracker_restore(ah, &info);
 	errno = call.errno_value;
 	return call.result;
 }
@@ -231,7 +231,7 @@ static void stop_counting(const void *pd_or_context)
 	int saved_errno = errno;
 
 	if (started())
-		census_remove_all(pd_or_context);
+		tracker_remove_all(pd_or_context);
 	errno = saved_errno;
 }
 

@@ -16,7 +16,7 @@ struct device {
 };
 
 /* A handle as it was made. */
-struct sighting {
+struct handle_info {
 	struct device *device;
 	struct ibv_context *context;
 	struct ah_key key;
@@ -25,15 +25,15 @@ struct sighting {
 	bool from_cache; /* so the same pointer may come again */
 };
 
-bool census_start(int64_t max_age);
+bool tracker_start(int64_t max_age);
 /* NULL without memory. */
-struct device *census_device(struct ibv_context *context);
+struct device *tracker_device(struct ibv_context *context);
 
-void census_add(struct ibv_ah *ah, const struct sighting *sighting);
+void tracker_add(struct ibv_ah *ah, const struct handle_info *info);
 /*
  * Comes before the destroy, after which another thread may be given the same address. If the
- * destroy fails, census_restore() undoes it. False if the handle is not known.
+ * destroy fails, tracker_restore() undoes it. False if the handle is not known.
  */
-bool census_remove(struct ibv_ah *ah, struct sighting *sighting);
-void census_restore(struct ibv_ah *ah, const struct sighting *sighting);
-void census_remove_all(const void *pd_or_context);
+bool tracker_remove(struct ibv_ah *ah, struct handle_info *info);
+void tracker_restore(struct ibv_ah *ah, const struct handle_info *info);
+void tracker_remove_all(const void *pd_or_context);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "libah/preload/census.h"
+#include "libah/preload/tracker.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,12 +16,12 @@ struct kind {
 	uint32_t hash;
 	struct device *device;
 	struct ibv_context *context;
-	uint64_t cohorts;
-	struct cohort *newest;
+	uint64_t groups;
+	struct group *newest;
 };
 
 /* Those of a kind that the cache would serve with one handle. */
-struct cohort {
+struct group {
 	struct kind *kind;
 	int64_t born;
 	uint64_t handles;
@@ -30,12 +30,12 @@ struct cohort {
 struct handle {
 	struct ah_link link;
 	struct ibv_ah *ah;
-	struct cohort *cohort;
+	struct group *group;
 	uint64_t holders;
 	bool from_cache;
 };
 
-enum likeness {
+enum match {
 	FIRST_OF_ITS_KIND,
 	DUPLICATE_OF_OLD,
 	DUPLICATE_OF_YOUNG,
@@ -48,7 +48,7 @@ static struct {
 	struct device *_Atomic devices; /* only grows, so it is read without the lock */
 	struct ah_secret secret;
 	int64_t max_age;
-} census = { .lock = PTHREAD_MUTEX_INITIALIZER };
+} tracker = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static uint32_t hash_kind(const struct ah_link *link)
 {
@@ -62,20 +62,20 @@ static uint32_t hash_handle(const struct ah_link *link)
 
 static void lock(void)
 {
-	pthread_mutex_lock(&census.lock);
+	pthread_mutex_lock(&tracker.lock);
 }
 
 static void unlock(void)
 {
-	pthread_mutex_unlock(&census.lock);
+	pthread_mutex_unlock(&tracker.lock);
 }
 
 /* A child frees nothing: that would copy every page, mostly just ahead of an exec. */
 static void start_empty(void)
 {
-	ah_chains_init(&census.kinds, hash_kind);
-	ah_chains_init(&census.handles, hash_handle);
-	census.devices = NULL;
+	ah_chains_init(&tracker.kinds, hash_kind);
+	ah_chains_init(&tracker.handles, hash_handle);
+	tracker.devices = NULL;
 }
 
 static void after_fork_in_child(void)
@@ -84,17 +84,17 @@ static void after_fork_in_child(void)
 	unlock();
 }
 
-bool census_start(int64_t max_age)
+bool tracker_start(int64_t max_age)
 {
-	census.max_age = max_age;
-	ah_secret_init(&census.secret);
+	tracker.max_age = max_age;
+	ah_secret_init(&tracker.secret);
 	start_empty();
 	return !pthread_atfork(lock, unlock, after_fork_in_child);
 }
 
 static struct device *find_device(const char *name)
 {
-	struct device *device = census.devices;
+	struct device *device = tracker.devices;
 
 	while (device && strcmp(device->name, name) != 0)
 		device = device->next;
@@ -111,12 +111,12 @@ static struct device *add_device(const struct ibv_device *verbs_device, bool mlx
 	device->mlx5 = mlx5;
 	device->account = account_open(device->name);
 	device->account.device->mlx5 |= mlx5;
-	device->next = census.devices;
-	census.devices = device;
+	device->next = tracker.devices;
+	tracker.devices = device;
 	return device;
 }
 
-struct device *census_device(struct ibv_context *context)
+struct device *tracker_device(struct ibv_context *context)
 {
 	struct device *device = find_device(context->device->name);
 	struct ibv_device_attr limits;
@@ -135,7 +135,7 @@ struct device *census_device(struct ibv_context *context)
 
 static struct kind *find_kind(const struct ah_key *key, uint32_t hash)
 {
-	struct ah_link *at = ah_chains_first(&census.kinds, hash);
+	struct ah_link *at = ah_chains_first(&tracker.kinds, hash);
 
 	while (at && !ah_key_equal(&ah_container(at, struct kind, link)->key, key))
 		at = at->next;
@@ -144,74 +144,74 @@ static struct kind *find_kind(const struct ah_key *key, uint32_t hash)
 
 static struct handle *find_handle(const struct ibv_ah *ah)
 {
-	struct ah_link *at = ah_chains_first(&census.handles, ah_pointer_hash(ah));
+	struct ah_link *at = ah_chains_first(&tracker.handles, ah_pointer_hash(ah));
 
 	while (at && ah_container(at, struct handle, link)->ah != ah)
 		at = at->next;
 	return at ? ah_container(at, struct handle, link) : NULL;
 }
 
-static struct kind *add_kind(const struct sighting *sighting, uint32_t hash)
+static struct kind *add_kind(const struct handle_info *info, uint32_t hash)
 {
 	struct kind *kind = malloc(sizeof(*kind));
 
 	if (!kind)
 		return NULL;
 	*kind = (struct kind){
-		.key = sighting->key,
+		.key = info->key,
 		.hash = hash,
-		.device = sighting->device,
-		.context = sighting->context,
+		.device = info->device,
+		.context = info->context,
 	};
-	ah_chains_add(&census.kinds, &kind->link);
+	ah_chains_add(&tracker.kinds, &kind->link);
 	account_move(&kind->device->account, AH_DISTINCT, 1);
 	return kind;
 }
 
-static enum likeness join_cohort(struct handle *handle, const struct sighting *sighting)
+static enum match join_group(struct handle *handle, const struct handle_info *info)
 {
-	uint32_t hash = ah_key_hash(&sighting->key, &census.secret);
-	struct kind *kind = find_kind(&sighting->key, hash);
-	struct cohort *cohort = kind ? kind->newest : NULL;
+	uint32_t hash = ah_key_hash(&info->key, &tracker.secret);
+	struct kind *kind = find_kind(&info->key, hash);
+	struct group *group = kind ? kind->newest : NULL;
 
-	if (cohort && sighting->when - cohort->born < census.max_age) {
-		cohort->handles++;
-		handle->cohort = cohort;
+	if (group && info->when - group->born < tracker.max_age) {
+		group->handles++;
+		handle->group = group;
 		return DUPLICATE_OF_YOUNG;
 	}
-	cohort = malloc(sizeof(*cohort));
-	if (cohort && !kind)
-		kind = add_kind(sighting, hash);
-	if (!cohort || !kind) {
-		free(cohort);
+	group = malloc(sizeof(*group));
+	if (group && !kind)
+		kind = add_kind(info, hash);
+	if (!group || !kind) {
+		free(group);
 		return NOT_RECORDED;
 	}
-	*cohort = (struct cohort){ .kind = kind, .born = sighting->when, .handles = 1 };
-	handle->cohort = kind->newest = cohort;
+	*group = (struct group){ .kind = kind, .born = info->when, .handles = 1 };
+	handle->group = kind->newest = group;
 	account_move(&kind->device->account, AH_IF_SHARED, 1);
-	return kind->cohorts++ ? DUPLICATE_OF_OLD : FIRST_OF_ITS_KIND;
+	return kind->groups++ ? DUPLICATE_OF_OLD : FIRST_OF_ITS_KIND;
 }
 
-static void leave_cohort(struct cohort *cohort)
+static void leave_group(struct group *group)
 {
-	struct kind *kind = cohort->kind;
+	struct kind *kind = group->kind;
 
-	if (--cohort->handles)
+	if (--group->handles)
 		return;
-	if (kind->newest == cohort)
+	if (kind->newest == group)
 		kind->newest = NULL;
-	free(cohort);
+	free(group);
 	account_move(&kind->device->account, AH_IF_SHARED, -1);
-	if (--kind->cohorts)
+	if (--kind->groups)
 		return;
 	account_move(&kind->device->account, AH_DISTINCT, -1);
-	ah_chains_remove(&census.kinds, &kind->link);
+	ah_chains_remove(&tracker.kinds, &kind->link);
 	free(kind);
 }
 
 static const struct account *account_of(const struct handle *handle)
 {
-	return &handle->cohort->kind->device->account;
+	return &handle->group->kind->device->account;
 }
 
 /* The caller takes it out of the table. */
@@ -219,77 +219,77 @@ static void free_handle(struct handle *handle)
 {
 	account_move(account_of(handle), AH_LIVE, -(int64_t)handle->holders);
 	account_move(account_of(handle), AH_REAL, -1);
-	leave_cohort(handle->cohort);
+	leave_group(handle->group);
 	free(handle);
 }
 
 static void remove_handle(struct handle *handle)
 {
-	ah_chains_remove(&census.handles, &handle->link);
+	ah_chains_remove(&tracker.handles, &handle->link);
 	free_handle(handle);
 }
 
-static enum likeness add_handle(struct ibv_ah *ah, const struct sighting *sighting)
+static enum match add_handle(struct ibv_ah *ah, const struct handle_info *info)
 {
 	struct handle *handle = malloc(sizeof(*handle));
-	enum likeness likeness;
+	enum match match;
 
 	if (!handle)
 		return NOT_RECORDED;
-	*handle = (struct handle){ .ah = ah, .holders = 1, .from_cache = sighting->from_cache };
-	likeness = join_cohort(handle, sighting);
-	if (likeness == NOT_RECORDED) {
+	*handle = (struct handle){ .ah = ah, .holders = 1, .from_cache = info->from_cache };
+	match = join_group(handle, info);
+	if (match == NOT_RECORDED) {
 		free(handle);
 		return NOT_RECORDED;
 	}
-	ah_chains_add(&census.handles, &handle->link);
+	ah_chains_add(&tracker.handles, &handle->link);
 	account_move(account_of(handle), AH_REAL, 1);
-	return likeness;
+	return match;
 }
 
-static enum likeness add_holder(struct ibv_ah *ah, const struct sighting *sighting)
+static enum match add_holder(struct ibv_ah *ah, const struct handle_info *info)
 {
-	enum likeness likeness = DUPLICATE_OF_YOUNG;
+	enum match match = DUPLICATE_OF_YOUNG;
 	struct handle *handle;
 
 	lock();
 	handle = find_handle(ah);
-	if (handle && handle->from_cache && sighting->from_cache) {
+	if (handle && handle->from_cache && info->from_cache) {
 		handle->holders++;
 	} else {
 		/* If the address is known, its last handle was destroyed out of our sight. */
 		if (handle)
 			remove_handle(handle);
-		likeness = add_handle(ah, sighting);
+		match = add_handle(ah, info);
 	}
-	if (likeness != NOT_RECORDED)
-		account_move(&sighting->device->account, AH_LIVE, 1);
+	if (match != NOT_RECORDED)
+		account_move(&info->device->account, AH_LIVE, 1);
 	unlock();
-	return likeness;
+	return match;
 }
 
-void census_add(struct ibv_ah *ah, const struct sighting *sighting)
+void tracker_add(struct ibv_ah *ah, const struct handle_info *info)
 {
-	const struct account *account = &sighting->device->account;
-	enum likeness likeness = add_holder(ah, sighting);
+	const struct account *account = &info->device->account;
+	enum match match = add_holder(ah, info);
 
-	if (likeness == NOT_RECORDED)
+	if (match == NOT_RECORDED)
 		account_add(account, AH_UNTRACKED, 1);
-	else if (likeness != FIRST_OF_ITS_KIND)
+	else if (match != FIRST_OF_ITS_KIND)
 		account_add(account, AH_DUPLICATES, 1);
-	if (likeness == DUPLICATE_OF_YOUNG) {
+	if (match == DUPLICATE_OF_YOUNG) {
 		account_add(account, AH_REUSABLE, 1);
-		account_add(account, AH_REUSABLE_NS, sighting->took);
+		account_add(account, AH_REUSABLE_NS, info->took);
 	}
 }
 
-void census_restore(struct ibv_ah *ah, const struct sighting *sighting)
+void tracker_restore(struct ibv_ah *ah, const struct handle_info *info)
 {
-	if (add_holder(ah, sighting) == NOT_RECORDED)
-		account_add(&sighting->device->account, AH_UNTRACKED, 1);
+	if (add_holder(ah, info) == NOT_RECORDED)
+		account_add(&info->device->account, AH_UNTRACKED, 1);
 }
 
-bool census_remove(struct ibv_ah *ah, struct sighting *sighting)
+bool tracker_remove(struct ibv_ah *ah, struct handle_info *info)
 {
 	struct handle *handle;
 	bool known;
@@ -298,13 +298,13 @@ bool census_remove(struct ibv_ah *ah, struct sighting *sighting)
 	handle = find_handle(ah);
 	known = handle;
 	if (known) {
-		const struct kind *kind = handle->cohort->kind;
+		const struct kind *kind = handle->group->kind;
 
-		*sighting = (struct sighting){
+		*info = (struct handle_info){
 			.device = kind->device,
 			.context = kind->context,
 			.key = kind->key,
-			.when = handle->cohort->born,
+			.when = handle->group->born,
 			.from_cache = handle->from_cache,
 		};
 		account_move(account_of(handle), AH_LIVE, -1);
@@ -318,7 +318,7 @@ bool census_remove(struct ibv_ah *ah, struct sighting *sighting)
 static bool free_if_owned(struct ah_link *link, void *pd_or_context)
 {
 	struct handle *handle = ah_container(link, struct handle, link);
-	const struct kind *kind = handle->cohort->kind;
+	const struct kind *kind = handle->group->kind;
 
 	if (kind->key.pd != (uintptr_t)pd_or_context && kind->context != pd_or_context)
 		return false;
@@ -326,9 +326,9 @@ static bool free_if_owned(struct ah_link *link, void *pd_or_context)
 	return true;
 }
 
-void census_remove_all(const void *pd_or_context)
+void tracker_remove_all(const void *pd_or_context)
 {
 	lock();
-	ah_chains_sift(&census.handles, free_if_owned, (void *)pd_or_context);
+	ah_chains_sift(&tracker.handles, free_if_owned, (void *)pd_or_context);
 	unlock();
 }
