@@ -6,6 +6,8 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "host/locate.h"
+#include "machine/collect/collect.h"
+#include "machine/model/iommu.h"
 
 /* rxe and siw have no hardware, and the drivers built on rdmavt copy with the CPU. */
 static bool bypasses_dma_api(struct host *host, const char *name)
@@ -65,17 +67,13 @@ int dma_trace_choose_devices(struct host *host, const struct strings *names,
 
 void dma_trace_add_domains(struct host *host, struct dma_trace *trace)
 {
+	AUTO_MACHINE struct machine *machine = collect(host);
+
 	array_for_each_pointer(device, &trace->devices) {
 		const char *name = device->all.name;
-		AUTO_FREE char *present = is_pci_address(name) ? host_locate_pci(host, name) : NULL;
-		AUTO_FREE char *group = NULL;
-		AUTO_FREE char *type = NULL;
 
-		if (!present)
-			continue;
-		if (host_link(host, &group, "/sys/bus/pci/devices/%s/iommu_group", name) == -ENOENT)
-			device->domain = "none";
-		else if (!host_read(host, &type, "/sys/bus/pci/devices/%s/iommu_group/type", name))
-			device->domain = arena_strdup(&trace->arena, type);
+		if (is_pci_address(name))
+			device->domain = arena_strdup(
+				&trace->arena, collect_iommu_device(host, machine, name)->domain);
 	}
 }
