@@ -64,12 +64,12 @@ The command gets *RDMACOST_AH*, which is private, one more entry at the end of
 # LIMITS
 
 Static and set-user-ID programs, handles that the kernel makes, and verbs that
-are looked up with *dlsym*(3) on libibverbs' own handle are out of sight.
+a program finds with *dlopen*(3) and *dlsym*(3), as NCCL does, are not seen.
 Processes that are started as another user, on another host or with another
 _/proc_ share, but are not counted. Those with a cleared environment do neither.
 
 Do not share in a program that tells handles apart by their pointers, or that
-creates them through the linker and destroys them through a private handle.
+creates them by an ordinary call and destroys them through *dlsym*(3).
 
 After *fork*(2), a child's destroy of an inherited shared handle succeeds and
 leaves it alive for the parent.

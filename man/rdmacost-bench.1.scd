@@ -59,6 +59,11 @@ The table may change between releases; the JSON does not.
 	Be one worker of a job started by *mpirun*(1) or *srun*(1). A host's ranks
 	are spread over its devices, and rank 0 gives the result.
 
+*-v*, *--verbose*
+	Add a histogram of each phase's latencies. A sweep of several sizes or kinds
+	of memory prints one summary; this adds a table by device for each of its
+	phases. The JSON always has all of it.
+
 *--size* _SIZES_
 	Of a memory region: *64K*, a list such as *4K,2M*, or a range such as
 	*4K..1G*, which doubles. The default is 4K.

@@ -60,6 +60,10 @@ standard output is the command's and results go to standard error or *--write*.
 *--module* _NAME_
 	List only that owner's stacks.
 
+*-v*, *--verbose*
+	Print each listed stack whole. The default is one line for each, with the
+	function that allocated. The JSON always has whole stacks.
+
 *--linger* _N_
 	After _COMMAND_, go on until memory has been steady for _N_ seconds, and for 15
 	times _N_ at most. The default is 1. Raise it for a driver that starts late, as

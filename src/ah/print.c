@@ -42,16 +42,16 @@ static void note_blind_spots(const struct notes *notes, const struct ah_use *use
 		     "Nothing could be counted or shared: no process of the command loaded the preload object and reached rdmacost. That happens to static and set-user-ID programs.");
 	else if (!use->totals.creates && !use->silent_processes)
 		note(notes, "no-verbs-seen",
-		     "No process was seen to load libibverbs. One that is started as another user, on another host or with a cleared environment is out of sight: put rdmacost ah directly in front of it.");
+		     "No process was seen to load libibverbs. One that is started as another user, on another host or with a cleared environment is not counted: put rdmacost ah directly in front of it.");
 	if (use->silent_processes)
 		note(notes, "no-call-seen",
 		     "%" PRIu64
-		     " process%s loaded libibverbs, but no call to create an address handle was seen. Either there was none, or verbs are looked up on a private handle, out of sight.",
+		     " process%s loaded libibverbs, but no call to create an address handle was seen. Either there was none, or the program calls libibverbs through dlopen() and dlsym(), as NCCL does, which a preload object cannot see.",
 		     use->silent_processes, es(use->silent_processes));
 	if (use->totals.indirect)
 		note(notes, "indirect",
 		     "%" PRIu64
-		     " create%s came from inside libibverbs, for a program that uses a private handle or the IBVERBS_1.0 interface. Such handles are never shared, and are left out of the duplicates and the peaks.",
+		     " create%s came from inside libibverbs, for a program that calls it through dlsym() or by the IBVERBS_1.0 interface. Such handles are never shared, and are left out of the duplicates and the peaks.",
 		     use->totals.indirect, plural(use->totals.indirect));
 	if (use->totals.untracked)
 		note(notes, "untracked",

@@ -47,7 +47,7 @@ int bench_print_result(struct bench_args *args)
 	if (output->format == FORMAT_JSON)
 		json_print(output->stream, bench_json(&args->result));
 	else
-		bench_print_table(output->stream, &args->result);
+		bench_print_table(output->stream, &args->result, args->verbose);
 	if (output_commit(output))
 		return STATUS_FAILED;
 	array_for_each(phase, &args->result.phases)

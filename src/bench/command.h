@@ -9,7 +9,7 @@
 struct bench_args {
 	struct bench_result result; /* the plan first, then what came of it */
 	struct strings devices;	    /* as they were named; in the result's arena */
-	bool yes, mpi;
+	bool yes, mpi, verbose;
 	struct output output;
 };
 

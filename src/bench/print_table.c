@@ -64,9 +64,16 @@ static const char *explain_verdict(const struct bench_plan *plan, const struct b
 	}
 }
 
+/* In a sweep, the verb alone does not tell phases apart. */
+static char *phase_name(const struct bench_plan *plan, const struct bench_phase *phase)
+{
+	return plan->region_count > 1 ? bench_phase_title(phase) : xstrdup(phase->name);
+}
+
 static void print_verdict(FILE *out, const struct bench_result *result)
 {
 	const struct bench_phase *phase = bench_worst_phase(result);
+	AUTO_FREE char *title = phase_name(&result->plan, phase);
 
 	print_toned(out, verdicts[phase->verdict].tone, "%s%s", verdicts[phase->verdict].word,
 		    result->plan.model.scan ? " (model)" : "");
@@ -76,7 +83,7 @@ static void print_verdict(FILE *out, const struct bench_result *result)
 	}
 	print_line(out, ": slowest over fastest is %s, %s over %s, in %s.",
 		   format_number("%.2f", phase->spread).text, phase->slowest->device->label,
-		   phase->fastest->device->label, phase->name);
+		   phase->fastest->device->label, title);
 	print_wrapped(out, "", explain_verdict(&result->plan, phase), BENCH_FAIR_SPREAD);
 }
 
@@ -169,7 +176,8 @@ static void print_failures(FILE *out, const struct bench_plan *plan,
 	}
 }
 
-static void print_phase(FILE *out, const struct bench_plan *plan, const struct bench_phase *phase)
+static void print_phase(FILE *out, const struct bench_plan *plan, const struct bench_phase *phase,
+			bool verbose)
 {
 	AUTO_FREE char *title = bench_phase_title(phase), *spread = describe_spread(phase);
 	struct histogram latency;
@@ -187,7 +195,7 @@ static void print_phase(FILE *out, const struct bench_plan *plan, const struct b
 	if (phase->series.count > 1)
 		print_bars(out, phase);
 	bench_phase_latency(phase, &latency);
-	if (latency.count) {
+	if (verbose && latency.count) {
 		fputs("\nCalls by latency, all devices and runs:\n", out);
 		chart_print_histogram(out, &latency);
 	}
@@ -195,16 +203,18 @@ static void print_phase(FILE *out, const struct bench_plan *plan, const struct b
 
 static void print_sweep(FILE *out, const struct bench_result *result)
 {
-	static const char *const headings[] = { "PAGES",     "TOUCHED", "SIZE",	      "REG",
-						"REG S/GIB", "DEREG",	"DEREG S/GIB" };
+	static const char *const headings[] = { "PAGES",     "TOUCHED", "SIZE",	       "REG",
+						"REG S/GIB", "DEREG",	"DEREG S/GIB", "SPREAD" };
+	bool has_spread = result->devices.count > 1;
 	AUTO_TABLE struct libscols_table *table =
-		table_with(out, headings, ARRAY_SIZE(headings), 2);
+		table_with(out, headings, ARRAY_SIZE(headings) - !has_spread, 2);
 	struct histogram latency;
 
 	for (size_t i = 0; i < result->plan.region_count; i++) {
 		const struct bench_region *region = &result->plan.regions[i];
 		struct libscols_line *row = table_row(table, NULL);
 		size_t column = 0;
+		double spread = NAN;
 
 		table_cell(row, column++, "%s", region->huge ? "huge" : "small");
 		table_cell(row, column++, "%s", region->touched ? "yes" : "no");
@@ -218,7 +228,10 @@ static void print_sweep(FILE *out, const struct bench_result *result)
 			table_cell(
 				row, column++, "%s",
 				format_number("%.4g", bench_seconds_per_gib(phase, &latency)).text);
+			spread = fmax(spread, phase->spread);
 		}
+		if (has_spread)
+			table_cell(row, column, "%s", format_number("%.2f", spread).text);
 	}
 	fputs("\nThe mean call, over all devices:\n", out);
 	table_print(table);
@@ -262,21 +275,32 @@ static void print_host(FILE *out, const struct bench_result *result, const struc
 	print_wrapped(out, "Host ", "%s.", text.data);
 }
 
-void bench_print_table(FILE *out, const struct bench_result *result)
+void bench_print_table(FILE *out, const struct bench_result *result, bool verbose)
 {
+	bool sweeps = result->plan.region_count > 1;
+
 	print_verdict(out, result);
 	print_plan(out, result);
-	array_for_each(phase, &result->phases)
-		print_phase(out, &result->plan, phase);
-	if (result->plan.region_count > 1)
+	if (sweeps)
 		print_sweep(out, result);
+	array_for_each(phase, &result->phases)
+		if (!sweeps || verbose || phase->failures.count)
+			print_phase(out, &result->plan, phase, verbose);
 	fputc('\n', out);
 	array_for_each_pointer(host, &result->hosts)
 		print_host(out, result, host);
-	print_wrapped(out, "",
-		      "MEAN is a worker's time for all its calls. Percentiles are of single calls, "
-		      "to within %.1f%%. Intervals are %.0f%%, from the runs.",
-		      100 * HISTOGRAM_PRECISION, 100 * BENCH_CONFIDENCE);
+	if (sweeps && result->devices.count > 1)
+		print_wrapped(
+			out, "",
+			"SPREAD is the slowest device over the fastest, in the worse of the two verbs.");
+	if (sweeps && !verbose)
+		print_line(out, "-v adds a table by device for each size and verb.");
+	else
+		print_wrapped(
+			out, "",
+			"MEAN is a worker's time for all its calls. Percentiles are of single calls, "
+			"to within %.1f%%. Intervals are %.0f%%, from the runs.",
+			100 * HISTOGRAM_PRECISION, 100 * BENCH_CONFIDENCE);
 }
 
 static void put_mean(struct libscols_line *row, size_t column, const struct bench_series *series)

@@ -12,7 +12,7 @@ static bool is_chosen(const struct owner_stack *stack, struct stack_choice choic
 	return !choice.module || streq(stack->module, choice.module);
 }
 
-static void render_modules(FILE *out, const struct owners *owners)
+static void print_modules(FILE *out, const struct owners *owners)
 {
 	AUTO_TABLE struct libscols_table *table = table_new(out);
 
@@ -37,7 +37,7 @@ static void render_modules(FILE *out, const struct owners *owners)
 	table_print(table);
 }
 
-static void render_stack(FILE *out, const struct owner_stack *stack)
+static void print_stack(FILE *out, const struct owner_stack *stack)
 {
 	AUTO_FREE char *frames = xstrdup(stack->frames);
 
@@ -53,18 +53,42 @@ static void render_stack(FILE *out, const struct owner_stack *stack)
 		print_line(out, " %s", frame);
 }
 
+static bool is_allocator(const char *frame)
+{
+	return strstr(frame, "alloc") || strstr(frame, "slab") || strstr(frame, "get_free_page") ||
+	       strstr(frame, "get_zeroed_page");
+}
+
+/* The owner's nearest frame. In the kernel's own stacks, the first above the allocators. */
+static void print_caller(FILE *out, const struct owner_stack *stack)
+{
+	AUTO_FREE char *frames = xstrdup(stack->frames);
+	bool in_module = strstr(frames, " [");
+	const char *caller = " (no stack)";
+
+	for_each_line(frame, frames) {
+		caller = frame;
+		if (in_module ? ends_with(frame, "]") : !is_allocator(frame))
+			break;
+	}
+	print_line(out, "%10s %s", format_bytes(stack->bytes).text, caller);
+}
+
 void render_owners(FILE *out, const struct owners *owners, struct stack_choice choice)
 {
 	uint64_t chosen = 0, rest_bytes = 0;
 
 	if (!owners->modules.count)
 		return;
-	render_modules(out, owners);
+	print_modules(out, owners);
 	array_for_each_pointer(stack, &owners->stacks) {
 		if (!is_chosen(stack, choice))
 			continue;
+		if (choice.brief && choice.top && !chosen)
+			fputs("\nThe largest stacks, by the function that allocated (-v prints them whole):\n",
+			      out);
 		if (chosen++ < choice.top)
-			render_stack(out, stack);
+			(choice.brief ? print_caller : print_stack)(out, stack);
 		else
 			rest_bytes = add_saturating(rest_bytes, stack->bytes);
 	}

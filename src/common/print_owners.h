@@ -9,6 +9,7 @@
 struct stack_choice {
 	uint64_t top;
 	const char *module; /* NULL for any */
+	bool brief;	    /* one line for a stack: its size, and the function that allocated */
 };
 
 /* A table of the modules, then the chosen stacks. */

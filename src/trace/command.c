@@ -36,7 +36,7 @@ static int take_operands(const struct command *command, const char *tracer, char
 
 static int parse_args(const struct command *command, int argc, char **argv, struct trace_args *args)
 {
-	bool for_dma = false, for_alloc = false, lingers = false;
+	bool for_dma = false, for_alloc = false, lingers = false, verbose = false;
 	const struct option_row options[] = {
 		{ "seconds", 0, "N", "stop after N seconds at the latest",
 		  .seconds = &args->seconds },
@@ -50,6 +50,7 @@ static int parse_args(const struct command *command, int argc, char **argv, stru
 		  .number = &args->stacks.top, 0, UINT32_MAX },
 		{ "module", 0, "NAME", "alloc: list the stacks of this module only",
 		  .set = &for_alloc, .text = &args->stacks.module },
+		{ "verbose", 'v', NULL, "alloc: print each stack whole", .set = &verbose },
 		{ "linger", 0, "N", "alloc: after COMMAND, wait for N steady seconds (1)",
 		  .set = &lingers, .seconds = &args->linger_seconds },
 		{ 0 },
@@ -66,12 +67,14 @@ static int parse_args(const struct command *command, int argc, char **argv, stru
 	if (take_operands(command, tracer, argv + optind, argv + (dashes ? dashes + 1 : argc),
 			  args))
 		return STATUS_USAGE;
-	if (args->traces_dma && (for_alloc || lingers))
-		return fail_usage(command, "--top, --module and --linger are for trace alloc");
+	if (args->traces_dma && (for_alloc || verbose || lingers))
+		return fail_usage(command,
+				  "--top, --module, --verbose and --linger are for trace alloc");
 	if (!args->traces_dma && (for_dma || args->callers || args->events))
 		return fail_usage(command, "--device, --callers and --events are for trace dma");
 	if (lingers && !args->command)
 		return fail_usage(command, "--linger needs a command; without one, give --seconds");
+	args->stacks.brief = !verbose;
 	return 0;
 }
 

@@ -30,7 +30,7 @@ static void read_wire(FILE *out, char *text)
 	if (bench_wire_get(text, &result) || bench_wire_finish_result(&result))
 		return;
 	bench_judge(&result);
-	bench_print_table(out, &result);
+	bench_print_table(out, &result, true);
 	json_print(out, bench_json(&result));
 }
 

@@ -19,6 +19,8 @@ table_of() {
 	[[ ${lines[0]} =~ ^'Unfair (model): slowest over fastest is 1.33, vf'[4-7]' over vf'[0-3] ]]
 	contains "$output" "A model in virtual time, not a measurement"
 	contains "$output" "DEVICE WORKERS MEAN CALLS/S P50 P99 P99.9 MAX"
+	lacks "$output" "Calls by latency"
+	run -0 --separate-stderr rdmacost bench mr --model fixed -v
 	contains "$output" "Calls by latency"
 }
 
@@ -46,7 +48,7 @@ table_of() {
 }
 
 @test "charts fall back to ASCII, and fit the page" {
-	LC_ALL=C rdmacost bench mr --model fixed >chart
+	LC_ALL=C rdmacost bench mr --model fixed -v >chart
 	grep -q '####' chart
 	LC_ALL=C run -1 grep -E '[^ -~]|.{81}' chart
 }

@@ -69,6 +69,17 @@ with_mpi() {
 	json_is '.phases[0] | .seconds_per_gib / (.mean_ns * 16384 / 1e9) * 1000 | round' 1000
 }
 
+@test "a sweep gives its summary, and the devices' tables only with -v or after failures" {
+	FAULT=delay run -0 --separate-stderr "${BENCH[@]}" --procs 4 --count 2 --size 4K,8K
+	[[ ${lines[0]} == *', in '*'reg_mr, '[48]'.0 KiB, small pages, touched.' ]]
+	contains "$output" "DEREG S/GIB SPREAD"
+	lacks "$output" DEVICE
+	run -0 --separate-stderr "${BENCH[@]}" --size 4K,8K -v
+	same "$(grep -oE '^(PAGES|DEVICE)' <<<"$output" | xargs)" "PAGES DEVICE DEVICE DEVICE DEVICE"
+	FAULT=fail run -1 "${BENCH[@]}" --size 4K,8K
+	contains "$output" "reg_mr calls on fake2: Cannot allocate memory"
+}
+
 @test "what cannot work is caught before the start" {
 	FAKE_NO_DEVICES=1 run -1 "${BENCH[@]}"
 	contains "$output" "no RDMA device"

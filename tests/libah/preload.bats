@@ -112,7 +112,7 @@ load ah
 	counts_are 50 49 1 0
 }
 
-@test "a private handle is out of sight, and the report says so" {
+@test "verbs found by dlsym() are not seen, and the report says so" {
 	watched 0 "${SHARE[@]}" -- private-handle
 	counts_are 0 0 0 0
 	notes_are no-call-seen

@@ -5,6 +5,7 @@
 
 #include "trace/alloc_frames.h"
 #include "trace/dma_trace.h"
+#include "trace/print_alloc.h"
 
 static const char kallsyms[] = "ffffffff81000100 T alloc_pages\n"
 			       "ffffffff81000000 T _stext\n"
@@ -99,6 +100,30 @@ static void shapes_are_joined_and_nothing_is_lost(void **unused)
 	}
 }
 
+static void a_brief_stack_is_the_function_that_allocated(void **unused)
+{
+	AUTO_ALLOC_TRACE struct alloc_trace trace = { 0 };
+	AUTO_FREE char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	owner_stack_add(owners_stack(&trace.owners,
+				     " alloc_pages\n dma_pool\n nic_alloc [nic]\n probe [nic]\n"),
+			3072, 0);
+	owner_stack_add(owners_stack(&trace.owners,
+				     " alloc_pages\n new_slab\n copy_process\n kernel_clone\n"),
+			2048, 0);
+	owner_stack_add(owners_stack(&trace.owners, ""), 1024, 0);
+	owners_sum(&trace.owners);
+	alloc_trace_print(out, &trace, (struct stack_choice){ .top = 5, .brief = true });
+	fclose(out);
+	assert_non_null(strstr(text, "whole):\n"
+				     "   3.0 KiB  nic_alloc [nic]\n"
+				     "   2.0 KiB  copy_process\n"
+				     "   1.0 KiB  (no stack)\n"));
+	assert_null(strstr(text, "alloc_pages"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +131,7 @@ int main(void)
 		cmocka_unit_test(hidden_addresses_are_an_error),
 		cmocka_unit_test(an_address_belongs_to_the_module_of_its_time),
 		cmocka_unit_test(shapes_are_joined_and_nothing_is_lost),
+		cmocka_unit_test(a_brief_stack_is_the_function_that_allocated),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,8 @@ UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
 	contains "$output" 'a command goes after --'
 	run -2 rdmacost trace dma --seconds soon
 	run -2 rdmacost trace dma --top 3
+	run -2 rdmacost trace dma -v
+	contains "$output" 'are for trace alloc'
 	run -2 rdmacost trace alloc --events
 	run -2 rdmacost trace alloc --
 	run -2 rdmacost trace dma --device no-such-nic

@@ -51,7 +51,7 @@ counts_of() {
 	counts_of local-share "4 2 2 0"
 }
 
-@test "a program with a private handle runs unshared, and the report says so" {
+@test "a program that finds verbs by dlsym() runs unshared, and the report says so" {
 	recorded private
 	json_is '[.creates, .notes[].id]' '[0,"no-call-seen"]' "$RECORDS/private.json"
 	recorded private-from-wc

@@ -7,7 +7,7 @@ record load rdmacost trace alloc --json --top 100 --write /w/load.json -- \
 
 echo 0000:00:0b.0 >$driver/unbind
 set_weightnic page_mib=16 slab_mib=16 vmalloc_mib=64 dma_mib=16
-record bind rdmacost trace alloc --module weightnic --top 4 -- sh -c "echo 0000:00:0b.0 >$driver/bind"
+record bind rdmacost trace alloc -v --module weightnic --top 4 -- sh -c "echo 0000:00:0b.0 >$driver/bind"
 
 echo 0000:00:0b.0 >$driver/unbind
 set_weightnic page_mib=4 slab_mib=4 vmalloc_mib=4 dma_mib=4
