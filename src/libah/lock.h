@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * A lock for sections of some nanoseconds. A mutex pays a second atomic instruction to learn
- * whether to wake a waiter. Here waiters wake themselves, so
- * releasing is a plain store. Unlike a spin lock's they do sleep, and so never starve a holder of
- * lower priority.
+ * whether to wake a waiter, and with one benchmarks/ah misses its target of 1.2 times GLib's speed.
+ * Here waiters wake themselves, so releasing is a plain store. Unlike a spin lock's they do sleep,
+ * and so never starve a holder of lower priority.
  */
 #pragma once
 
