@@ -47,4 +47,8 @@ rdmacost = executable('rdmacost', 'src/main.c', dependencies: core, install: tru
 subdir('src/bench/programs')
 subdir('man')
 subdir('packaging')
+if verbs.found()
+  subdir('tests/libah/stub') # a libibverbs for both the benchmarks and the tests
+endif
+subdir('benchmarks')
 subdir('tests')

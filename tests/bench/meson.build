@@ -2,8 +2,6 @@ unit_tests += {'stats': files('stats.c'), 'fairness': files('fairness.c')}
 fuzzers += {'bench': files('fuzz.c')}
 
 executable('btf-member', 'btf_member.c', dependencies: core)
-executable('bench-harness', '../../benchmarks/bench-harness.c', dependencies: core,
-  build_by_default: false)
 
 # They are preloaded into mpirun and the shell too, which carry no sanitizer.
 foreach name : verbs.found() ? ['fake_verbs', 'faults'] : []

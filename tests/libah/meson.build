@@ -4,8 +4,6 @@ if not verbs.found()
   subdir_done()
 endif
 
-subdir('stub')
-
 scarce = declare_dependency(sources: 'scarce.c',
   link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc')
 on_stub = {'include_directories': includes, 'dependencies': [ah_deps, ah_stub, scarce, cmocka]}
@@ -34,10 +32,3 @@ foreach name : ['hold', 'datagrams']
   shared_module(name + '-module', name + '.c', name_prefix: '', dependencies: verbs, kwargs: plain)
 endforeach
 executable('example', '../../examples/ah-cache.c', dependencies: [ah_public, verbs], kwargs: plain)
-
-glib = dependency('glib-2.0', required: false, include_type: 'system')
-if glib.found()
-  executable('benchmark-ah', '../../benchmarks/ah-cache.c', '../../benchmarks/ah-rivals.c',
-    include_directories: includes, link_with: ah_cache, build_by_default: false,
-    dependencies: [ah_deps, ah_stub, ah_public, glib])
-endif
