@@ -45,7 +45,7 @@ exported() {
 	cd "$BATS_TEST_TMPDIR"
 	cp -r "$SOURCE_DIR/src/libah" .
 	sed -i 's/uint32_t max_age_ms;/uint64_t max_age_ms;/' libah/rdmacost-ah.h
-	sed -i '/int rdmacost_ah_put/s/struct ibv_ah \*libah/long libah/' libah/rdmacost-ah.h libah/library.c
+	sed -i '/int rdmacost_ah_put/s/struct ibv_ah \*ah/long ah/' libah/rdmacost-ah.h libah/library.c
 	sed -i 's/cache->cache, ah, NULL/cache->cache, (void *)ah, NULL/' libah/library.c
 	cc -g -shared -fPIC -I. libah/library.c "$RDMACOST_BUILD/src/libah/libah-cache.a" -o changed.so \
 		-Wl,--version-script=libah/library.map,-soname,librdmacost-ah.so.1
