@@ -42,23 +42,23 @@ static void note_blind_spots(const struct notes *notes, const struct ah_use *use
 		     "Nothing could be counted or shared: no process of the command loaded the preload object and reached rdmacost. That happens to static and set-user-ID programs.");
 	else if (!use->totals.creates && !use->silent_processes)
 		note(notes, "no-verbs-seen",
-		     "No process was seen to load libibverbs. One that is started as another user, on another host or with a cleared environment is out of sight: put rdmacost ah directly in front of it.");
+		     "No process was seen to load libibverbs. One that is started as another user, on another host or with a cleared environment is not counted: put rdmacost ah directly in front of it.");
 	if (use->silent_processes)
 		note(notes, "no-call-seen",
 		     "%" PRIu64
-		     " process%s loaded libibverbs, but no call to create an address handle was seen. Either there was none, or verbs are looked up on a private handle, out of sight.",
+		     " process%s loaded libibverbs, but no call to create an address handle was seen. Either there was none, or the program calls libibverbs through dlopen() and dlsym(), as NCCL does, which a preload object cannot see.",
 		     use->silent_processes, es(use->silent_processes));
 	if (use->totals.indirect)
 		note(notes, "indirect",
 		     "%" PRIu64
-		     " create%s came from inside libibverbs, for a program that uses a private handle or the IBVERBS_1.0 interface. Such handles are never shared, and are left out of the duplicates and the peaks.",
+		     " create%s came from inside libibverbs, for a program that calls it through dlsym() or by the IBVERBS_1.0 interface. Such handles are never shared, and are left out of the duplicates and the peaks.",
 		     use->totals.indirect, plural(use->totals.indirect));
 	if (use->totals.untracked)
 		note(notes, "untracked",
 		     "For want of memory, the duplicates and the peaks leave out %" PRIu64
 		     " handle%s.",
 		     use->totals.untracked, plural(use->totals.untracked));
-	if (use->unseated)
+	if (use->exit_not_seen)
 		note(notes, "exit-not-seen",
 		     "The peaks may be too high: the end of some processes could not be watched, so any handles that they left count as live.");
 	if (use->still_running)
@@ -187,7 +187,7 @@ static void print_note(void *out, const char *id, const char *text)
 	print_wrapped(out, "Note:    ", "%s", text);
 }
 
-void render_ah_table(FILE *out, const struct ah_use *use)
+void ah_use_print(FILE *out, const struct ah_use *use)
 {
 	print_heading(out, use);
 	if (use->device_count) {
