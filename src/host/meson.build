@@ -27,6 +27,7 @@ core_sources += files(
   'host.c',
   'live.c',
   'locate.c',
+  'mounts.c',
   'query/btf.c',
   'query/devlink.c',
   'query/ethtool.c',

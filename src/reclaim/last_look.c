@@ -24,7 +24,7 @@ static void guard_once_more(struct session *session, struct step *step,
 int last_look_unbind(struct session *session, struct step *step, enum parked part,
 		     struct machine **machine, struct error *error)
 {
-	int64_t look_ns = monotonic_ns(), witness_ns;
+	int64_t look_ns = monotonic_ns(), recheck_ns;
 	bool is_first = !*machine;
 	struct function *function;
 	int err;
@@ -35,7 +35,7 @@ int last_look_unbind(struct session *session, struct step *step, enum parked par
 	function = machine_find(*machine, step->name);
 
 	/* From here to the write there is no message, no file written and no search. */
-	witness_ns = monotonic_ns();
+	recheck_ns = monotonic_ns();
 	if (function) {
 		collect_recheck(session->host, *machine, function, is_first);
 		assess_use(*machine, function);
@@ -47,7 +47,7 @@ int last_look_unbind(struct session *session, struct step *step, enum parked par
 
 	if (!err) {
 		step->look_age_ns = fact_known(sysfs_last_write_ns() - look_ns, NULL);
-		step->witness_age_ns = fact_known(sysfs_last_write_ns() - witness_ns, NULL);
+		step->recheck_age_ns = fact_known(sysfs_last_write_ns() - recheck_ns, NULL);
 	}
 	return err;
 }

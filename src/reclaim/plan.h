@@ -50,7 +50,7 @@ struct step {
 	bool refusal_shown; /* with the plan, so the result need not repeat it */
 	bool announced;	    /* a change to it was begun */
 	/* How long before the unbind the last look began, and its last part. */
-	struct fact look_age_ns, witness_age_ns;
+	struct fact look_age_ns, recheck_age_ns;
 	const char *error;
 	struct strings differences, notes;
 };

@@ -6,6 +6,7 @@
 
 #include "base/paste.h"
 #include "base/text.h"
+#include "host/mounts.h"
 #include "host/redact/redact.h"
 
 typedef void line_filter(struct masks *masks, char *line, struct buffer *out);
@@ -51,21 +52,14 @@ static void keep_first_word(struct masks *masks, char *line, struct buffer *out)
 /* Only that a mount runs over RDMA matters. Its options hold addresses and user names. */
 static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
 {
-	const char *source = next_word(&line), *point = next_word(&line), *type = next_word(&line);
-	char *options = next_word(&line);
-	const char *option;
-	bool is_o2ib = options && strstr(source, "@o2ib");
-	bool may_use_rdma = is_o2ib || (options && is_one_of(type, "lustre beegfs"));
+	struct rdma_mount mount;
 
-	do
-		option = strsep(&options, ",");
-	while (option && !is_one_of(option, "rdma proto=rdma proto=rdma6 trans=rdma"));
-	if (!option && !may_use_rdma)
+	if (!rdma_mount_parse(line, &mount))
 		return;
-	mask_word(masks, MASK_SERVER, source, out);
-	buffer_puts(out, is_o2ib ? "@o2ib " : " ");
-	mask_word(masks, MASK_MOUNT, point, out);
-	buffer_printf(out, " %s %s 0 0", type, option ?: "-");
+	mask_word(masks, MASK_SERVER, mount.source, out);
+	buffer_puts(out, mount.is_o2ib ? "@o2ib " : " ");
+	mask_word(masks, MASK_MOUNT, mount.point, out);
+	buffer_printf(out, " %s %s 0 0", mount.type, mount.option ?: "-");
 }
 
 static const struct rule {

@@ -1,32 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Mounts, NVMe controllers and SRP targets that run over RDMA. */
 #include "base/text.h"
+#include "host/mounts.h"
 #include "machine/collect/collector.h"
-
-static bool has_rdma_option(char *options)
-{
-	for (const char *option; (option = strsep(&options, ","));)
-		if (is_one_of(option, "rdma proto=rdma proto=rdma6 trans=rdma"))
-			return true;
-	return false;
-}
 
 static void read_mounts(struct collector *collector)
 {
 	AUTO_FREE char *mounts = NULL;
+	struct rdma_mount mount;
 
 	collector_read(collector, &mounts, "/proc/mounts");
-	for_each_line(line, mounts) {
-		const char *source = next_word(&line), *point = next_word(&line);
-		const char *type = next_word(&line);
-		char *options = next_word(&line);
-
-		/* NFS and BeeGFS drop an idle connection, and make it again at the next access. */
-		if (options && (has_rdma_option(options) || strstr(source, "@o2ib") ||
-				is_one_of(type, "lustre beegfs")))
+	/* NFS and BeeGFS drop an idle connection, and make it again at the next access. */
+	for_each_line(line, mounts)
+		if (rdma_mount_parse(line, &mount))
 			array_push(collector->arena, &collector->machine->storage_clients)->text =
-				arena_printf(collector->arena, "the %s mount %s", type, point);
-	}
+				arena_printf(collector->arena, "the %s mount %s", mount.type,
+					     mount.point);
 }
 
 static void read_nvme_controllers(struct collector *collector)

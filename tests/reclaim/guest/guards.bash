@@ -68,13 +68,17 @@ answer_after() {
 		wait_for grep -qF '[y/N]' /tmp/asked
 		"${@:2}"
 		echo "$1"
-	} | NO_COLOR=1 SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 $F0" /tmp/asked
+	} | NO_COLOR=1 SHELL=/bin/sh script -qfec "rdmacost reclaim --window 0.1 ${ASKED-$F0}" /tmp/asked
 }
 attempt declined answer_after n true
 attempt changed answer_after y ip address add 192.0.2.1/24 dev wn0
 ip address flush dev wn0
 attempt accepted answer_after y true
 attempt accepted-restore rdmacost restore --all
+ip address add 192.0.2.1/24 dev wn0
+ASKED='--allow admin-down,had-link' attempt mixed answer_after y true
+rdmacost restore --all >/dev/null
+ip address flush dev wn0
 
 echo 1 >/sys/class/net/wn0/carrier
 ip address add 192.0.2.1/24 dev wn0

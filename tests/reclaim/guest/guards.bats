@@ -77,6 +77,12 @@ setup_file() {
 	unchanged declined
 }
 
+@test "beside a refused function the question names the other, and the refusal is told once" {
+	recorded mixed
+	contains "$output" "Park $F1? [y/N]"
+	same "$(grep -c 'refused \[address\]' <<<"$output")" 1
+}
+
 @test "the guards run again after the question" {
 	recorded changed 3
 	contains "$output" 'refused [address]'
