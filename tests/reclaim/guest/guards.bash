@@ -75,10 +75,8 @@ attempt changed answer_after y ip address add 192.0.2.1/24 dev wn0
 ip address flush dev wn0
 attempt accepted answer_after y true
 attempt accepted-restore rdmacost restore --all
-ip address add 192.0.2.1/24 dev wn0
-ASKED='--allow admin-down,had-link' attempt mixed answer_after y true
+ASKED='--allow had-link' attempt mixed answer_after y true
 rdmacost restore --all >/dev/null
-ip address flush dev wn0
 
 echo 1 >/sys/class/net/wn0/carrier
 ip address add 192.0.2.1/24 dev wn0

@@ -79,8 +79,8 @@ setup_file() {
 
 @test "beside a refused function the question names the other, and the refusal is told once" {
 	recorded mixed
-	contains "$output" "Park $F1? [y/N]"
-	same "$(grep -c 'refused \[address\]' <<<"$output")" 1
+	contains "$output" "Park $F0? [y/N]"
+	same "$(grep -c 'refused \[port-active\]' <<<"$output")" 1
 }
 
 @test "the guards run again after the question" {
