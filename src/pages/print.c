@@ -128,6 +128,6 @@ struct json_object *dump_json(const struct dump *dump, struct stack_choice choic
 	json_put_owners(document, &dump->owners, choice);
 	if (dump->counts_missing)
 		json_put(document, "total_bytes", NULL);
-	return document;
 	arena_release(&notes.arena);
+	return document;
 }
