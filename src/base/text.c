@@ -2,6 +2,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <iconv.h>
+#include <langinfo.h>
 
 #include "base/buffer.h"
 
@@ -75,12 +77,17 @@ char *next_word(char **cursor)
 	return *word ? word : NULL;
 }
 
+/* Of a character beyond ASCII. */
 static bool is_harmless(uint32_t point)
 {
 	static const uint32_t barred[][2] = {
-		{ 0, 0x1f },	    { 0x7f, 0x9f },	      { 0x61c, 0x61c },
-		{ 0x200e, 0x200f }, { 0x2028, 0x202e },	      { 0x2066, 0x2069 },
-		{ 0xd800, 0xdfff }, { 0x110000, UINT32_MAX },
+		{ 0, 0x9f },
+		{ 0x61c, 0x61c },
+		{ 0x200e, 0x200f },
+		{ 0x2028, 0x202e },
+		{ 0x2066, 0x2069 },
+		{ 0xd800, 0xdfff },
+		{ 0x110000, UINT32_MAX },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(barred); i++)
@@ -89,41 +96,51 @@ static bool is_harmless(uint32_t point)
 	return true;
 }
 
-/* The length of the character at `text`, or 0 if it must be escaped. */
-static size_t harmless_length(const unsigned char *text)
+/*
+ * The length of the character at `text`, or 0 if it must be escaped. Unlike mbrtowc(), iconv needs
+ * no locale, and libc has this conversion built in.
+ */
+static size_t harmless_length(const char *text, bool ascii_only)
 {
-	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t length = (size_t)__builtin_clz(~((uint32_t)*text << 24));
-	uint32_t point;
+	static _Thread_local iconv_t decoder;
+	wchar_t point = 0;
+	char *in = (char *)text, *out = (char *)&point;
+	size_t in_left, out_left = sizeof(point);
 
-	if (!length)
-		return is_harmless(*text);
-	if (length == 1 || length > 4)
-		return 0;
-	point = *text & (0x7f >> length);
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		point = point << 6 | (text[i] & 0x3f);
+	if (isascii(*text) || ascii_only)
+		return *text >= ' ' && *text <= '~';
+	decoder = decoder ?: iconv_open("WCHAR_T", "UTF-8");
+	in_left = strnlen(text, 4);
+	if (decoder != (iconv_t)-1)
+		iconv(decoder, &in, &in_left, &out, &out_left);
+	return is_harmless((uint32_t)point) ? (size_t)(in - text) : 0;
+}
+
+static char *escape(const char *text, bool ascii_only)
+{
+	struct buffer safe = { 0 };
+
+	while (*text) {
+		size_t run = 0, length;
+
+		while ((length = harmless_length(text + run, ascii_only)))
+			run += length;
+		buffer_append(&safe, text, run);
+		text += run;
+		if (*text)
+			buffer_printf(&safe, "\\x%02x", (unsigned char)*text++);
 	}
-	return point >= smallest[length] && is_harmless(point) ? length : 0;
+	return buffer_take(&safe);
 }
 
 char *text_printable(const char *text)
 {
-	struct buffer safe = { 0 };
+	return escape(text, false);
+}
 
-	for (const unsigned char *at = (const unsigned char *)text; *at;) {
-		size_t run = 0, length;
-
-		while ((length = harmless_length(at + run)))
-			run += length;
-		buffer_append(&safe, at, run);
-		at += run;
-		if (*at)
-			buffer_printf(&safe, "\\x%02x", *at++);
-	}
-	return buffer_take(&safe);
+char *text_printable_in_locale(const char *text)
+{
+	return escape(text, !streq(nl_langinfo(CODESET), "UTF-8"));
 }
 
 char *text_shell_word(const char *text)

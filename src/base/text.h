@@ -30,6 +30,8 @@ char *next_word(char **cursor);
  * that reorder text become \xNN.
  */
 NEVER_NULL char *text_printable(const char *text);
+/* The same, but only ASCII unless the locale is a UTF-8 one. */
+NEVER_NULL char *text_printable_in_locale(const char *text);
 /* One word for a POSIX shell, quoted only if it needs to be. */
 NEVER_NULL char *text_shell_word(const char *text);
 /* For qsort() over strings: mlx5_2 comes before mlx5_10. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "common/table.h"
 
-#include "base/buffer.h"
+#include <sys/ioctl.h>
+
 #include "base/text.h"
 
 #define RESET "\033[0m"
@@ -47,16 +48,25 @@ void print_line(FILE *out, const char *format, ...)
 	fprintf(out, "%s\n", text);
 }
 
+/* A narrower terminal would break the lines itself, inside words. */
+static size_t page_width(FILE *out)
+{
+	struct winsize window = { 0 };
+
+	ioctl(fileno(out), TIOCGWINSZ, &window);
+	return window.ws_col && window.ws_col < PAGE_WIDTH ? window.ws_col : PAGE_WIDTH;
+}
+
 void print_wrapped(FILE *out, const char *lead, const char *format, ...)
 {
 	AUTO_FREE char *text = printable(FORMAT_ARGUMENTS(format));
 	AUTO_FREE char *safe_lead = text_printable(lead);
-	size_t indent = strlen(safe_lead), column = indent;
+	size_t indent = strlen(safe_lead), column = indent, width = page_width(out);
 	char *rest = text;
 
 	fputs(safe_lead, out);
 	for (const char *word; (word = next_word(&rest));) {
-		if (column > indent && column + 1 + strlen(word) > PAGE_WIDTH) {
+		if (column > indent && column + 1 + strlen(word) > width) {
 			fprintf(out, "\n%*s", (int)indent, "");
 			column = indent;
 		}
@@ -68,7 +78,7 @@ void print_wrapped(FILE *out, const char *lead, const char *format, ...)
 void print_command(FILE *out, const char *indent, const char *command)
 {
 	AUTO_FREE char *text = text_printable(command);
-	size_t column = (size_t)fprintf(out, "%s", indent);
+	size_t column = (size_t)fprintf(out, "%s", indent), width = page_width(out);
 	char *rest = text;
 
 	/* A break inside quotes would change the command. */
@@ -77,8 +87,7 @@ void print_command(FILE *out, const char *indent, const char *command)
 		return;
 	}
 	for (const char *word, *space = ""; (word = next_word(&rest)); space = " ") {
-		if (*space &&
-		    column + 1 + strlen(word) + (*rest ? strlen(" \\") : 0) > PAGE_WIDTH) {
+		if (*space && column + 1 + strlen(word) + (*rest ? strlen(" \\") : 0) > width) {
 			fputs(" \\\n", out);
 			column = (size_t)fprintf(out, "%s ", indent);
 		}
@@ -100,21 +109,9 @@ struct libscols_table *table_new(FILE *out)
 }
 
 /* libsmartcols can loop for ever on text that the locale cannot decode, such as UTF-8 in "C". */
-static char *decodable(char *taken)
-{
-	AUTO_FREE char *text = taken;
-	struct buffer escaped = { 0 };
-
-	if (mbstowcs(NULL, text, 0) != (size_t)-1)
-		return TAKE(text);
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-		buffer_printf(&escaped, *at < 0x80 ? "%c" : "\\x%02x", *at);
-	return buffer_take(&escaped);
-}
-
 void table_column(struct libscols_table *table, const char *heading, int flags)
 {
-	AUTO_FREE char *safe = decodable(text_printable(heading));
+	AUTO_FREE char *safe = text_printable_in_locale(heading);
 
 	must_exist(scols_table_new_column(table, safe, 0, flags));
 	if (flags & SCOLS_FL_TREE)
@@ -128,9 +125,10 @@ struct libscols_line *table_row(struct libscols_table *table, struct libscols_li
 
 void table_cell(struct libscols_line *row, size_t column, const char *format, ...)
 {
-	AUTO_FREE char *text = decodable(printable(FORMAT_ARGUMENTS(format)));
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(format);
+	AUTO_FREE char *safe = text_printable_in_locale(text);
 
-	scols_line_set_data(row, column, text);
+	scols_line_set_data(row, column, safe);
 }
 
 void table_tone(struct libscols_line *row, size_t column, enum tone tone)
