@@ -1,4 +1,4 @@
 unit_tests += {'pages': files('properties.c')}
 fuzzers += {'pages': files('fuzz-pages.c')}
 
-executable('make-dump', 'make-dump.c', dependencies: [core, cmocka])
+executable('make-dump', 'make-dump.c')
