@@ -8,6 +8,12 @@ FUNCTION=sys/devices/pci0000:01/0000:01:00.0
 
 setup_file() {
 	two_ports "$BATS_FILE_TMPDIR/clean"
+	# For the last test: its 15 s pass while the others run.
+	cd "$BATS_FILE_TMPDIR" && mkfifo silent
+	(
+		exec 3>&-
+		timeout 120 rdmacost --from silent || echo "status $?"
+	) >silent.out 2>&1 &
 }
 
 setup() {
@@ -125,11 +131,6 @@ repeat() {
 	json_is '[.not_read[].reason]' '["File too large","not a regular file"]'
 }
 
-@test "a pipe that never delivers is given up" {
-	mkfifo silent
-	refused silent 'gave up after 15 s'
-}
-
 @test "no link leads outside, be it absolute, relative or on the way" {
 	mkdir outside
 	echo 31337 | tee outside/mtu outside/fw_pages_total >outside/numa_node
@@ -242,4 +243,10 @@ declare -gA COSTS=(
 			($path | test("(^|\\.)(not_read|" + $case.costs + ")(\\.|$)") | not)) |
 		"\($case.file) changed \($path)"' reports >spread
 	same "$(sort -u spread)" ""
+}
+
+@test "a pipe that never delivers is given up" {
+	cd "$BATS_FILE_TMPDIR"
+	until grep -q '^status' silent.out || ((SECONDS > 120)); do sleep 0.2; done
+	same "$(<silent.out)" $'rdmacost: silent: gave up after 15 s without data\nstatus 2'
 }
