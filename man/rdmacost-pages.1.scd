@@ -15,10 +15,11 @@ The owner of an allocation is the module nearest the allocator on its stack,
 *kernel* if there is none, and *unknown* if the dump has no stack for it.
 
 _FILE_ holds page_owner records, the output of page_owner_sort, show_stacks,
-/proc/allocinfo or /proc/vmallocinfo. The format is detected. It may be gzip or
-zstd, and *-* is standard input. Quote marks, indents, CRLF, wrapped lines and
-sizes such as 896M are understood. Other lines are skipped and counted, and a
-cut last record is reported. After a second, progress shows on standard error.
+/proc/allocinfo or /proc/vmallocinfo. The format is detected. It may be
+compressed or in a tar or zip archive, and *-* is standard input. Quote marks,
+indents, CRLF, UTF-16, wrapped lines and sizes such as 896M are understood. Other
+lines are skipped and counted, and a cut last record is reported. After a second,
+progress shows on standard error.
 
 In vmallocinfo, coherent DMA memory names only the kernel's DMA layer, so its owner
 is *kernel*. A note says how much that is, and which commands name the driver.

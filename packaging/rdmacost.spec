@@ -16,7 +16,6 @@ BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libibverbs)
 BuildRequires:  pkgconfig(libmnl)
 BuildRequires:  pkgconfig(libxxhash)
-BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(smartcols)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  scdoc

@@ -3,16 +3,29 @@
 
 #include <string.h>
 
-void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
+char *buffer_reserve(struct buffer *buffer, size_t size)
 {
 	if (!buffer->data || buffer->size + size >= buffer->capacity) {
 		buffer->capacity = 2 * buffer->size + size + 64;
 		buffer->data = xreallocarray(buffer->data, buffer->capacity, 1);
+		buffer->data[buffer->size] = '\0';
 	}
-	if (size)
-		memcpy(buffer->data + buffer->size, bytes, size);
+	return buffer->data + buffer->size;
+}
+
+void buffer_commit(struct buffer *buffer, size_t size)
+{
 	buffer->size += size;
 	buffer->data[buffer->size] = '\0';
+}
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
+{
+	char *room = buffer_reserve(buffer, size);
+
+	if (size)
+		memcpy(room, bytes, size);
+	buffer_commit(buffer, size);
 }
 
 void buffer_puts(struct buffer *buffer, const char *text)

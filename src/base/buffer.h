@@ -11,6 +11,9 @@ struct buffer {
 };
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+/* Room for `size` more bytes, to be filled in place. buffer_commit() adds as many as were. */
+char *buffer_reserve(struct buffer *buffer, size_t size);
+void buffer_commit(struct buffer *buffer, size_t size);
 void buffer_puts(struct buffer *buffer, const char *text);
 PRINTF_LIKE(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 /* Puts `separator` before the text, unless the buffer is empty. */

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 
 #include "base/units.h"
 
@@ -43,8 +42,7 @@ int write_all(int fd, const void *bytes, size_t size)
 
 int file_read(const char *path, size_t limit, struct buffer *contents, struct error *error)
 {
-	AUTO_CLOSE int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) :
-						fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	int err = fd < 0 ? -errno : read_all(fd, limit, contents);
 
 	if (err == -EFBIG)

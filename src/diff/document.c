@@ -2,7 +2,6 @@
 /* Saved JSON, as people keep and paste it. */
 #include <errno.h>
 
-#include "base/paste.h"
 #include "base/text.h"
 #include "common/json.h"
 #include "diff/fleet.h"
@@ -13,25 +12,15 @@ enum {
 
 DEFINE_CLEANUP(struct json_tokener *, json_tokener_free)
 
-/* No JSON string spans lines, so quote marks at the start of one are never part of a value. */
-static void unquote_lines(struct buffer *text)
-{
-	struct buffer bare = { 0 };
-
-	for_each_line(line, buffer_text(text))
-		buffer_printf(&bare, "%s\n", paste_unquote(line));
-	buffer_release(text);
-	*text = bare;
-}
-
+/* The first that starts a line, indented or not. */
 static const char *find_opening_brace(const char *text)
 {
-	const char *start = text + strspn(text, " \t\n");
-
-	if (*start == '{')
-		return start;
-	start = strstr(start, "\n{");
-	return start ? start + 1 : NULL;
+	for (; text; text = strchr(text, '\n')) {
+		text += strspn(text, " \t\n");
+		if (*text == '{')
+			return text;
+	}
+	return NULL;
 }
 
 static size_t line_number(const char *text, const char *at)
@@ -100,15 +89,9 @@ int document_parse(struct buffer *text, struct json_object **document, struct er
 		return error_set(error, -EILSEQ, "neither JSON nor a snapshot: it has a NUL byte");
 	if (!*first)
 		return error_set(error, -EINVAL, "the file is empty");
-	if (*first == '[')
-		first += 1 + strspn(first + 1, " \t\n");
-	else if (*first == '{')
-		first = NULL;
-	if (first && *first == '{')
+	if (*first == '[' && first[1 + strspn(first + 1, " \t\n")] == '{')
 		return error_set(error, -EINVAL,
 				 "a list of documents: give each a file of its own");
-	if (first)
-		unquote_lines(text);
 	err = parse_object(text->data, document, error) ?: check_header(*document, error);
 	if (err)
 		json_object_put(TAKE(*document));

@@ -9,7 +9,7 @@
 #include "diff/model.h"
 
 /*
- * Parses a saved document of any kind, whose text has been through paste_normalize(). A prompt or
+ * Parses a saved document of any kind, whose text came through base/input.h. A prompt or
  * mail around it is skipped. The error names the cause, but not the file.
  */
 int document_parse(struct buffer *text, struct json_object **document, struct error *error);

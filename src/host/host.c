@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
+#include "base/input.h"
 #include "base/parse.h"
-#include "base/paste.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "host/backend.h"
@@ -71,7 +71,7 @@ static int fetch_text(struct host *host, const char *path, char **text)
 
 	/* What the kernel wrote is taken as it is. Only what people have handled is tidied. */
 	if (!err && !host->live && !host_is_complete(host))
-		err = paste_normalize(&answer);
+		err = input_decode(&answer);
 	if (err)
 		return err;
 	/* tar pads a sysfs file with NULs to the size that it claimed to have. */

@@ -26,7 +26,13 @@ typedef int host_query_fn(const char *argument, struct buffer *out);
 struct host *host_open_live(host_query_fn *driver_tables);
 /* "-" is standard input. The error names the file and the cause. */
 int host_open_capture(const char *path, struct host **host, struct error *error);
-/* The same for the contents of a file, which it takes. `name` is for messages. */
+/*
+ * The same, but a file that is no capture leaves `*host` NULL and its text in `text`, cut off
+ * beyond the limit for a snapshot. A pipe is waited for.
+ */
+int host_open_capture_or_text(const char *path, struct host **host, struct buffer *text,
+			      struct error *error);
+/* A snapshot from its text, which it takes. `name` is for messages. */
 int host_open_snapshot(const char *name, struct buffer *text, struct host **host,
 		       struct error *error);
 int host_open_example(const char *name, struct host **host, struct error *error);

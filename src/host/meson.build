@@ -1,9 +1,4 @@
-core_deps += [
-  dependency('libmnl'),
-  # For its headers alone: it is loaded when an archive is met.
-  dependency('libarchive').partial_dependency(compile_args: true, includes: true),
-  cc.find_library('dl', required: false),
-]
+core_deps += dependency('libmnl')
 
 examples = configuration_data()
 foreach name : ['spark', 'edge-box']

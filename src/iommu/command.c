@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/input.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "common/source.h"
@@ -78,11 +79,9 @@ static int read_log(struct args *args, struct iommu_state *state)
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error error;
 
-	if (file_read(args->log, IOMMU_LOG_LIMIT, &text, &error))
-		return fail(STATUS_USAGE, "%s", error.text);
-	if (iommu_parse_log(&text, &args->arena, state, &error))
-		return fail(STATUS_USAGE, "%s: %s",
-			    streq(args->log, "-") ? "standard input" : args->log, error.text);
+	if (input_read_path(args->log, IOMMU_LOG_LIMIT, &text, &error) ||
+	    iommu_parse_log(&text, &args->arena, state, &error))
+		return fail(STATUS_USAGE, "%s: %s", input_name(args->log), error.text);
 	return 0;
 }
 

@@ -5,7 +5,6 @@
 #include <errno.h>
 
 #include "base/parse.h"
-#include "base/paste.h"
 #include "base/text.h"
 #include "machine/iommu/decode.h"
 
@@ -240,8 +239,8 @@ static int read_messages(struct log_reader *reader, const char *line, const char
 	return 0;
 }
 
-/* Takes the quote marks off each line, in place, and keeps the number of lines. */
-static void unquote_lines(struct buffer *text)
+/* Trims each line in place, so that a wrapped message fits the window. */
+static void trim_lines(struct buffer *text)
 {
 	size_t kept = 0;
 
@@ -250,7 +249,7 @@ static void unquote_lines(struct buffer *text)
 		if (!text->data[i])
 			text->data[i] = ' ';
 	for (char *rest = buffer_text(text), *line; (line = strsep(&rest, "\n"));) {
-		const char *bare = paste_unquote(line);
+		const char *bare = trim(line);
 		size_t size = strlen(bare);
 
 		memmove(text->data + kept, bare, size);
@@ -267,12 +266,7 @@ int iommu_parse_log(struct buffer *text, struct arena *arena, struct iommu_state
 	struct log_reader reader = { .arena = arena, .state = state, .error = error };
 	int err = 0;
 
-	if (paste_compression(text))
-		return error_set(error, -EINVAL, "it is compressed with %s: unpack it first",
-				 paste_compression(text));
-	if (paste_normalize(text))
-		return error_set(error, -EINVAL, "it starts as UTF-16, but is not");
-	unquote_lines(text);
+	trim_lines(text);
 	for (char *line = buffer_text(text), *end; !err && *line; line = end) {
 		end = strchrnul(line, '\n');
 		reader.line_number++;

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "base/input.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -31,7 +32,7 @@ static void show_progress(struct dump_progress *progress, uint64_t file_bytes, u
 
 static int read_dump(const char *path, struct dump *dump)
 {
-	const char *name = streq(path, "-") ? "standard input" : path;
+	const char *name = input_name(path);
 	struct dump_meter meter = { { show_progress }, meter_start() };
 	struct error error;
 	AUTO_CLOSE int fd = dump_open(path, &error);

@@ -32,6 +32,7 @@ struct dump {
 		CUT_LEFT_OUT, /* it has no size */
 	} cut;
 	bool compression_cut;
+	size_t files; /* of an archive */
 
 	/* show_stacks_handles names stacks and show_handles counts their pages. */
 	bool counts_missing, stacks_missing;

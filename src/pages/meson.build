@@ -1,4 +1,3 @@
-core_deps += [dependency('zlib', static: portable), dependency('libzstd', static: portable)]
 core_sources += files(
   'allocinfo.c',
   'command.c',
@@ -8,6 +7,5 @@ core_sources += files(
   'print.c',
   'read.c',
   'show_stacks.c',
-  'stream.c',
   'vmallocinfo.c',
 )

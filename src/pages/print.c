@@ -33,6 +33,8 @@ static void note_damage(struct notes *notes, const struct dump *dump)
 	if (dump->compression_cut)
 		note(notes,
 		     "The compressed data is cut short, so this is only the start of the dump.");
+	if (dump->files > 1)
+		note(notes, "The archive's %zu files are added up as one dump.", dump->files);
 	if (dump->cut == CUT_COUNTED)
 		note(notes, "The last record looks cut short. It is counted as far as it goes.");
 	if (dump->cut == CUT_LEFT_OUT)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "../memory_file.h"
 #include "../unit.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "base/parse.h"
-#include "base/paste.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -139,8 +139,7 @@ static void check_paste(const char *bytes, size_t size)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	buffer_append(&text, bytes, size);
-	assert_int_equal(paste_normalize(&text), 0);
+	assert_int_equal(read_as_input(bytes, size, &text), 0);
 	assert_string_equal(text.data, "a b\nc\n");
 }
 
@@ -153,7 +152,32 @@ static void pasted_text_reads_like_clean_text(void **state)
 	CHECK_PASTE("\357\273\277a\302\240b\nc\n");
 	CHECK_PASTE("\377\376a\0 \0b\0\r\0\n\0c\0\n\0");
 	CHECK_PASTE("\376\377\0a\0 \0b\0\n\0c\0\n");
-	assert_string_equal(paste_unquote((char[]){ " > >\ta > b \t" }), "a > b");
+	CHECK_PASTE("> >\ta b\n>\033[1;31mc\033[m\033[K\n");
+}
+
+/* Each byte of the sample in turn is the first of the second block. */
+static void a_block_may_end_anywhere(void **state)
+{
+	static const char plain[] = "\n> >  a\302\240>b\r\n\357\273\277\033[1mc\360\237\230\200\r";
+	static const char wide[] = "\n\0>\0a\0\240\0>\0b\0\r\0\n\0c\0\x3d\xd8\0\xde\r\0";
+
+	for (size_t before = 64 * KIB - sizeof(plain); before <= 64 * KIB; before++) {
+		AUTO_FREE char *bytes = xcalloc(2, 64 * KIB);
+		AUTO_BUFFER struct buffer text = { 0 };
+
+		memset(bytes, 'x', before);
+		memcpy(bytes + before, plain, sizeof(plain));
+		assert_int_equal(read_as_input(bytes, before + sizeof(plain) - 1, &text), 0);
+		assert_string_equal(text.data + before, "\na >b\nc\360\237\230\200\n");
+		if (before % 2)
+			continue;
+		bytes[0] = '\377';
+		bytes[1] = '\376';
+		memcpy(bytes + before, wide, sizeof(wide));
+		buffer_truncate(&text, 0);
+		assert_int_equal(read_as_input(bytes, before + sizeof(wide) - 1, &text), 0);
+		assert_string_equal(strchr(text.data, '\n'), "\na >b\nc\360\237\230\200\n");
+	}
 }
 
 static void shell_words_are_quoted_when_needed(void **state)
@@ -200,6 +224,7 @@ int main(void)
 		cmocka_unit_test(printable_text_is_utf8_without_controls),
 		cmocka_unit_test(records_carry_any_value),
 		cmocka_unit_test(pasted_text_reads_like_clean_text),
+		cmocka_unit_test(a_block_may_end_anywhere),
 		cmocka_unit_test(shell_words_are_quoted_when_needed),
 		cmocka_unit_test(maps_and_arrays_keep_what_was_put),
 	};

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Saved reports, with a form feed between two, through all of `diff`. */
-#include "base/paste.h"
+#include "../memory_file.h"
 #include "common/json.h"
 #include "diff/fleet.h"
 #include "diff/print.h"
@@ -13,8 +13,7 @@ static void add(struct fleet *fleet, const uint8_t *data, size_t size)
 	AUTO_JSON struct json_object *document = NULL;
 	struct error error;
 
-	buffer_append(&text, data, size);
-	if (!paste_normalize(&text) && !document_parse(&text, &document, &error))
+	if (!read_as_input(data, size, &text) && !document_parse(&text, &document, &error))
 		fleet_add_report(fleet, "fuzz", document, &error);
 }
 

@@ -2,6 +2,7 @@
 /* Properties of the snapshot format and of redaction, over seeded random recordings. */
 #include <errno.h>
 
+#include "../memory_file.h"
 #include "../unit.h"
 #include "base/record.h"
 #include "base/text.h"
@@ -121,8 +122,10 @@ static void any_recording_comes_back_from_a_quoted_mail(void **state)
 		for_each_line(line, text.data)
 			buffer_printf(&mail, "> > %s \r\n", line);
 		buffer_puts(&mail, "Thanks");
-		assert_true(snapshot_starts_in(&mail));
-		assert_reads_as(&mail, recording);
+		buffer_truncate(&text, 0);
+		assert_int_equal(read_as_input(mail.data, mail.size, &text), 0);
+		assert_true(snapshot_starts_in(&text));
+		assert_reads_as(&text, recording);
 	}
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "../memory_file.h"
 #include "iommu/log.h"
 #include "iommu/print.h"
 
@@ -10,8 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct iommu_state state = { 0 };
 
-	buffer_append(&text, data, size);
-	if (!iommu_parse_log(&text, &arena, &state, NULL)) {
+	if (!read_as_input(data, size, &text) && !iommu_parse_log(&text, &arena, &state, NULL)) {
 		AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 
 		render_iommu(out, &state);

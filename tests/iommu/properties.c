@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "../memory_file.h"
 #include "../unit.h"
 
 #include <errno.h>
@@ -80,13 +81,15 @@ static void boot_lines_survive_any_quoting_and_wrapping(void **unused)
 			"arm-smmu-v3 x: ias 48-bit, oas 48-bit (features 0x%08" PRIx32 ")",
 			(uint32_t)a);
 		CLEANUP(arena_release) struct arena arena = { 0 };
+		AUTO_BUFFER struct buffer sent = { 0 };
 		AUTO_BUFFER struct buffer text = { 0 };
 		struct iommu_state state = { 0 };
 
-		mail(&text, intel, &seed);
-		mail(&text, amd, &seed);
-		mail(&text, arm, &seed);
-		mail(&text, intel, &seed);
+		mail(&sent, intel, &seed);
+		mail(&sent, amd, &seed);
+		mail(&sent, arm, &seed);
+		mail(&sent, intel, &seed);
+		assert_int_equal(read_as_input(sent.data, sent.size, &text), 0);
 		assert_int_equal(iommu_parse_log(&text, &arena, &state, NULL), 0);
 		assert_int_equal(state.units.count, 3);
 		assert_int_equal(state.units.items[0]->registers[INTEL_CAP].value, a);

@@ -185,6 +185,19 @@ reads_alike() {
 	done
 }
 
+@test "a small gzip file that is cut gives what there is" {
+	run -0 pages <(gzip <"$DUMPS/page_owner.txt" | head -c -60)
+	json_is '[.cut, .records]' '[true,4]'
+}
+
+@test "the files of an archive are one dump, and a note says so" {
+	head -c -1 "$DUMPS/allocinfo.txt" | tee one >two
+	tar -cf both.tar one two
+	run -0 pages both.tar
+	json_is '[.total_bytes, .skipped_lines]' "[$((2 * 599326720)),0]"
+	contains "$output" "The archive's 2 files are added up"
+}
+
 @test "a generated dump adds up as awk says, with LF or CRLF" {
 	"$RDMACOST_BUILD/tests/pages/make-dump" 20000 300 >dump
 	run -0 pages dump
@@ -208,8 +221,6 @@ reads_alike() {
 	contains "$output" 'Is a directory'
 	run -2 pages missing
 	contains "$output" 'missing: cannot open it: No such file'
-	run -2 pages <(xz <"$DUMPS/allocinfo.txt")
-	contains "$output" xzcat
 	run -2 pages - <<<'nr_base_pages: 18446744073709551615'
 	contains "$output" 'over 8 EiB'
 	run -2 pages --page-size 5000 "$DUMPS/allocinfo.txt"

@@ -149,12 +149,3 @@ parked() {
 		same "$(grep --color=always -i -e $word -e '$' "$log" | rdmacost iommu --json --log -)" "$(rdmacost iommu --json --log "$log")"
 	done
 }
-
-@test "a compressed log or result is called that" {
-	gzip <"$SOURCE_DIR/tests/iommu/samples/dmesg.txt" >log.gz
-	run -2 rdmacost iommu --log log.gz
-	contains "$output" 'compressed with gzip'
-	rdmacost --example spark --json | tee a.json | gzip >a.json.gz
-	run -2 rdmacost diff a.json.gz a.json
-	contains "$output" 'undo its gzip compression'
-}

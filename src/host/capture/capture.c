@@ -3,69 +3,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include "base/text.h"
-#include "base/units.h"
-#include "host/capture/input.h"
+#include "host/capture/archive.h"
 #include "host/capture/recording.h"
 #include "host/capture/tree.h"
 #include "host/host.h"
 
 enum {
-	HEAD_SIZE = 64 * KIB,
 	PIPE_PATIENCE_MS = 15000,
 	FUSE_MAGIC = 0x65735546,
 };
 
-ssize_t input_read(struct input *input, void *bytes, size_t size)
-{
-	for (;;) {
-		struct pollfd wait = { .fd = input->fd, .events = POLLIN };
-		int ready = poll(&wait, 1, input->patience_ms);
-		ssize_t got = ready > 0 ? read(input->fd, bytes, size) : -1;
-
-		if (!ready)
-			return -ETIMEDOUT;
-		if (got >= 0)
-			return got;
-		if (errno != EINTR && errno != EAGAIN)
-			return -errno;
-	}
-}
-
-/* Reads on until the head has more than `size` bytes, or the input ends. */
-static int fill_head(struct input *input, size_t size, struct error *error)
-{
-	char chunk[16 * KIB];
-
-	while (input->head.size <= size) {
-		ssize_t got = input_read(input, chunk, sizeof(chunk));
-
-		if (got == -ETIMEDOUT)
-			return error_set(error, -ETIMEDOUT, "gave up after %d s without data",
-					 input->patience_ms / 1000);
-		if (got < 0)
-			return error_set(error, (int)got, "%s", strerror((int)-got));
-		if (!got)
-			break;
-		buffer_append(&input->head, chunk, (size_t)got);
-	}
-	return 0;
-}
-
 static int open_snapshot(struct buffer *text, struct backend **backend, struct error *error)
 {
-	struct recording *recording;
-	int err;
+	struct recording *recording = recording_new();
+	int err = snapshot_parse(text, recording, error);
 
-	if (text->size > SNAPSHOT_LIMIT)
-		return error_set(error, -EFBIG, "larger than the limit of %s for a snapshot",
-				 format_bytes(SNAPSHOT_LIMIT).text);
-	recording = recording_new();
-	err = snapshot_parse(text, recording, error);
 	buffer_release(text);
 	if (err)
 		recording_free(recording);
@@ -74,32 +30,25 @@ static int open_snapshot(struct buffer *text, struct backend **backend, struct e
 	return err;
 }
 
-static int open_archive(struct input *input, struct backend **backend, struct error *error)
+static int open_file(int fd, int patience_ms, struct buffer *other, struct backend **backend,
+		     struct error *error)
 {
-	AUTO_BUFFER struct buffer snapshot = { 0 };
-	struct backend *store = memory_store();
-	int err = archive_load(input, store, &snapshot, error);
+	AUTO_INPUT struct input input = input_new(fd, patience_ms);
+	struct file_contents contents = { .other = other };
+	int err = archive_load(&input, &contents, error);
 
-	if (err) {
-		store->close(store);
-		return err;
-	}
-	err = tree_backend(store, backend, error);
-	return err == -ENOENT && snapshot.size ? open_snapshot(&snapshot, backend, error) : err;
-}
-
-static int open_stream(struct input *input, struct backend **backend, struct error *error)
-{
-	int err = fill_head(input, HEAD_SIZE, error);
-
-	if (err)
-		return err;
-	if (!input->head.size)
-		return error_set(error, -EINVAL, "the file is empty");
-	if (!snapshot_starts_in(&input->head))
-		return open_archive(input, backend, error);
-	err = fill_head(input, SNAPSHOT_LIMIT, error);
-	return err ?: open_snapshot(&input->head, backend, error);
+	if (err && contents.tree)
+		contents.tree->close(contents.tree);
+	else if (contents.tree)
+		err = tree_backend(contents.tree, backend, error);
+	else if (!err)
+		err = error_set(error, -ENOENT, "not a snapshot, a tar archive or a sosreport");
+	if (err == -ENOENT && contents.snapshot.size)
+		err = open_snapshot(&contents.snapshot, backend, error);
+	else if (err == -ENOENT && other && other->size)
+		err = 0;
+	buffer_release(&contents.snapshot);
+	return err;
 }
 
 /* A local disk always answers. A mounted sysfs, or a server, may not. */
@@ -121,45 +70,50 @@ static int open_directory(int folder, struct backend **backend, struct error *er
 	return err;
 }
 
-static int open_path(const char *path, struct backend **backend, struct error *error)
+static int open_path(const char *path, int patience_ms, struct buffer *other,
+		     struct backend **backend, struct error *error)
 {
-	struct input input = { STDIN_FILENO, -1 };
 	struct stat status;
-	int err;
+	int fd, err;
 
-	if (!streq(path, "-")) {
-		if (stat(path, &status))
-			return error_set(error, -errno, "%s", strerror(errno));
-		if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
-			return error_set(error, -EINVAL, "a device, not a capture");
-		input.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-		input.patience_ms = PIPE_PATIENCE_MS;
-		if (input.fd < 0)
-			return error_set(error, -errno, "%s", strerror(errno));
-		if (S_ISDIR(status.st_mode))
-			return open_directory(input.fd, backend, error);
-	}
-	err = open_stream(&input, backend, error);
-	buffer_release(&input.head);
-	if (input.fd != STDIN_FILENO)
-		close(input.fd);
+	if (streq(path, "-"))
+		return open_file(STDIN_FILENO, -1, other, backend, error);
+	if (stat(path, &status))
+		return error_set(error, -errno, "%s", strerror(errno));
+	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+		return error_set(error, -EINVAL, "a device, not a capture");
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return error_set(error, -errno, "%s", strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return open_directory(fd, backend, error);
+	err = open_file(fd, patience_ms, other, backend, error);
+	close(fd);
 	return err;
 }
 
-static int finish_opening(const char *name, int err, struct backend *backend, struct host **host,
+static int finish_opening(const char *path, int err, struct backend *backend, struct host **host,
 			  struct error *error)
 {
 	if (err)
-		return error_set(error, err, "%s: %s", streq(name, "-") ? "standard input" : name,
-				 error->text);
-	*host = host_new(backend, false);
+		return error_set(error, err, "%s: %s", input_name(path), error->text);
+	*host = backend ? host_new(backend, false) : NULL;
 	return 0;
 }
 
 int host_open_capture(const char *path, struct host **host, struct error *error)
 {
 	struct backend *backend = NULL;
-	int err = open_path(path, &backend, error);
+	int err = open_path(path, PIPE_PATIENCE_MS, NULL, &backend, error);
+
+	return finish_opening(path, err, backend, host, error);
+}
+
+int host_open_capture_or_text(const char *path, struct host **host, struct buffer *text,
+			      struct error *error)
+{
+	struct backend *backend = NULL;
+	int err = open_path(path, -1, text, &backend, error);
 
 	return finish_opening(path, err, backend, host, error);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "base/paste.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "host/capture/recording.h"
@@ -12,7 +11,6 @@
 enum {
 	SNAPSHOT_VERSION = 1,
 	LARGEST_ERRNO = 4095,
-	LONGEST_PREAMBLE = 64 * KIB,
 };
 
 static const char *const kind_names[FETCH_KINDS] = {
@@ -222,18 +220,12 @@ static bool parse_answer(char *line, struct pending *pending)
 	return true;
 }
 
-/* Only a whole line counts: tar and gzip put the names of files in their headers. */
 bool snapshot_starts_in(const struct buffer *head)
 {
-	AUTO_BUFFER struct buffer text = { 0 };
+	AUTO_FREE char *text = xmemdup(head->data, head->size);
 
-	/* An even size, for UTF-16. */
-	buffer_append(&text, head->data,
-		      head->size < LONGEST_PREAMBLE ? head->size & ~1UL : LONGEST_PREAMBLE);
-	if (paste_normalize(&text))
-		return false;
-	for_each_line(line, text.data)
-		if (starts_with(paste_unquote(line), SNAPSHOT_MAGIC " "))
+	for_each_line(line, text)
+		if (starts_with(trim(line), SNAPSHOT_MAGIC " "))
 			return true;
 	return false;
 }
@@ -245,7 +237,7 @@ static int skip_to_body(char **rest, size_t *number, struct error *error)
 		uint64_t version;
 
 		++*number;
-		line = paste_unquote(line);
+		line = trim(line);
 		if (!starts_with(line, SNAPSHOT_MAGIC " "))
 			continue;
 		if (parse_u64(trim(line + strlen(SNAPSHOT_MAGIC)), &version) || !version)
@@ -267,16 +259,14 @@ int snapshot_parse(struct buffer *text, struct recording *recording, struct erro
 	char *rest;
 	int err;
 
-	if (paste_normalize(text))
-		return error_set(error, -EINVAL, "truncated or broken UTF-16 text");
-	rest = text->data;
+	rest = buffer_text(text);
 	has_nul = strlen(rest) < text->size;
 	err = skip_to_body(&rest, &number, error);
 	if (err)
 		return err;
 	for (char *line; (line = next_line(&rest));) {
 		number++;
-		line = paste_unquote(line);
+		line = trim(line);
 		if (!*line || *line == '#')
 			continue;
 		if (*line == '|' && pending.takes_lines) {

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "base/paste.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "host/query/queries.h"
 #include "host/sosreport/sosreport.h"
@@ -114,7 +114,7 @@ static int fetch_query(struct tree *tree, const char *question, struct buffer *a
 		err = fetch_path(tree, FETCH_FILE, path, answer);
 	}
 	if (!err)
-		return paste_normalize(answer);
+		return input_decode(answer);
 	/* A model's name is the same on every machine. */
 	if (starts_with(question, "pci-name/"))
 		return query_pci_name(last_component(question), answer);

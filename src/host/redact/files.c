@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <linux/pci_regs.h>
 
-#include "base/paste.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "host/redact/redact.h"
 
@@ -124,7 +124,7 @@ static void filter_lines(struct masks *masks, line_filter *filter, const struct 
 
 	buffer_append(&text, file->data, file->size);
 	/* A mount point may hold any byte, and its fields must not shift. */
-	if (filter != keep_rdma_mount && paste_normalize(&text))
+	if (filter != keep_rdma_mount && input_decode(&text))
 		return;
 	for_each_line(line, buffer_text(&text)) {
 		size_t before = out->size;

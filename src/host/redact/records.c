@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The records and fields that a redacted snapshot may hold. */
-#include "base/paste.h"
+#include "base/input.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "host/redact/redact.h"
@@ -96,7 +96,7 @@ bool redact_records(struct masks *masks, const char *source, const char *records
 	struct record record;
 
 	buffer_puts(&text, records);
-	if (!rule || paste_normalize(&text))
+	if (!rule || input_decode(&text))
 		return false;
 	for (char *rest = text.data; record_next(&rest, &record);)
 		if (is_one_of(record.type, rule->types))

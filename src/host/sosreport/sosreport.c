@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "base/paste.h"
+#include "base/input.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "host/capture/tree.h"
@@ -137,7 +137,7 @@ static void parse_source(struct sosreport *sos, const struct source *source, siz
 		AUTO_BUFFER struct buffer text = { 0 };
 
 		if (*parsed < SOS_LIMIT && !sos->tree->fetch(sos->tree, FETCH_FILE, path, &text) &&
-		    !paste_normalize(&text))
+		    !input_decode(&text))
 			source->parse(sos, file, text.data);
 		*parsed += text.size;
 	}

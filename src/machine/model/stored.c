@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "base/input.h"
 #include "base/parse.h"
-#include "base/paste.h"
 #include "base/record.h"
 #include "base/text.h"
 
@@ -298,7 +298,7 @@ static int read_lines(struct reader *reader, const char *header, struct buffer *
 	bool started = false;
 	size_t number = 0;
 
-	if (paste_normalize(text) || strlen(buffer_text(text)) != text->size)
+	if (input_decode(text) || strlen(buffer_text(text)) != text->size)
 		return error_set(error, -EILSEQ, "it is not text");
 	for_each_line(line, buffer_text(text)) {
 		int err = 0;
