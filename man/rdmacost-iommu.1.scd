@@ -6,8 +6,8 @@ rdmacost-iommu - explain how DMA is translated, and decode IOMMU registers
 
 # SYNOPSIS
 
-*rdmacost iommu* [_DEVICE_...] [*--from* _PATH_]++
-*rdmacost iommu* *--log* _FILE_++
+*rdmacost iommu* [*-v*] [_DEVICE_...] [*--from* _PATH_]++
+*rdmacost iommu* [*-v*] *--log* _FILE_++
 *rdmacost iommu* *--cap* _HEX_ *--ecap* _HEX_
 
 # DESCRIPTION
@@ -16,9 +16,7 @@ For each RDMA function, or each _DEVICE_, shows whether its DMA is translated,
 whether unmappings are flushed strictly or lazily, who shares its IOMMU group,
 and whether ACS redirects the path to each GPU. For each IOMMU unit it shows
 caching mode, coherent page walks, large pages and the domains in use. It says
-what each means for RDMA, then decodes Intel's CAP and ECAP, AMD's feature
-registers or the SMMUv3 feature word. Set bits without a name print by number.
-With several units it shows where they differ.
+what each means for RDMA, and with several units where they differ.
 
 A _DEVICE_ is a PCI address, an RDMA device, a netdev or a disk. It need not have
 RDMA. Only the paths to GPUs need root.
@@ -31,11 +29,17 @@ RDMA. Only the paths to GPUs need root.
 
 *--log* _FILE_
 	Read registers from dmesg, journalctl, a mail or a listing of
-	_/sys/class/iommu_, of up to 256 MiB. *-* is standard input. Timestamps, quote
-	marks, CRLF and wrapped lines are understood.
+	_/sys/class/iommu_, of up to 256 MiB once decompressed. *-* is standard input.
+	Timestamps, quote marks, CRLF, UTF-16 and wrapped lines are understood, and the
+	file may be compressed or in a tar or zip archive.
 
 *--cap* _HEX_, *--ecap* _HEX_
-	Decode Intel registers, with or without 0x. One alone will do.
+	Decode Intel registers, with or without 0x. One alone will do. Implies *-v*.
+
+*-v*, *--verbose*
+	Also decode Intel's CAP and ECAP, AMD's feature registers or the SMMUv3 feature
+	word, field by field. Set bits without a name print by number. The JSON always
+	has them.
 
 *--format* table|json, *--json*
 	The table may change between versions. The JSON's keys do not.

@@ -12,6 +12,7 @@
 struct args {
 	struct source source;
 	const char *log;
+	bool verbose;
 	struct iommu_unit given; /* by --cap and --ecap */
 	struct output output;
 	struct arena arena;
@@ -63,6 +64,8 @@ static int parse_options(const struct command *command, int argc, char **argv, s
 		{ "cap", 0, "HEX", "decode this Intel capability register instead",
 		  .take = take_cap, &args->given },
 		{ "ecap", 0, "HEX", "and this extended one", .take = take_ecap, &args->given },
+		{ "verbose", 'v', NULL, "decode every field of the registers",
+		  .set = &args->verbose },
 		{ 0 },
 	};
 	int status = options_parse(command, options, &args->output, argc, argv);
@@ -149,7 +152,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (args.output.format == FORMAT_JSON)
 		json_print(args.output.stream, iommu_json(&state));
 	else
-		render_iommu(args.output.stream, &state);
+		render_iommu(args.output.stream, &state,
+			     args.verbose || args.given.vendor == IOMMU_INTEL);
 	return output_commit(&args.output);
 }
 

@@ -255,14 +255,14 @@ static void explain_units(FILE *out, const struct iommu_state *state)
 			"Its features are in the kernel's log only: dmesg | rdmacost iommu --log -");
 }
 
-void render_iommu(FILE *out, const struct iommu_state *state)
+void render_iommu(FILE *out, const struct iommu_state *state, bool verbose)
 {
 	if (state->devices.count) {
 		render_devices(out, state);
 		fputc('\n', out);
 	} else if (state->has_devices) {
-		print_line(
-			out,
+		print_wrapped(
+			out, "",
 			"No RDMA function was found. Name any PCI device to see its translation.");
 	} else {
 		print_wrapped(
@@ -270,14 +270,14 @@ void render_iommu(FILE *out, const struct iommu_state *state)
 			"Registers show what a unit can do, not whether it translates for a device.");
 	}
 	if (state->default_domain)
-		print_line(out, "The log's default domain is %s (%s).", state->default_domain,
-			   domain_summary(state->default_domain));
+		print_wrapped(out, "", "The log's default domain is %s (%s).",
+			      state->default_domain, domain_summary(state->default_domain));
 	explain_domains(out, state);
 	render_gpu_paths(out, state);
 	fputc('\n', out);
 	if (!state->units.count) {
-		print_line(
-			out,
+		print_wrapped(
+			out, "",
 			has_domain(state, "none") ?
 				"/sys/class/iommu lists no unit." :
 				"No IOMMU unit is known: /sys/class/iommu is empty or was not captured.");
@@ -286,5 +286,5 @@ void render_iommu(FILE *out, const struct iommu_state *state)
 	render_units(out, state);
 	fputc('\n', out);
 	explain_units(out, state);
-	render_iommu_registers(out, state);
+	render_iommu_registers(out, state, verbose);
 }

@@ -132,7 +132,16 @@ static void render_register(FILE *out, const struct iommu_state *state, const st
 	table_print(table);
 }
 
-void render_iommu_registers(FILE *out, const struct iommu_state *state)
+static bool has_registers(const struct iommu_state *state)
+{
+	array_for_each_pointer(unit, &state->units)
+		for (enum iommu_register which = 0; which < IOMMU_REGISTERS; which++)
+			if (unit->registers[which].known)
+				return true;
+	return false;
+}
+
+void render_iommu_registers(FILE *out, const struct iommu_state *state, bool verbose)
 {
 	CLEANUP(arena_release) struct arena arena = { 0 };
 	struct strings differences = iommu_differences(state, &arena);
@@ -143,14 +152,21 @@ void render_iommu_registers(FILE *out, const struct iommu_state *state)
 		if (!is_first_of_its_kind(state, i))
 			continue;
 		*array_push(&arena, &kinds) = i;
-		render_words(out, state, i);
+		if (verbose)
+			render_words(out, state, i);
 	}
 	array_for_each_pointer(name, &differences)
 		buffer_join(&names, ", ", "%s", name);
 	if (names.size) {
 		fputc('\n', out);
-		print_wrapped(out, "", "The units differ (*) in %s.", names.data);
+		print_wrapped(out, "", "The units differ%s in %s.", verbose ? " (*)" : "",
+			      names.data);
 	}
-	for (enum iommu_register which = 0; which < IOMMU_REGISTERS; which++)
-		render_register(out, state, &kinds, which, &arena);
+	if (verbose) {
+		for (enum iommu_register which = 0; which < IOMMU_REGISTERS; which++)
+			render_register(out, state, &kinds, which, &arena);
+	} else if (has_registers(state)) {
+		fputc('\n', out);
+		print_wrapped(out, "", "Add -v for the registers, field by field.");
+	}
 }

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!read_as_input(data, size, &text) && !iommu_parse_log(&text, &arena, &state, NULL)) {
 		AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 
-		render_iommu(out, &state);
+		render_iommu(out, &state, true);
 		json_object_put(iommu_json(&state));
 	}
 	return 0;

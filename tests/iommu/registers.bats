@@ -83,7 +83,7 @@ log() {
 
 @test "a listing of sysfs, by a loop, grep, cat or head" {
 	local folder=/sys/devices/pci0000:00/0000:00:03.0/iommu/intel-iommu
-	run -0 rdmacost iommu --log "$SAMPLES/listing.txt"
+	run -0 rdmacost iommu -v --log "$SAMPLES/listing.txt"
 	contains "$output" '62 of 65536'
 	contains "$output" 'at 0xc7ffc000: cap 0xd2078c106f0466, ecap 0xf020de, version 1:0'
 	for form in '%s/cap:%s\n%s/ecap:%s\n' '# cat %s/cap\n%s\n# cat %s/ecap\n%s\n' \
@@ -105,6 +105,9 @@ log() {
 	json_is '[.differences, .default_domain]' '[["cap bit 57","C"],"DMA"]' "$BATS_TEST_TMPDIR/out.json"
 	valid_json iommu "$BATS_TEST_TMPDIR/out.json"
 	run -0 rdmacost iommu --log "$SAMPLES/dmesg.txt"
+	contains "$output" 'The units differ in cap bit 57, C. Add -v for the registers'
+	lacks "$output" MGAW
+	run -0 rdmacost iommu --verbose --log "$SAMPLES/dmesg.txt"
 	contains "$output" 'The units differ (*) in cap bit 57, C.'
 	contains "$output" 'C * 0 1 0 0 coherent page walks'
 }
