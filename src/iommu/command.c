@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/input.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "common/source.h"
@@ -11,6 +12,7 @@
 struct args {
 	struct source source;
 	const char *log;
+	bool verbose;
 	struct iommu_unit given; /* by --cap and --ecap */
 	struct output output;
 	struct arena arena;
@@ -62,6 +64,8 @@ static int parse_options(const struct command *command, int argc, char **argv, s
 		{ "cap", 0, "HEX", "decode this Intel capability register instead",
 		  .take = take_cap, &args->given },
 		{ "ecap", 0, "HEX", "and this extended one", .take = take_ecap, &args->given },
+		{ "verbose", 'v', NULL, "decode every field of the registers",
+		  .set = &args->verbose },
 		{ 0 },
 	};
 	int status = options_parse(command, options, &args->output, argc, argv);
@@ -78,11 +82,9 @@ static int read_log(struct args *args, struct iommu_state *state)
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct error error;
 
-	if (file_read(args->log, IOMMU_LOG_LIMIT, &text, &error))
-		return fail(STATUS_USAGE, "%s", error.text);
-	if (iommu_parse_log(&text, &args->arena, state, &error))
-		return fail(STATUS_USAGE, "%s: %s",
-			    streq(args->log, "-") ? "standard input" : args->log, error.text);
+	if (input_read_path(args->log, IOMMU_LOG_LIMIT, &text, &error) ||
+	    iommu_parse_log(&text, &args->arena, state, &error))
+		return fail(STATUS_USAGE, "%s: %s", input_name(args->log), error.text);
 	return 0;
 }
 
@@ -150,7 +152,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (args.output.format == FORMAT_JSON)
 		json_print(args.output.stream, iommu_json(&state));
 	else
-		render_iommu(args.output.stream, &state);
+		render_iommu(args.output.stream, &state,
+			     args.verbose || args.given.vendor == IOMMU_INTEL);
 	return output_commit(&args.output);
 }
 
