@@ -18,3 +18,7 @@ install_data('prometheus/alerts.yml', 'prometheus/dashboard.json', install_dir: 
 install_data('completion/rdmacost.bash', rename: 'rdmacost',
   install_dir: get_option('datadir') / 'bash-completion' / 'completions')
 install_data('completion/_rdmacost', install_dir: get_option('datadir') / 'zsh' / 'site-functions')
+
+foreach folder : ['docs', 'schemas']
+  install_subdir('..' / folder, install_dir: get_option('datadir') / 'doc' / 'rdmacost')
+endforeach

@@ -47,6 +47,8 @@ ninja -C rpm-build %{?_smp_mflags}
 
 %install
 meson install -C rpm-build --no-rebuild --destdir %{buildroot}
+# They are packaged from the source, into the folder that the distribution names.
+rm -r %{buildroot}%{_datadir}/doc
 
 %check
 %{buildroot}%{_bindir}/rdmacost --example spark
@@ -67,6 +69,7 @@ fi
 %{_datadir}/bash-completion/completions/rdmacost
 %{_datadir}/zsh/site-functions/_rdmacost
 %{_mandir}/man1/rdmacost*
+%{_mandir}/man7/rdmacost*
 
 %files devel
 %{_includedir}/rdmacost-ah.h

@@ -4,6 +4,7 @@
 #include <locale.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "common/command.h"
 #include "config.h"
 
@@ -55,7 +56,7 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	if (command)
 		return command->run(command, argc - 1, argv + 1);
-	if (is_one_of(first, "help --help -h")) {
+	if (streq_any(first, "help", "--help", "-h")) {
 		command = argc > 2 ? command_named(argv[2]) : NULL;
 		if (!command)
 			return print_overview();

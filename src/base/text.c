@@ -23,14 +23,14 @@ bool ends_with(const char *text, const char *suffix)
 	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
 }
 
-bool is_one_of(const char *word, const char *words)
+bool has_word(const char *text, const char *word)
 {
-	while (word && words && *words) {
-		size_t length = strcspn(words, " ");
+	while (word && text && *text) {
+		size_t length = strcspn(text, " ");
 
-		if (!strncmp(word, words, length) && !word[length])
+		if (!strncmp(word, text, length) && !word[length])
 			return true;
-		words += length + (words[length] == ' ');
+		text += length + (text[length] == ' ');
 	}
 	return false;
 }

@@ -10,8 +10,8 @@
 bool streq(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
-/* `words` is a list with spaces between. */
-bool is_one_of(const char *word, const char *words);
+/* Whether `word` stands in `text` between spaces. */
+bool has_word(const char *text, const char *word);
 
 /* What follows the last slash. */
 const char *last_component(const char *path);

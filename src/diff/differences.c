@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "diff/fleet.h"
 
 struct comparison {
@@ -58,7 +59,7 @@ static void compare_subjects(struct comparison *comparison, const struct subject
 		const struct trait *a = &expected->traits.items[i], *b = &actual->traits.items[i];
 
 		if (!traits_differ(comparison->fleet, a, b) ||
-		    (parking_differs && !is_one_of(b->field, "parked memory")))
+		    (parking_differs && !streq_any(b->field, "parked", "memory")))
 			continue;
 		if (b->is_set) {
 			note_lone_words(comparison, actual->name, a, b, true);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "diff/fleet.h"
 #include "machine/drivers/drivers.h"
 
@@ -167,7 +168,7 @@ static void note_finding(struct reader *reader, struct json_object *finding)
 	struct finding_ids *ids = map_get(&reader->findings, function);
 	/* These two restate the verdicts, and their severity the bytes. */
 	bool passes = streq(string(reader, finding, "severity"), "info") ||
-		      is_one_of(id, "idle-function rdma-unused");
+		      streq_any(id, "idle-function", "rdma-unused");
 
 	if (!ids) {
 		ids = arena_new(&reader->scratch, struct finding_ids);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/backend.h"
 
 int fetch_file_at(int folder, const char *path, int flags, struct buffer *answer)
@@ -50,7 +51,7 @@ int fetch_list_at(int folder, const char *path, int flags, struct buffer *answer
 		entry = readdir(entries);
 		if (!entry)
 			return -errno;
-		if (is_one_of(entry->d_name, ". .."))
+		if (streq_any(entry->d_name, ".", ".."))
 			continue;
 		buffer_puts(answer, entry->d_name);
 		buffer_puts(answer, "/");

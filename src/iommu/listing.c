@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "iommu/log_reader.h"
 #include "machine/iommu/decode.h"
 
@@ -55,7 +56,7 @@ int listing_finish(struct log_reader *reader)
 static const char *unit_in_path(char *path)
 {
 	for (const char *part; (part = strsep(&path, "/"));)
-		if (is_one_of(iommu_vendor_name(iommu_vendor_of(part)), "intel amd"))
+		if (streq_any(iommu_vendor_name(iommu_vendor_of(part)), "intel", "amd"))
 			return part;
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/iommu/decode.h"
 
 enum {
@@ -203,7 +204,7 @@ static int read_flush_policy(struct log_reader *reader, const struct message *me
 	char word[WORD_SIZE];
 
 	if (sscanf(message->window, "invalidation policy: " WORD, word) == 1 &&
-	    is_one_of(word, "strict lazy") && !streq(reader->state->default_domain, "identity"))
+	    streq_any(word, "strict", "lazy") && !streq(reader->state->default_domain, "identity"))
 		reader->state->default_domain = streq(word, "lazy") ? "DMA-FQ" : "DMA";
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include <sys/vfs.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "pages/pages.h"
 
 static int check_harmless(int fd, const char *fd_path, struct error *error)
@@ -30,7 +31,7 @@ static int check_harmless(int fd, const char *fd_path, struct error *error)
 	if (on_debugfs && own_name && streq(name, "page_owner"))
 		return 0;
 	/* An overlay hides the filesystem, but not that the kernel's files have no size. */
-	if (!on_debugfs && !(is_one_of(name, "show_stacks show_stacks_handles") &&
+	if (!on_debugfs && !(streq_any(name, "show_stacks", "show_stacks_handles") &&
 			     S_ISREG(file.stx_mode) && !file.stx_size))
 		return 0;
 	return error_set(

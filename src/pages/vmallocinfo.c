@@ -5,10 +5,12 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "pages/parser.h"
 
-#define FLAGS "ioremap sparse vmalloc vmap user dma-coherent vpages vm_map_ram unpurged vm_area"
-
+#define FLAGS                                                                                   \
+	"ioremap", "sparse", "vmalloc", "vmap", "user", "dma-coherent", "vpages", "vm_map_ram", \
+		"unpurged", "vm_area"
 struct area {
 	uint64_t size, pages;
 	bool has_flag, ioremap, coherent;
@@ -27,7 +29,7 @@ static bool take_word(char *word, struct area *area)
 {
 	uint64_t node;
 
-	if (is_one_of(word, FLAGS)) {
+	if (streq_any(word, FLAGS)) {
 		area->has_flag = true;
 		area->ioremap |= streq(word, "ioremap");
 		area->coherent |= streq(word, "dma-coherent");

@@ -18,7 +18,7 @@ static bool is_switched_off(struct host *host)
 	AUTO_FREE char *command_line = NULL;
 
 	return host_read(host, &command_line, "/proc/cmdline") ||
-	       is_one_of("rdmacost=off", command_line);
+	       has_word(command_line, "rdmacost=off");
 }
 
 static bool needs_parking(const struct session *session, const struct function *function,

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #define RDMA_PORT "/sys/class/infiniband/%s/ports/%s"
 /* Containers and guests come and go on these, whatever we do. */
@@ -117,7 +118,7 @@ static void read_links(struct arena *arena, char *records, struct links *links)
 					 NULL,
 			.is_virtual = record_get(&record, "kind") &&
 				      !streq(record_get(&record, "kind"), "ipoib"),
-			.is_fleeting = is_one_of(record_get(&record, "kind"), FLEETING_KINDS),
+			.is_fleeting = streq_any(record_get(&record, "kind"), FLEETING_KINDS),
 			.has_carrier =
 				record_flag(&record, "up") && record_flag(&record, "carrier"),
 		};

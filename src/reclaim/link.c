@@ -10,6 +10,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/query/routes.h"
 
 struct address_search {
@@ -118,7 +119,7 @@ static bool add_detail(struct nlmsghdr *header, char *detail)
 	const char *name = strsep(&detail, ":");
 	uint64_t scope;
 
-	if (detail && is_one_of(name, "peer broadcast"))
+	if (detail && streq_any(name, "peer", "broadcast"))
 		return add_attribute(header, streq(name, "peer") ? IFA_ADDRESS : IFA_BROADCAST,
 				     detail);
 	if (!streq(name, "scope") || parse_u64(detail, &scope))

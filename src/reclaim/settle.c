@@ -7,6 +7,7 @@
 #include "base/stats.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "reclaim/session.h"
 
 enum {
@@ -28,7 +29,7 @@ int zoneinfo_spare_pages(char *text, uint64_t *pages)
 		uint64_t count;
 
 		/* With the last two, what programs do meanwhile cancels out. */
-		if (!is_free && !is_one_of(key, "count: nr_file_pages nr_anon_pages"))
+		if (!is_free && !streq_any(key, "count:", "nr_file_pages", "nr_anon_pages"))
 			continue;
 		if (parse_u64(next_word(&line), &count))
 			return -EINVAL;

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "common/table.h"
 #include "machine/drivers/drivers.h"
 #include "report/print.h"
@@ -333,7 +334,7 @@ static enum tone tone_of(size_t column, const char *text)
 		return TONE_PLAIN;
 	if (streq(text, "idle"))
 		return TONE_WARNING;
-	return is_one_of(text, "busy parked") ? TONE_GOOD : TONE_PLAIN;
+	return streq_any(text, "busy", "parked") ? TONE_GOOD : TONE_PLAIN;
 }
 
 void render_function_table(FILE *out, const struct machine *machine,

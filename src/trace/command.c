@@ -2,6 +2,7 @@
 #include "trace/command.h"
 
 #include "base/text.h"
+#include "base/words.h"
 #include "bpf/available.h"
 #include "common/options.h"
 #include "config.h"
@@ -27,7 +28,7 @@ static int take_operands(const struct command *command, const char *tracer, char
 		return fail_usage(
 			command,
 			"unexpected '%s': a command goes after --, a device after --device", *rest);
-	if (!is_one_of(tracer, "dma alloc"))
+	if (!streq_any(tracer, "dma", "alloc"))
 		return fail_usage(command, "say what to trace: dma or alloc");
 	args->traces_dma = streq(tracer, "dma");
 	args->command = *rest ? rest : NULL;

@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/locate.h"
 #include "machine/collect/collect.h"
 #include "machine/model/iommu.h"
@@ -21,7 +22,7 @@ static bool bypasses_dma_api(struct host *host, const char *name)
 	return strstr(path, "/devices/virtual/") ||
 	       !host_read(host, &netdev, "/sys/class/infiniband/%s/parent", name) ||
 	       (!host_link(host, &driver, "/sys/class/infiniband/%s/device/driver", name) &&
-		is_one_of(last_component(driver), "hfi1 ib_qib"));
+		streq_any(last_component(driver), "hfi1", "ib_qib"));
 }
 
 static bool note_if_bypassing(struct host *host, const char *name, struct dma_trace *trace)

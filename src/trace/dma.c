@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "trace/kernel.h"
 #include "trace/symbols.h"
 
@@ -38,7 +39,8 @@ static const char *find_caller(struct dma_tracer *tracer, __u64 stack)
 		const struct symbol *symbol = symbols_find(&tracer->symbols, frames.addresses[i]);
 
 		if (symbol && !symbol_is_tracing(symbol) &&
-		    !is_one_of(symbol->name, "dma_map_sg_attrs dma_map_sgtable dma_unmap_sg_attrs"))
+		    !streq_any(symbol->name, "dma_map_sg_attrs", "dma_map_sgtable",
+			       "dma_unmap_sg_attrs"))
 			return symbol->name;
 	}
 	return "unknown";

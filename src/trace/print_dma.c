@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "common/chart.h"
 
 enum {
@@ -96,7 +97,7 @@ static void print_device(FILE *out, const struct dma_device *device)
 		print_wrapped(
 			out, "",
 			"It mapped no list. Single buffers and coherent memory are not traced.");
-	if (all->maps && is_one_of(device->domain, "identity none"))
+	if (all->maps && streq_any(device->domain, "identity", "none"))
 		print_wrapped(out, "",
 			      "No IOMMU translates for it, so as many entries come out as go in.");
 	if (all->maps)

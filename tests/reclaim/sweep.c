@@ -76,7 +76,7 @@ static size_t count_escapes(struct failing *failing, const char *must_refuse)
 	judge(failing, &refused, &planned);
 	rest = buffer_text(&planned);
 	for (const char *way; (way = next_word(&rest));) {
-		if (!is_one_of(way, must_refuse))
+		if (!has_word(must_refuse, way))
 			continue;
 		printf("%s is planned once %s fails: %s\n", way, failing->victim->key,
 		       strerror(-failing->err));

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "host/capture/recording.h"
 #include "host/capture/tree.h"
 
@@ -49,7 +50,8 @@ static bool is_wanted(const char *path)
 	}
 	rest = below(path, "proc");
 	if (rest && isdigit((unsigned char)*rest))
-		return is_one_of(last_component(path), "comm limits mounts status uid_map");
+		return streq_any(last_component(path), "comm", "limits", "mounts", "status",
+				 "uid_map");
 	return rest || below(path, "sys") || below(path, "queries") ||
 	       below(path, "etc/rdmacost") || below(path, "run/rdmacost") ||
 	       below(path, "var/lib/rdmacost");

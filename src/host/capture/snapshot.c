@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/capture/recording.h"
 
 enum {
@@ -211,7 +212,7 @@ static bool parse_answer(char *line, struct pending *pending)
 		while ((word = next_word(&line)))
 			append_unescaped(&pending->data, word, "/");
 	} else {
-		pending->takes_lines = is_one_of(word, "file query");
+		pending->takes_lines = streq_any(word, "file", "query");
 		if (*line && pending->takes_lines)
 			append_line(pending, line);
 		else

@@ -6,6 +6,7 @@
 
 #include "base/input.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/query/queries.h"
 #include "host/sosreport/sosreport.h"
 
@@ -42,7 +43,7 @@ static int walk(const struct tree *tree, struct buffer *path, const char *steps,
 
 		if (streq(name, ".."))
 			leave_folder(tree, path);
-		if (!*name || is_one_of(name, ". .."))
+		if (!*name || streq_any(name, ".", ".."))
 			continue;
 		buffer_puts(path, "/");
 		buffer_puts(path, name);
@@ -95,7 +96,7 @@ static int fetch_path(struct tree *tree, enum fetch_kind kind, const char *key,
 		return err;
 	if (kind != FETCH_LINK)
 		err = walk(tree, &path, name, &links_left);
-	else if (!*name || is_one_of(name, ". .."))
+	else if (!*name || streq_any(name, ".", ".."))
 		err = -EINVAL;
 	else
 		buffer_printf(&path, "/%s", name);

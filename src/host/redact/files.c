@@ -6,6 +6,7 @@
 
 #include "base/input.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/mounts.h"
 #include "host/redact/redact.h"
 
@@ -64,34 +65,36 @@ static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
 
 static const struct rule {
 	const char *folder; /* a pattern, whose stars match slashes too */
-	const char *names;
+	const char *const *names;
 	line_filter *filter; /* NULL keeps the file whole */
 } rules[] = {
-	{ "/proc/", "meminfo" },
-	{ "/proc/", "mounts", keep_rdma_mount },
-	{ "/proc/[0-9]*/", "comm", mask_process_line },
-	{ "/proc/[0-9]*/", "status limits", keep_memlock },
-	{ "/proc/[0-9]*/", "uid_map" },
-	{ "/proc/sys/kernel/", "hostname", mask_host_line },
-	{ "/proc/sys/kernel/", "osrelease" },
-	{ "/sys/kernel/security/", "lockdown" },
-	{ "/sys/module/*/", "version taint initstate refcnt" },
-	{ "/sys/bus/pci/devices/*/", "vendor device class numa_node sriov_numvfs dev" },
+	{ "/proc/", WORDS("meminfo") },
+	{ "/proc/", WORDS("mounts"), keep_rdma_mount },
+	{ "/proc/[0-9]*/", WORDS("comm"), mask_process_line },
+	{ "/proc/[0-9]*/", WORDS("status", "limits"), keep_memlock },
+	{ "/proc/[0-9]*/", WORDS("uid_map") },
+	{ "/proc/sys/kernel/", WORDS("hostname"), mask_host_line },
+	{ "/proc/sys/kernel/", WORDS("osrelease") },
+	{ "/sys/kernel/security/", WORDS("lockdown") },
+	{ "/sys/module/*/", WORDS("version", "taint", "initstate", "refcnt") },
+	{ "/sys/bus/pci/devices/*/",
+	  WORDS("vendor", "device", "class", "numa_node", "sriov_numvfs", "dev") },
 	{ "/sys/bus/pci/devices/*/msi_irqs/", NULL },
-	{ "/sys/*/net/*/", "flags carrier operstate ifindex mtu carrier_up_count carrier_changes "
-			   "addr_assign_type" },
-	{ "/sys/*/net/*/", "address", mask_address_line },
-	{ "/sys/*/infiniband/*/", "fw_ver link_layer state phys_state" },
-	{ "/sys/*/infiniband/*/", "node_guid", mask_address_line },
-	{ "/sys/*/infiniband/*/", "parent", mask_name_line },
+	{ "/sys/*/net/*/", WORDS("flags", "carrier", "operstate", "ifindex", "mtu",
+				 "carrier_up_count", "carrier_changes", "addr_assign_type") },
+	{ "/sys/*/net/*/", WORDS("address"), mask_address_line },
+	{ "/sys/*/infiniband/*/", WORDS("fw_ver", "link_layer", "state", "phys_state") },
+	{ "/sys/*/infiniband/*/", WORDS("node_guid"), mask_address_line },
+	{ "/sys/*/infiniband/*/", WORDS("parent"), mask_name_line },
 	{ "/sys/*/infiniband/*/ndevs/", NULL, mask_name_line },
-	{ "/sys/bus/pci/devices/*/", "uevent", keep_driver },
-	{ "/sys/class/*/", "dev" },
-	{ "/sys/class/*/", "ibdev", mask_name_line },
-	{ "/sys/class/nvme/*/", "transport state" },
-	{ "/sys/*/iommu_group/", "type" },
-	{ "/sys/*/intel-iommu/", "address version cap ecap domains_supported domains_used" },
-	{ "/sys/*/amd-iommu/", "cap features" },
+	{ "/sys/bus/pci/devices/*/", WORDS("uevent"), keep_driver },
+	{ "/sys/class/*/", WORDS("dev") },
+	{ "/sys/class/*/", WORDS("ibdev"), mask_name_line },
+	{ "/sys/class/nvme/*/", WORDS("transport", "state") },
+	{ "/sys/*/iommu_group/", WORDS("type") },
+	{ "/sys/*/intel-iommu/",
+	  WORDS("address", "version", "cap", "ecap", "domains_supported", "domains_used") },
+	{ "/sys/*/amd-iommu/", WORDS("cap", "features") },
 };
 
 static const struct rule *rule_for(const char *path)
@@ -100,7 +103,7 @@ static const struct rule *rule_for(const char *path)
 	AUTO_FREE char *folder = xmemdup(path, (size_t)(name - path));
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		if ((!rules[i].names || is_one_of(name, rules[i].names)) &&
+		if ((!rules[i].names || words_have(rules[i].names, name)) &&
 		    !fnmatch(rules[i].folder, folder, 0))
 			return &rules[i];
 	return NULL;

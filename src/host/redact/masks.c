@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
@@ -79,7 +80,7 @@ static void mask_ip_address(struct masks *masks, char *prefix, struct buffer *ou
 	uint64_t length;
 	size_t number;
 
-	if (!*address || is_one_of(address, "default nexthop non-IP")) {
+	if (!*address || streq_any(address, "default", "nexthop", "non-IP")) {
 		buffer_puts(out, address);
 		return;
 	}

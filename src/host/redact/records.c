@@ -3,40 +3,46 @@
 #include "base/input.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/redact/redact.h"
 
-#define RDMA_TYPES "rdma device port summary object listed"
-#define RDMA_FIELDS                                                                           \
-	"netns index protocol firmware port state phys_state pd cq qp cm_id mr ctx srq kind " \
-	"count pid module type listen"
-#define STATE_TYPES "rdmacost-journal rdmacost-parked function all netdev"
-#define STATE_FIELDS                                                                                   \
-	"version pci action driver vendor device allow link_wait_ms phase override aux mtu up routes " \
-	"bytes queues"
-
+#define RDMA_TYPES WORDS("rdma", "device", "port", "summary", "object", "listed")
+#define RDMA_FIELDS                                                                                \
+	WORDS("netns", "index", "protocol", "firmware", "port", "state", "phys_state", "pd", "cq", \
+	      "qp", "cm_id", "mr", "ctx", "srq", "kind", "count", "pid", "module", "type",         \
+	      "listen")
+#define STATE_TYPES WORDS("rdmacost-journal", "rdmacost-parked", "function", "all", "netdev")
+#define STATE_FIELDS                                                                             \
+	WORDS("version", "pci", "action", "driver", "vendor", "device", "allow", "link_wait_ms", \
+	      "phase", "override", "aux", "mtu", "up", "routes", "bytes", "queues")
 static const struct rule {
-	const char *source, *types;
-	const char *kept;  /* fields that stay as they are */
-	const char *names; /* fields that may hold a name made from an address */
+	const char *source;
+	const char *const *types;
+	const char *const *kept;  /* fields that stay as they are */
+	const char *const *names; /* fields that may hold a name made from an address */
 } rules[] = {
-	{ "system", "system", "kernel arch page_size root container complete reconstruction" },
-	{ "pci-name", "name", "vendor device" },
-	{ "rdma", RDMA_TYPES, RDMA_FIELDS, "name device netdev" },
-	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, "name device" },
-	{ "net", "link address route walk user",
-	  "index kind up carrier master lower lower_is_here no_addresses no_routes automatic "
-	  "count namespaces unreadable protocol pid",
-	  "name parent" },
-	{ "holders", "holder scan", "device pid processes unreadable" },
-	{ "no-cable", "cable", "absent" },
-	{ "statistic", "statistic", "value" },
-	{ "queues", "queues", "channels rx tx" },
-	{ "btf-member", "member", "present" },
-	{ "driver-tables", "tables failed", "walker bytes slack qps", "device reason" },
-	{ "/run/rdmacost/journal", STATE_TYPES, STATE_FIELDS, "name rdma" },
+	{ "system", WORDS("system"),
+	  WORDS("kernel", "arch", "page_size", "root", "container", "complete", "reconstruction") },
+	{ "pci-name", WORDS("name"), WORDS("vendor", "device") },
+	{ "rdma", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device", "netdev") },
+	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
+	{ "net", WORDS("link", "address", "route", "walk", "user"),
+	  WORDS("index", "kind", "up", "carrier", "master", "lower", "lower_is_here",
+		"no_addresses", "no_routes", "automatic", "count", "namespaces", "unreadable",
+		"protocol", "pid"),
+	  WORDS("name", "parent") },
+	{ "holders", WORDS("holder", "scan"), WORDS("device", "pid", "processes", "unreadable") },
+	{ "no-cable", WORDS("cable"), WORDS("absent") },
+	{ "statistic", WORDS("statistic"), WORDS("value") },
+	{ "queues", WORDS("queues"), WORDS("channels", "rx", "tx") },
+	{ "btf-member", WORDS("member"), WORDS("present") },
+	{ "driver-tables", WORDS("tables", "failed"), WORDS("walker", "bytes", "slack", "qps"),
+	  WORDS("device", "reason") },
+	{ "/run/rdmacost/journal", STATE_TYPES, STATE_FIELDS, WORDS("name", "rdma") },
 	{ "/etc/rdmacost/parked", STATE_TYPES, STATE_FIELDS },
-	{ "/var/lib/rdmacost/measurements", "rdmacost-measurements measurement",
-	  "version pci conditions queues bytes rdma_bytes noise_bytes live_bytes" },
+	{ "/var/lib/rdmacost/measurements", WORDS("rdmacost-measurements", "measurement"),
+	  WORDS("version", "pci", "conditions", "queues", "bytes", "rdma_bytes", "noise_bytes",
+		"live_bytes") },
 };
 
 static const struct rule *rule_for(const char *source)
@@ -60,15 +66,16 @@ static bool is_nameless_namespace(const char *label)
 static bool mask_field(struct masks *masks, const struct rule *rule, const char *key,
 		       const char *value, struct buffer *out)
 {
-	if (is_one_of(key, rule->kept) || (streq(key, "namespace") && is_nameless_namespace(value)))
+	if (words_have(rule->kept, key) ||
+	    (streq(key, "namespace") && is_nameless_namespace(value)))
 		buffer_puts(out, value);
-	else if (is_one_of(key, rule->names))
+	else if (words_have(rule->names, key))
 		mask_name(masks, value, out);
-	else if (is_one_of(key, "mac guid node_guid"))
+	else if (streq_any(key, "mac", "guid", "node_guid"))
 		mask_hardware_address(masks, value, out);
-	else if (is_one_of(key, "address addresses static first"))
+	else if (streq_any(key, "address", "addresses", "static", "first"))
 		mask_ip_addresses(masks, value, out);
-	else if (is_one_of(key, "hostname namespace"))
+	else if (streq_any(key, "hostname", "namespace"))
 		mask_word(masks, streq(key, "hostname") ? MASK_HOST : MASK_NAMESPACE, value, out);
 	else
 		return false;
@@ -99,7 +106,7 @@ bool redact_records(struct masks *masks, const char *source, const char *records
 	if (!rule || input_decode(&text))
 		return false;
 	for (char *rest = text.data; record_next(&rest, &record);)
-		if (is_one_of(record.type, rule->types))
+		if (words_have(rule->types, record.type))
 			redact_record(masks, rule, &record, out);
 	return true;
 }

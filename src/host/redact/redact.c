@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 /* Where names, in listings and links, are the kernel's or those of network interfaces. */
 static bool has_harmless_names(const struct kept_paths *kept, const char *path)
@@ -20,7 +21,7 @@ static bool has_harmless_names(const struct kept_paths *kept, const char *path)
 	array_for_each(rule, kept)
 		if (rule->keep == KEEP_NAMES && !fnmatch(rule->pattern, path, 0))
 			return true;
-	return is_one_of(path, "/sys/class/net /sys/class/nvme /sys/kernel/debug");
+	return streq_any(path, "/sys/class/net", "/sys/class/nvme", "/sys/kernel/debug");
 }
 
 static void keep_srp_mark(const struct answer *listing, struct buffer *out)
@@ -30,7 +31,7 @@ static void keep_srp_mark(const struct answer *listing, struct buffer *out)
 
 	for (const char *name; (name = strsep(&rest, "/")) && *name;)
 		buffer_printf(out, "%s/",
-			      is_one_of(name, "discovery_auth version") ? name : "target");
+			      streq_any(name, "discovery_auth", "version") ? name : "target");
 }
 
 static bool redact_answer(struct masks *masks, const struct kept_paths *kept,

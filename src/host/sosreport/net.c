@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/sosreport/sosreport.h"
 
 enum {
@@ -144,9 +145,9 @@ void sos_parse_ip_links(struct sosreport *sos, const char *file, char *text)
 			link = start_link(sos, words);
 			if (link && ends_with(file, "address"))
 				link->addresses_listed = true;
-		} else if (link && is_one_of(words[0], "inet inet6")) {
+		} else if (link && streq_any(words[0], "inet", "inet6")) {
 			add_address(sos, link, words[1]);
-		} else if (link && is_one_of(words[0], "link/ether link/infiniband")) {
+		} else if (link && streq_any(words[0], "link/ether", "link/infiniband")) {
 			claim_guids(sos, link, words[1]);
 		}
 	}
@@ -162,7 +163,7 @@ void sos_parse_ip_routes(struct sosreport *sos, const char *file, char *text)
 		const struct sos_link *link;
 
 		sos_split(line, words);
-		if (is_one_of(words[0], "unicast local broadcast multicast anycast"))
+		if (streq_any(words[0], "unicast", "local", "broadcast", "multicast", "anycast"))
 			destination = words[1];
 		else if (!streq(words[0], "nexthop"))
 			destination = words[0];

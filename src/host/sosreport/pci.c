@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/capture/tree.h"
 #include "host/sosreport/sosreport.h"
 
@@ -106,11 +107,11 @@ static void put_udev_entry(struct sosreport *sos, const struct udev_entry *entry
 	const char *folder, *name;
 
 	if (!entry->path || !starts_with(entry->path, "/devices/") ||
-	    !is_one_of(entry->subsystem, "pci auxiliary net infiniband"))
+	    !streq_any(entry->subsystem, "pci", "auxiliary", "net", "infiniband"))
 		return;
 	folder = folder_of(sos, entry->path);
 	name = last_component(folder);
-	if (is_one_of(entry->subsystem, "net infiniband")) {
+	if (streq_any(entry->subsystem, "net", "infiniband")) {
 		sos_place(sos, streq(entry->subsystem, "net") ? SOS_NET : SOS_INFINIBAND, name,
 			  folder);
 		return;

@@ -6,9 +6,10 @@
 #include "base/parse.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "host/sosreport/sosreport.h"
 
-#define OBJECT_KINDS "pd cq qp cm_id mr ctx srq"
+#define OBJECT_KINDS "pd", "cq", "qp", "cm_id", "mr", "ctx", "srq"
 #define RXE_VENDOR "0xffffff"
 
 enum {
@@ -25,24 +26,24 @@ struct sos_device {
 
 /* Each program has its own spelling: PORT_ACTIVE (4), Active, 4: ACTIVE. These are the letters. */
 static const struct {
-	const char *file, *letters, *text;
+	const char *file, *const *letters, *text;
 } spellings[] = {
-	{ "state", "down portdown", "1: DOWN" },
-	{ "state", "init portinit initializing", "2: INIT" },
-	{ "state", "armed portarmed", "3: ARMED" },
-	{ "state", "active portactive", "4: ACTIVE" },
-	{ "state", "activedefer portactivedefer", "5: ACTIVE_DEFER" },
-	{ "phys_state", "sleep", "1: Sleep" },
-	{ "phys_state", "polling", "2: Polling" },
-	{ "phys_state", "disabled", "3: Disabled" },
-	{ "phys_state", "armed portconfigurationtraining portconfigurationtrainning",
+	{ "state", WORDS("down", "portdown"), "1: DOWN" },
+	{ "state", WORDS("init", "portinit", "initializing"), "2: INIT" },
+	{ "state", WORDS("armed", "portarmed"), "3: ARMED" },
+	{ "state", WORDS("active", "portactive"), "4: ACTIVE" },
+	{ "state", WORDS("activedefer", "portactivedefer"), "5: ACTIVE_DEFER" },
+	{ "phys_state", WORDS("sleep"), "1: Sleep" },
+	{ "phys_state", WORDS("polling"), "2: Polling" },
+	{ "phys_state", WORDS("disabled"), "3: Disabled" },
+	{ "phys_state", WORDS("armed", "portconfigurationtraining", "portconfigurationtrainning"),
 	  "4: PortConfigurationTraining" },
-	{ "phys_state", "linkup", "5: LinkUp" },
-	{ "phys_state", "linkerrorrecover linkerrorrecovery", "6: LinkErrorRecovery" },
-	{ "phys_state", "phytest", "7: Phy Test" },
-	{ "link_layer", "ethernet", "Ethernet" },
-	{ "link_layer", "infiniband ib", "InfiniBand" },
-	{ "link_layer", "unspecified unknown", "Unknown" },
+	{ "phys_state", WORDS("linkup"), "5: LinkUp" },
+	{ "phys_state", WORDS("linkerrorrecover", "linkerrorrecovery"), "6: LinkErrorRecovery" },
+	{ "phys_state", WORDS("phytest"), "7: Phy Test" },
+	{ "link_layer", WORDS("ethernet"), "Ethernet" },
+	{ "link_layer", WORDS("infiniband", "ib"), "InfiniBand" },
+	{ "link_layer", WORDS("unspecified", "unknown"), "Unknown" },
 };
 
 /* For the caller to free. */
@@ -85,7 +86,7 @@ static void put_port(struct sosreport *sos, const struct sos_device *device, uns
 	AUTO_FREE char *letters = lower_case_letters(value ?: "");
 
 	for (size_t i = 0; port && i < ARRAY_SIZE(spellings); i++)
-		if (streq(spellings[i].file, file) && is_one_of(letters, spellings[i].letters))
+		if (streq(spellings[i].file, file) && words_have(spellings[i].letters, letters))
 			sos_put(sos, spellings[i].text, "%s/ports/%u/%s", device->folder, port,
 				file);
 }
@@ -130,7 +131,7 @@ static bool start_block(struct sosreport *sos, struct block *block, const char *
 
 	sos_split(copy, words);
 	name = streq(words[0], "Infiniband") && streq(words[1], "device") ? words[2] : words[1];
-	if (starts_with(name, "'") && is_one_of(words[0], "CA Infiniband")) {
+	if (starts_with(name, "'") && streq_any(words[0], "CA", "Infiniband")) {
 		block->port = port_number(sos_word_after(words, "port"));
 		name++;
 		name[strcspn(name, "'")] = '\0';
@@ -146,7 +147,7 @@ static bool start_block(struct sosreport *sos, struct block *block, const char *
 static void read_device_field(struct sosreport *sos, struct sos_device *device, const char *key,
 			      const char *value)
 {
-	if (is_one_of(key, "fwver firmwareversion") && *value)
+	if (streq_any(key, "fwver", "firmwareversion") && *value)
 		sos_put(sos, value, "%s/fw_ver", device->folder);
 	else if (streq(key, "nodeguid"))
 		put_guid(sos, device, value);
@@ -164,7 +165,7 @@ static void read_field(struct sosreport *sos, struct block *block, char *label, 
 		block->port = port_number(*value ? value : trim(label + strcspn(label, " ")));
 	else if (streq(key, "state"))
 		put_port(sos, block->device, block->port, "state", value);
-	else if (is_one_of(key, "physstate physicalstate"))
+	else if (streq_any(key, "physstate", "physicalstate"))
 		put_port(sos, block->device, block->port, "phys_state", value);
 	else if (streq(key, "linklayer"))
 		put_port(sos, block->device, block->port, "link_layer", value);
@@ -223,7 +224,7 @@ static struct block split_rdma_line(struct sosreport *sos, char *line, char **wo
 	const char *name;
 
 	sos_split(line, words);
-	if (!words[2] || !(is_one_of(words[0], "link dev") ||
+	if (!words[2] || !(streq_any(words[0], "link", "dev") ||
 			   (isdigit((unsigned char)*words[0]) && ends_with(words[0], ":"))))
 		return (struct block){ 0 };
 	port = words[1];
@@ -258,7 +259,7 @@ static void add_summary(struct sosreport *sos, const struct sos_device *device, 
 	record_begin(&sos->summaries, "summary");
 	record_text(&sos->summaries, "device", device->name);
 	for (; *words; words++)
-		if (is_one_of(*words, OBJECT_KINDS))
+		if (streq_any(*words, OBJECT_KINDS))
 			record_text(&sos->summaries, *words, words[1]);
 	record_end(&sos->summaries);
 }

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "machine/assess/assess.h"
 
 enum {
@@ -31,8 +32,9 @@ static void judge_port(struct machine *machine, const struct rdma_device *device
 	if (starts_with(port->state, "ACTIVE"))
 		add_evidence(machine, function, EVIDENCE_PORT_ACTIVE, VERDICT_BUSY, "%s is %s",
 			     name, port->state);
-	else if (is_one_of(port->state, "INIT ARMED") ||
-		 is_one_of(port->phys_state, "LinkUp PortConfigurationTraining LinkErrorRecovery"))
+	else if (streq_any(port->state, "INIT", "ARMED") ||
+		 streq_any(port->phys_state, "LinkUp", "PortConfigurationTraining",
+			   "LinkErrorRecovery"))
 		add_evidence(machine, function, EVIDENCE_PORT_CABLED, VERDICT_BUSY,
 			     "%s has a cable (%s, %s)", name, port->state ?: "state unknown",
 			     port->phys_state ?: "physical state unknown");

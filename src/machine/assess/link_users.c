@@ -3,12 +3,13 @@
 #include <linux/if_ether.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/assess/assess.h"
 
 /* These listen on every link, wanted there or not. The kernel cuts a name at 15 characters. */
-#define ROUTINE_PROGRAMS \
-	"NetworkManager dhclient dhcpcd lldpad lldpd systemd-network udhcpc wickedd wickedd-dhcp4"
-
+#define ROUTINE_PROGRAMS                                                                        \
+	"NetworkManager", "dhclient", "dhcpcd", "lldpad", "lldpd", "systemd-network", "udhcpc", \
+		"wickedd", "wickedd-dhcp4"
 static const struct kind {
 	const char *name;
 	enum evidence_id id;
@@ -27,7 +28,7 @@ static enum verdict judge_packet_socket(const struct link_user *socket)
 
 	/* DHCP, its probes for a free address, and LLDP. */
 	if (socket->protocol == ETH_P_IP || socket->protocol == ETH_P_ARP ||
-	    socket->protocol == ETH_P_LLDP || is_one_of(program, ROUTINE_PROGRAMS))
+	    socket->protocol == ETH_P_LLDP || streq_any(program, ROUTINE_PROGRAMS))
 		return VERDICT_IDLE;
 	return program ? VERDICT_BUSY : VERDICT_UNKNOWN;
 }

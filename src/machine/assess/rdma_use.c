@@ -35,12 +35,12 @@ static bool is_idle_kernel_object(const struct function *function,
 	/* It keeps those of its first link until the device goes. */
 	if (streq(objects->kind, "cq") && streq(objects->module, "smc"))
 		return true;
-	if (is_one_of(objects->kind, "pd cq srq"))
+	if (streq_any(objects->kind, "pd", "cq", "srq"))
 		return is_own_driver || streq_any(objects->module, PASSIVE_MODULES);
 	if (!streq(objects->kind, "qp"))
 		return false;
 	if (streq(objects->module, "ib_core"))
-		return is_one_of(objects->type, "SMI GSI");
+		return streq_any(objects->type, "SMI", "GSI");
 	if (streq(objects->module, "ib_ipoib"))
 		return streq(objects->type, "UD");
 	return is_own_driver && words_have(nic->idle_qp_types, objects->type);

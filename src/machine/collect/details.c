@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/collect/functions.h"
 #include "machine/drivers/drivers.h"
 
@@ -106,7 +107,7 @@ static struct fact count_msix(struct collector *collector, const struct function
 	    !vectors.count)
 		return fact_unknown(NULL);
 	mode = collector_text(collector, "%s/msi_irqs/%s", function->path, vectors.items[0]);
-	if (!is_one_of(mode, "msi msix"))
+	if (!streq_any(mode, "msi", "msix"))
 		return fact_unknown(NULL);
 	return fact_known(streq(mode, "msix") ? vectors.count : 0, "sysfs");
 }
@@ -132,7 +133,7 @@ static const char *read_iommu_domain(struct collector *collector, const struct f
 	if (!listing_has(entries, "iommu_group"))
 		return collector->machine->system.complete ? "none" : NULL;
 	type = collector_text(collector, "%s/iommu_group/type", function->path);
-	return is_one_of(type, "DMA DMA-FQ identity unmanaged blocked") ? type : NULL;
+	return streq_any(type, "DMA", "DMA-FQ", "identity", "unmanaged", "blocked") ? type : NULL;
 }
 
 static void read_pci(struct collector *collector, struct function *function,

@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/collect/functions.h"
 
 enum {
@@ -67,7 +68,8 @@ static const char *port_state(struct collector *collector, const char *text)
 {
 	const char *name = state_name(collector, text);
 
-	return is_one_of(name, "NOP DOWN INIT ARMED ACTIVE ACTIVE_DEFER") ? name : NULL;
+	return streq_any(name, "NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER") ? name :
+											   NULL;
 }
 
 static void take_record(struct collector *collector, struct rdma_devices *all,
@@ -124,7 +126,7 @@ static void read_port(struct collector *collector, const struct rdma_device *dev
 	AUTO_FREE char *netdev = NULL;
 
 	port->link_layer =
-		is_one_of(layer, "InfiniBand Ethernet Unknown Unspecified") ? layer : NULL;
+		streq_any(layer, "InfiniBand", "Ethernet", "Unknown", "Unspecified") ? layer : NULL;
 	/* Each of these reads is a firmware command, so none is repeated after netlink. */
 	if (port->state)
 		return;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "machine/collect/collector.h"
 
 enum {
@@ -21,7 +22,8 @@ const char *collector_failure(struct collector *collector, int err)
 	case EPERM:
 		if (system->root == TRUTH_NO)
 			return "needs root";
-		return err == -EPERM && is_one_of(system->lockdown, "integrity confidentiality") ?
+		return err == -EPERM &&
+				       streq_any(system->lockdown, "integrity", "confidentiality") ?
 			       "barred by lockdown" :
 			       "permission denied";
 	case ENOENT:
@@ -234,5 +236,5 @@ enum truth field_truth(const struct record *record, const char *key)
 {
 	const char *value = record_get(record, key);
 
-	return is_one_of(value, "0 1") ? truth_of(*value == '1') : TRUTH_UNKNOWN;
+	return streq_any(value, "0", "1") ? truth_of(*value == '1') : TRUTH_UNKNOWN;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Mounts, NVMe controllers and SRP targets that run over RDMA. */
 #include "base/text.h"
+#include "base/words.h"
 #include "host/mounts.h"
 #include "machine/collect/collector.h"
 
@@ -46,7 +47,7 @@ static void read_srp_targets(struct collector *collector)
 
 	collector_listing(collector, &names, "/sys/kernel/config/target/srpt");
 	array_for_each_pointer(name, &names) {
-		if (is_one_of(name, "discovery_auth version"))
+		if (streq_any(name, "discovery_auth", "version"))
 			continue;
 		array_push(collector->arena, &collector->machine->storage_clients)->text =
 			"an SRP target";

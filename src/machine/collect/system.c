@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "machine/collect/collector.h"
 
 static void read_identity(struct collector *collector)
@@ -40,7 +41,7 @@ static void read_lockdown(struct collector *collector)
 	if (!chosen)
 		return;
 	chosen = arena_memdup(collector->arena, chosen + 1, strcspn(chosen + 1, "]"));
-	if (is_one_of(chosen, "none integrity confidentiality"))
+	if (streq_any(chosen, "none", "integrity", "confidentiality"))
 		collector->machine->system.lockdown = chosen;
 }
 

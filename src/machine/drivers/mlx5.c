@@ -174,7 +174,7 @@ static bool asks_for_a_resource(const char *command)
 {
 	return starts_with(command, "CREATE_") ||
 	       (starts_with(command, "ALLOC_") && !streq(command, "ALLOC_MEMIC")) ||
-	       is_one_of(command, "RST2INIT_QP INIT2RTR_QP RTR2RTS_QP");
+	       streq_any(command, "RST2INIT_QP", "INIT2RTR_QP", "RTR2RTS_QP");
 }
 
 /* `failed` also counts timeouts and programs' malformed commands. Old captures have nothing else.

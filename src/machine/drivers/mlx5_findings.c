@@ -52,7 +52,7 @@ static void find_pages_left(struct machine *machine, const struct function *func
 
 static bool is_locked_down(const struct machine *machine)
 {
-	return is_one_of(machine->system.lockdown, "integrity confidentiality");
+	return streq_any(machine->system.lockdown, "integrity", "confidentiality");
 }
 
 #define WHICH_LIMIT \

@@ -7,6 +7,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/words.h"
 
 const char *iommu_vendor_name(enum iommu_vendor vendor)
 {
@@ -259,7 +260,7 @@ const char *domain_flush(const char *domain)
 
 enum truth domain_translates(const char *domain)
 {
-	if (is_one_of(domain, "identity none"))
+	if (streq_any(domain, "identity", "none"))
 		return TRUTH_NO;
-	return is_one_of(domain, "DMA DMA-FQ unmanaged") ? TRUTH_YES : TRUTH_UNKNOWN;
+	return streq_any(domain, "DMA", "DMA-FQ", "unmanaged") ? TRUTH_YES : TRUTH_UNKNOWN;
 }

@@ -17,7 +17,7 @@ enum {
 	LONGEST_LINK_WAIT_MS = 1000 * 1000 * 1000,
 };
 
-#define RULE_KEYS "action driver allow link_wait_ms"
+#define RULE_KEYS "action", "driver", "allow", "link_wait_ms"
 #define MEASUREMENTS_HEADER "rdmacost-measurements"
 
 static const struct {
@@ -261,19 +261,21 @@ static int check_header(const struct record *record, const char *header, struct 
 /* People edit the parked list, and a word that is passed over could widen what gets parked. */
 static int check_words(const struct record *record, size_t line, struct error *error)
 {
-	const char *keys = "version";
+	const char *const *rule_keys = WORDS(RULE_KEYS), *const *keys = WORDS("version");
+	const char *const *function_keys =
+		WORDS(RULE_KEYS, "pci", "vendor", "device", "mac", "guid");
 
 	if (record_is(record, "all"))
-		keys = RULE_KEYS;
+		keys = rule_keys;
 	else if (record_is(record, "function"))
-		keys = RULE_KEYS " pci vendor device mac guid";
+		keys = function_keys;
 	if (record->stray)
 		return error_set(error, -EINVAL, "line %zu: '%.40s' is not of the form key=value",
 				 line, record->stray);
 	for (size_t i = 0; i < record->count; i++) {
 		const char *key = record->fields[i].key, *value = record->fields[i].value;
 
-		if (!is_one_of(key, keys))
+		if (!words_have(keys, key))
 			return error_set(error, -EINVAL, "line %zu: '%s' takes no %.40s=", line,
 					 record->type, key);
 		if (!*value || record_get(record, key) != value)

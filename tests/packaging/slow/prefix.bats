@@ -22,6 +22,11 @@ setup_file() {
 	logged "$BATS_TEST_DIRNAME/use-parts" "$PREFIX/bin/rdmacost"
 }
 
+@test "the manual is installed, with the page of ids" {
+	contains "$(<"$PREFIX/share/man/man7/rdmacost-ids.7")" 'peer'
+	[ -f "$PREFIX/share/doc/rdmacost/docs/reclaim.md" ]
+}
+
 @test "it still does once the tree is moved, and through a link" {
 	cp -a "$PREFIX" "$BATS_TEST_TMPDIR/moved"
 	ln -s moved/bin/rdmacost "$BATS_TEST_TMPDIR/link"
