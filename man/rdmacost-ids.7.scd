@@ -181,7 +181,8 @@ Each entry starts with the verdict that it implies. The strongest decides:
 
 *offload*
 	Unknown. A module other than iw\_cxgb4, such as a crypto or iSCSI
-	offload, is loaded on top of cxgb4.
+	offload, is loaded on top of cxgb4, or another driver has a function of
+	the same card.
 
 *xdp*
 	Busy or unknown. An XDP program or an AF\_XDP socket. Without

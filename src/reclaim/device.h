@@ -14,7 +14,7 @@ MUST_CHECK int device_driver(struct session *session, const char *pci, const cha
 			     const char **driver, struct error *error);
 MUST_CHECK int device_override(struct session *session, const char *pci, const char **override,
 			       struct error *error);
-/* devlink's NAME:CMODE:VALUE, with spaces between. */
+/* devlink's NAME:CMODE:VALUE. */
 MUST_CHECK int device_params(struct session *session, const char *pci, struct strings *params);
 /* Whether the entry's hardware is still at its address. */
 MUST_CHECK int device_is_present(struct session *session, const struct parking *entry,

@@ -29,7 +29,7 @@ static bool is_candidate(const struct machine *machine, const struct function *f
 	if (options->action == PARKED_RDMA_ONLY)
 		return has_rdma && (function->kind != FUNCTION_VIRTUAL ||
 				    strings_have(&options->allowed, GUARD_VIRTUAL_FUNCTION));
-	return function->driver && (has_rdma || function->nic || function->aux_devices.count);
+	return function->driver && (has_rdma || function_offers_rdma(function));
 }
 
 static void defer_live_guards(struct plan *plan, enum parked action)

@@ -43,7 +43,7 @@ static void put_reclaimed(struct json_object *object, const struct step *step)
 	json_put_fact(object, "predicted_low_bytes", step->predicted.low);
 	json_put_fact(object, "predicted_high_bytes", step->predicted.high);
 	json_put_fact(object, "look_age_ns", step->look_age_ns);
-	json_put_fact(object, "recheck_age_ns", step->recheck_age_ns);
+	json_put_fact(object, "witness_age_ns", step->recheck_age_ns);
 	put_change(object, "freed_bytes", freed->known, freed->bytes);
 	put_change(object, "mem_available_bytes", freed->known, freed->available_bytes);
 }

@@ -39,14 +39,11 @@ static int take_columns(void *style, char *list)
 		       0;
 }
 
-/* With no command given, a first word that is no device may have been meant as a command. */
-static int select_devices(struct source *source, char **devices, int count, const char *first)
+/* With no command given, a first word that is no device may have been meant as one. */
+static void point_at_commands(const char *first, const struct machine *machine)
 {
-	int status = source_select(source, devices, count);
-
-	if (status && first == devices[0] && !machine_find(source->machine, first))
-		notice("nor is '%s' a command: 'rdmacost --help' lists them", first);
-	return status;
+	if (first && *first != '-' && !(machine && machine_find(machine, first)))
+		notice("if '%s' was meant as a command: 'rdmacost --help' lists them", first);
 }
 
 static int print_report(struct args *args)
@@ -91,7 +88,9 @@ static int run_report(const struct command *command, int argc, char **argv)
 	const struct machine *machine;
 
 	status = status ?: source_load(&args.source);
-	status = status ?: select_devices(&args.source, argv + optind, argc - optind, first);
+	status = status ?: source_select(&args.source, argv + optind, argc - optind);
+	if (status)
+		point_at_commands(first, args.source.machine);
 	status = status ?: print_report(&args);
 	machine = args.source.machine;
 	if (!status && args.fails && machine->findings.count &&

@@ -63,7 +63,7 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 	AUTO_OUTPUT struct output output = { 0 };
 	struct saved saved = { 0 };
 	const struct option_row options[] = {
-		{ "redact", 0, NULL, "mask host names, addresses, serials and command lines",
+		{ "redact", 0, NULL, "mask the names of hosts and programs, addresses and serials",
 		  .set = &saved.redacted },
 		SOURCE_OPTIONS(&source),
 		{ 0 },

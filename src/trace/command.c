@@ -24,6 +24,7 @@ static int take_operands(const struct command *command, const char *tracer, char
 {
 	if (!tracer && rest < theirs)
 		tracer = *rest++;
+	rest += rest + 1 == theirs && streq(*rest, "--"); /* left in place by POSIXLY_CORRECT */
 	if (rest < theirs)
 		return fail_usage(
 			command,

@@ -91,7 +91,9 @@ become_host() {
 
 @test "a first word that is no device gets a pointer to the commands" {
 	run -2 rdmacost status --example spark
-	contains "$output" "nor is 'status' a command: 'rdmacost --help' lists them"
+	contains "$output" "if 'status' was meant as a command: 'rdmacost --help' lists them"
+	run -2 rdmacost reclam --dry-run
+	contains "$output" "if 'reclam' was meant as a command"
 	run -2 rdmacost report status --example spark
 	lacks "$output" 'a command'
 	run -2 rdmacost rocep1s0f0 status --example spark

@@ -25,13 +25,31 @@ nic() {
 	objects "$3" "${IDLE_PORT[@]}"
 }
 
-@test "a listed driver gets a row and a reason while its RDMA module is not loaded" {
+@test "each gives its own reason for having no figure" {
 	local driver number=0
 	for driver in hns3 ionic mana erdma cxgb4; do
-		pci 0000:0$((number++)):00.0 $driver
+		nic 0000:0$number:00.0 $driver rdma$((number++)) carrier
 	done
 	report
 	json_is '[.functions[].memory.reason | split(" ")[0]] | join(" ")' 'hns ionic mana erdma cxgb4'
+}
+
+@test "a port of theirs that shows no RDMA is left alone, even below soft-RoCE" {
+	local driver number=0
+	for driver in ionic mana cxgb4 hns3; do
+		pci 0000:0$number:00.0 $driver
+		netdev 0000:0$number:00.0 eth$((number++)) no-carrier
+	done
+	put sys/class/infiniband/rxe0/parent eth3
+	put sys/class/infiniband/rxe0/ports/1/state '1: DOWN'
+	put sys/class/infiniband/rxe0/ports/1/phys_state '3: Disabled'
+	objects rxe0
+	report
+	json_is '[.functions[] | [.driver, .use.function]]' '[["hns3","idle"]]'
+	same "$(findings_of idle-function)" ''
+	run -0 rdmacost reclaim --from tree --dry-run
+	contains "$output" 'There is nothing to park'
+	run -2 rdmacost reclaim --from tree --dry-run --driver hns_roce_hw_v2
 }
 
 @test "hns and cxgb4 have no auxiliary device, so the advice names their RDMA modules" {
@@ -63,6 +81,20 @@ nic() {
 	sweep redacted
 }
 
+@test "cxgb4's main function is tied to the VFs and the storage on its siblings" {
+	nic 0000:01:00.4 cxgb4 cxgb4_0 no-carrier
+	pci $A cxgb4
+	put "$DEVICE/sriov_numvfs" 0
+	report
+	use_is 0000:01:00.4 idle idle
+	put "$DEVICE/sriov_numvfs" 2
+	pci 0000:01:00.6 csiostor
+	rdmacost snapshot --redact --from tree redacted >/dev/null
+	run -0 rdmacost --json --from redacted
+	use_is 0000:01:00.4 idle busy offload vfs
+	sweep redacted
+}
+
 @test "mana's and ionic's RDMA is found by their auxiliary devices" {
 	nic $A mana manae_0 carrier
 	aux $A mana.eth.0 mana_ib.rdma
@@ -85,6 +117,7 @@ nic() {
 @test "a snapshot from before a driver was listed reads as it did" {
 	run -0 rdmacost --json --from "$BATS_TEST_DIRNAME/samples/unlisted-1.snapshot"
 	json_is '[.functions[] | [.driver, .use.function]]' '[["mlx5_core","idle"],["cxgb4","idle"]]'
+	json_is .not_read '[]'
 }
 
 @test "a property's one row reaches every output, and survives redaction" {

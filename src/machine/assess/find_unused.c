@@ -11,8 +11,7 @@
 static bool is_own_rdma_nic(const struct function *function)
 {
 	return function->pci && function->driver && !function->parent &&
-	       (function->nic || function_has_hardware_rdma(function) ||
-		function->aux_devices.count);
+	       function_offers_rdma(function);
 }
 
 bool is_idle_function(const struct function *function)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "machine/collect/functions.h"
 
-#include <errno.h>
-
 #include "base/parse.h"
 #include "base/text.h"
 #include "machine/collect/collector.h"
@@ -106,16 +104,6 @@ struct function *function_above(struct collector *collector, const char *path)
 	return function;
 }
 
-/* A snapshot from before its driver was listed lacks this, and all else unless RDMA led to it. */
-static bool was_recorded(struct collector *collector, const char *address)
-{
-	WITH_STAKES(collector, STAKES_NONE);
-	AUTO_LISTING struct listing entries = { 0 };
-
-	return collector->machine->system.live || !collector->machine->system.complete ||
-	       collector_list(collector, &entries, "/sys/bus/pci/devices/%s/infiniband", address) != -ENODATA;
-}
-
 static void add_listed_drivers(struct collector *collector)
 {
 	AUTO_LISTING struct listing addresses = { 0 };
@@ -123,11 +111,13 @@ static void add_listed_drivers(struct collector *collector)
 	collector_listing(collector, &addresses, "/sys/bus/pci/devices");
 	array_for_each_pointer(address, &addresses) {
 		AUTO_FREE char *driver = NULL;
+		const struct nic_driver *nic;
 
-		if (is_pci_address(address) &&
-		    !collector_link(collector, &driver, "/sys/bus/pci/devices/%s/driver",
-				    address) &&
-		    nic_driver_named(last_component(driver)) && was_recorded(collector, address))
+		if (!is_pci_address(address) ||
+		    collector_link(collector, &driver, "/sys/bus/pci/devices/%s/driver", address))
+			continue;
+		nic = nic_driver_named(last_component(driver));
+		if (nic && nic->listed_without_rdma)
 			collect_pci_function(collector, address);
 	}
 }

@@ -118,7 +118,7 @@ static void add_figure(struct collector *collector, struct function *function,
 	if (slack)
 		add_part(collector, function, "slack", slack);
 	if (record_get_number(record, "qps", &qps))
-		property_set(collector->arena, granted_qps_property, function,
+		property_set(collector->arena, &granted_qps_property, function,
 			     fact_known(qps, table->source));
 }
 

@@ -15,6 +15,7 @@ const struct nic_driver bnxt_driver = {
 	.family = "bnxt",
 	.pci_drivers = WORDS("bnxt_en"),
 	.rdma_module = "bnxt_re",
+	.listed_without_rdma = true,
 	.idle_owner = "bnxt_re",
 	.idle_qp_types = WORDS("GSI", "UD"),
 	.unknown_memory = "bnxt_en has no counter for its context memory",

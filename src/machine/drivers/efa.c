@@ -5,6 +5,7 @@ const struct nic_driver efa_driver = {
 	.family = "efa",
 	.pci_drivers = WORDS("efa"),
 	.rdma_module = "efa",
+	.listed_without_rdma = true,
 	.rdma_only_function = true,
 	.unknown_memory = "efa has no counter for host memory",
 };

@@ -7,6 +7,7 @@ const struct nic_driver hfi1_driver = {
 	.family = "hfi1",
 	.pci_drivers = WORDS("hfi1"),
 	.rdma_module = "hfi1",
+	.listed_without_rdma = true,
 	.rdma_only_function = true,
 	/* PSM2 programs use /dev/hfi1_N and make no verbs object. */
 	.bypass_class = "/sys/class/hfi1_user",

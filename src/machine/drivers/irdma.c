@@ -94,6 +94,7 @@ const struct nic_driver irdma_driver = {
 	.family = "irdma",
 	.pci_drivers = WORDS("i40e", "ice", "idpf"),
 	.rdma_module = "irdma",
+	.listed_without_rdma = true,
 	.unknown_memory = "irdma has no counter for its context tables",
 	.collect_host = collect_host,
 	.collect_function = collect_function,

@@ -56,6 +56,7 @@ const struct nic_driver mlx4_driver = {
 	.family = "mlx4",
 	.pci_drivers = WORDS("mlx4_core"),
 	.rdma_module = "mlx4_ib",
+	.listed_without_rdma = true,
 	.idle_owner = "mlx4_ib",
 	.idle_qp_types = WORDS("SMI", "GSI", "UD", "DRIVER"),
 	.unknown_memory = "mlx4 has no counter for its ICM",

@@ -330,6 +330,7 @@ const struct nic_driver mlx5_driver = {
 	.family = "mlx5",
 	.pci_drivers = WORDS("mlx5_core", "mlx5_core.sf"),
 	.rdma_module = "mlx5_ib",
+	.listed_without_rdma = true,
 	.idle_owner = "mlx5_ib",
 	/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
 	.idle_qp_types = WORDS("SMI", "GSI", "UD", "DRIVER"),

@@ -15,6 +15,12 @@ struct nic_driver {
 	const char *const *pci_drivers;
 	const char *rdma_module;
 
+	/*
+	 * Its functions get a row, and `reclaim` takes the idle ones, even where they show no RDMA
+	 * device and no RDMA auxiliary device. Older snapshots hold nothing of such functions.
+	 */
+	bool listed_without_rdma;
+
 	/* Its RDMA side owns objects even when idle: the module's name, and its QPs' types. */
 	const char *idle_owner;
 	const char *const *idle_qp_types;

@@ -73,6 +73,12 @@ bool function_has_hardware_rdma(const struct function *function)
 	return false;
 }
 
+bool function_offers_rdma(const struct function *function)
+{
+	return function_has_hardware_rdma(function) || function->aux_devices.count ||
+	       (function->nic && function->nic->listed_without_rdma);
+}
+
 bool function_has_infiniband(const struct function *function)
 {
 	array_for_each_pointer(device, &function->rdma_devices)

@@ -183,6 +183,8 @@ bool rdma_device_may_hide_use(const struct rdma_device *device);
 const struct aux_device *function_rdma_aux(const struct function *function);
 /* Whether the function's own driver has registered an RDMA device: rxe and siw do not count. */
 bool function_has_hardware_rdma(const struct function *function);
+/* That, or a sign that it could: an auxiliary device, or its driver. */
+bool function_offers_rdma(const struct function *function);
 bool function_has_infiniband(const struct function *function);
 /* The share of its memory that leaves with the RDMA device alone, and the same as a reading. */
 struct fact function_rdma_bytes(const struct function *function);

@@ -124,7 +124,8 @@ bool function_has_driver(const struct function *function, const char *name)
 
 	if (streq(function->driver, name) || streq(function->module, name))
 		return true;
-	if (nic && (streq(nic->family, name) || streq(nic->rdma_module, name)))
+	if (nic && function_offers_rdma(function) &&
+	    (streq(nic->family, name) || streq(nic->rdma_module, name)))
 		return true;
 	array_for_each(aux, &function->aux_devices)
 		if (aux->is_rdma && (streq(aux->driver, name) || after_stem(aux->driver, name)))

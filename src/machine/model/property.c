@@ -11,10 +11,6 @@
 #define IN_FUNCTION(name) .member = offsetof(struct function, name)
 #define IN_SYSTEM(name) .member = offsetof(struct system, name), .of_host = true
 
-enum {
-	GRANTED_QPS = 9,
-};
-
 const struct property common_properties[] = {
 	{ "model", PROPERTY_TEXT, "name from pci.ids", NULL, "MODEL", .exported = true,
 	  IN_FUNCTION(model) },
@@ -32,9 +28,6 @@ const struct property common_properties[] = {
 	  .compared = true, IN_FUNCTION(iommu_domain) },
 	{ "vfs", PROPERTY_NUMBER, "number of VFs", "%s VFs", "VFS", .compared = true,
 	  IN_FUNCTION(vf_count) },
-	[GRANTED_QPS] = { "granted_qps", PROPERTY_NUMBER,
-			  "QPs that the driver's tables have room for", "%s QPs granted", "QPS",
-			  .compared = true },
 	{ "kernel", PROPERTY_TEXT, .compared = true, IN_SYSTEM(kernel) },
 	{ "arch", PROPERTY_TEXT, .compared = true, IN_SYSTEM(arch) },
 	{ "page_size", PROPERTY_BYTES, .compared = true, IN_SYSTEM(page_size) },
@@ -43,7 +36,10 @@ const struct property common_properties[] = {
 	{ 0 },
 };
 
-const struct property *const granted_qps_property = &common_properties[GRANTED_QPS];
+const struct property granted_qps_property = {
+	"granted_qps",	  PROPERTY_NUMBER, "QPs that the driver's tables have room for",
+	"%s QPs granted", "QPS",	   .compared = true
+};
 
 static struct property_values *values_of(const struct property *property, const void *owner)
 {

@@ -34,7 +34,7 @@ refused_late() {
 @test "the result says how old its looks were" {
 	recorded unrelated
 	valid_json reclaim "$RECORDS/unrelated.out"
-	json_is '.steps[0] | .look_age_ns > .recheck_age_ns and .recheck_age_ns > 0' true
+	json_is '.steps[0] | .look_age_ns > .witness_age_ns and .witness_age_ns > 0' true
 }
 
 @test "restore --dry-run shows the plan and changes nothing, without root too" {
