@@ -6,17 +6,19 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #include "base/text.h"
 
+#define GZIP_MAGIC "\x1f\x8b"
 #define LIBRARY "libarchive.so.13"
 
 enum {
 	/* The live page_owner gives one record a read, and wants room for a page. */
 	BLOCK_SIZE = 64 * KIB,
 	HEAD_SIZE = 512,
-	GZIP_FIRST_BYTE = 0x1f,
+	MOST_PADDING_BLOCKS = 256,
 	GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
@@ -31,7 +33,7 @@ static const struct {
 	const char *bytes;
 	size_t size;
 } packings[] = {
-	MAGIC("gzip", 0, "\x1f\x8b"),
+	MAGIC("gzip", 0, GZIP_MAGIC),
 	MAGIC("tar", 257, "ustar"),
 	MAGIC("bzip2", 0, "BZh"),
 	MAGIC("compress", 0, "\x1f\x9d"),
@@ -39,8 +41,10 @@ static const struct {
 	MAGIC("lz4", 0, "\x02\x21\x4c\x18"),
 	MAGIC("lzip", 0, "LZIP"),
 	MAGIC("lzma", 0, "\x5d\0\0"),
+	MAGIC("lzma", 5, "\xff\xff\xff\xff\xff\xff\xff\xff"), /* other settings, and no size */
 	MAGIC("xz", 0, "\3757zXZ"),
 	MAGIC("zip", 0, "PK\3\4"),
+	MAGIC("zip", 0, "PK\7\10"),
 	MAGIC("zstd", 0, "\x28\xb5\x2f\xfd"),
 	MAGIC("zstd", 1, "\x2a\x4d\x18"), /* a skippable frame, as pzstd starts with */
 	MAGIC("tar", 99, "\000000"),	  /* v7 has no magic: the end of a name, and a mode */
@@ -83,7 +87,7 @@ struct unpacker {
 	const char *packing;
 	struct buffer head; /* read ahead to tell the packing */
 
-	bool gzipped, inside_member;
+	bool gzipped, inside_member, has_trailer;
 	z_stream gzip;
 	struct buffer deflated;
 
@@ -132,11 +136,17 @@ static ssize_t read_gzip(struct unpacker *unpacker, struct buffer *bytes, struct
 		ssize_t got;
 		int result;
 
-		/* As gzip does, pass over what trails a member: tapes and dd pad with zeroes. */
-		while (!unpacker->inside_member && gzip->avail_in &&
-		       *gzip->next_in != GZIP_FIRST_BYTE) {
+		/* Tapes and dd pad with zeroes. Anything else that starts no member ends the data.
+		 */
+		while (!unpacker->inside_member && gzip->avail_in && !*gzip->next_in) {
 			gzip->next_in++;
 			gzip->avail_in--;
+		}
+		if (!unpacker->inside_member && gzip->avail_in &&
+		    memcmp(gzip->next_in, GZIP_MAGIC, MIN(gzip->avail_in, strlen(GZIP_MAGIC))) !=
+			    0) {
+			unpacker->has_trailer = true;
+			return 0;
 		}
 		unpacker->inside_member |= gzip->avail_in > 0;
 		result = inflate(gzip, Z_NO_FLUSH);
@@ -256,6 +266,19 @@ static int start_libarchive(struct unpacker *unpacker, struct error *error)
 	return 0;
 }
 
+/* The checksum lies beyond a tar file's end mark and padding. A cut there has lost nothing. */
+static int finish_gzip(struct unpacker *unpacker, struct error *error)
+{
+	AUTO_BUFFER struct buffer padding = { 0 };
+	ssize_t got = 1;
+
+	for (int i = 0; i < MOST_PADDING_BLOCKS && got > 0 && unpacker->inside_member; i++) {
+		buffer_truncate(&padding, 0);
+		got = read_gzip(unpacker, &padding, error);
+	}
+	return got == -EBADMSG ? -EBADMSG : 0;
+}
+
 static int next_in_archive(struct unpacker *unpacker, struct unpack_entry *entry,
 			   struct error *error)
 {
@@ -270,7 +293,7 @@ static int next_in_archive(struct unpacker *unpacker, struct unpack_entry *entry
 		    unpacker->archive_read_header_position(archive))
 		return error_set(error, -ENODATA, "the archive is truncated (it has no end mark)");
 	if (status == ARCHIVE_EOF)
-		return 0;
+		return finish_gzip(unpacker, error);
 	if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 		return explain_failure(unpacker, error);
 	if (format == ARCHIVE_FORMAT_RAW && streq(unpacker->packing, "zip"))
@@ -314,6 +337,11 @@ ssize_t unpack_read(struct unpacker *unpacker, struct buffer *bytes, struct erro
 					  BLOCK_SIZE);
 	buffer_commit(bytes, got < 0 ? 0 : (size_t)got);
 	return got < 0 ? explain_failure(unpacker, error) : got;
+}
+
+bool unpack_has_trailer(const struct unpacker *unpacker)
+{
+	return unpacker->has_trailer;
 }
 
 uint64_t unpack_file_offset(const struct unpacker *unpacker)

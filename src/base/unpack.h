@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -29,6 +30,8 @@ void unpack_free(struct unpacker *unpacker);
 int unpack_next(struct unpacker *unpacker, struct unpack_entry *entry, struct error *error);
 /* Appends the next block of the entry. Returns its size, which is 0 at the end. */
 ssize_t unpack_read(struct unpacker *unpacker, struct buffer *bytes, struct error *error);
+/* Whether something other than zeroes followed gzip data, and was left unread. */
+bool unpack_has_trailer(const struct unpacker *unpacker);
 /* How far it is in the file, and in the archive once that is decompressed. */
 uint64_t unpack_file_offset(const struct unpacker *unpacker);
 uint64_t unpack_archive_offset(const struct unpacker *unpacker);

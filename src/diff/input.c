@@ -2,16 +2,11 @@
 /* Turns whatever `diff` is given into a JSON document. A pipe is read only once. */
 #include "diff/input.h"
 
-#include <errno.h>
-
 #include "base/input.h"
-#include "base/units.h"
 #include "diff/fleet.h"
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
 #include "report/print.h"
-
-#define TEXT_LIMIT (64 * MIB)
 
 int diff_blame(const char *path, int err, struct error *error)
 {
@@ -40,8 +35,5 @@ int diff_read(const char *path, struct json_object **document, struct error *err
 		return err;
 	if (host)
 		write_report(host, &text);
-	else if (text.size > TEXT_LIMIT)
-		err = error_set(error, -EFBIG, "larger than the limit of %s for JSON",
-				format_bytes(TEXT_LIMIT).text);
-	return diff_blame(path, err ?: document_parse(&text, document, error), error);
+	return diff_blame(path, document_parse(&text, document, error), error);
 }

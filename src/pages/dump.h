@@ -31,7 +31,7 @@ struct dump {
 		CUT_COUNTED,  /* the last record has its size, but perhaps not all of its stack */
 		CUT_LEFT_OUT, /* it has no size */
 	} cut;
-	bool compression_cut;
+	bool compression_cut, has_trailer;
 	size_t files; /* of an archive */
 
 	/* show_stacks_handles names stacks and show_handles counts their pages. */

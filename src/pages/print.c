@@ -33,6 +33,8 @@ static void note_damage(struct notes *notes, const struct dump *dump)
 	if (dump->compression_cut)
 		note(notes,
 		     "The compressed data is cut short, so this is only the start of the dump.");
+	if (dump->has_trailer)
+		note(notes, "Something follows the gzip data, and was left out.");
 	if (dump->files > 1)
 		note(notes, "The archive's %zu files are added up as one dump.", dump->files);
 	if (dump->cut == CUT_COUNTED)

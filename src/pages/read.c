@@ -100,6 +100,7 @@ int dump_read(int fd, struct dump *dump, struct dump_progress *progress, struct 
 	int err = read_lines(&parser, &input, progress, error);
 
 	dump->files = input.files;
+	dump->has_trailer = unpack_has_trailer(input.unpacker);
 	dump->compression_cut = err == -ENODATA && parser.line_number;
 	if (err && !dump->compression_cut)
 		return err;

@@ -23,6 +23,8 @@ struct ibv_device **ibv_get_device_list(int *num_devices)
 	}
 	if (getenv("FAKE_WARNS"))
 		puts("provider warning");
+	if (getenv("FAKE_EXITS"))
+		exit(0);
 	if (num_devices)
 		*num_devices = list[0] ? DEVICES : 0;
 	return list;

@@ -162,3 +162,8 @@ with_mpi() {
 	contains "$output" "was killed by signal 9"
 	eventually all_ended
 }
+
+@test "a provider that calls exit(0) is no success" {
+	FAKE_EXITS=1 run -1 "${BENCH[@]}"
+	contains "$output" 'a provider or the MPI library ended the benchmark'
+}

@@ -23,7 +23,7 @@ FORMS=(
 	{gzip,bzip2,xz,'xz --format=lzma',zstd,pzstd,lz4,lzip}' <clean'
 	'head -c 100 clean | gzip; tail -c +101 clean | gzip; head -c 512 /dev/zero'
 	'head -c 100 clean | zstd; tail -c +101 clean | zstd'
-	'gzip <clean; echo Connection closed.'
+	'xz --format=lzma --lzma1=lc=0,lp=2 <clean'
 	'tar -cf - clean'
 	'tar --format=v7 -cf - clean'
 	'tar -czf - clean'
@@ -109,4 +109,27 @@ all_refuse() {
 @test "diff takes no report out of an archive of several" {
 	make_file diff_json 'cp clean other; tar -cf - clean other'
 	run -2 diff_json file
+}
+
+@test "what follows gzip data is left out, and pages, which would count it, says so" {
+	for reader in from diff_json log; do
+		make_file $reader 'cat clean'
+		expected=$($reader file)
+		make_file $reader 'gzip <clean; printf "Connection \37closed."'
+		same "$($reader file)" "$expected"
+	done
+	make_file pages 'gzip <clean; cat clean'
+	run -0 pages file
+	json_is '.notes | any(test("follows the gzip data"))' true
+}
+
+@test "the checksum behind a tar file's padding is verified" {
+	all_refuse 'tar -b 512 -cf - clean | gzip | head -c -8; printf 12345678' 'its gzip data is damaged'
+}
+
+@test "diff takes a report for a report, though a snapshot follows it" {
+	make_file diff_json 'cat clean'
+	expected=$(diff_json file)
+	cat "$SOURCE_DIR/tests/${SAMPLES[from]}" >>file
+	same "$(diff_json file)" "$expected"
 }

@@ -38,7 +38,7 @@ int bench_check_output(struct output *output)
 	return status;
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
 	CLEANUP(bench_args_release) struct bench_args args = { 0 };
 	struct bench_meter meter = { &args.result.plan, meter_start() };
@@ -59,5 +59,24 @@ int main(int argc, char **argv)
 	swap_stdout();
 	status = bench_print_result(&args);
 	swap_stdout();
+	return status;
+}
+
+static bool finished;
+
+/* Otherwise a library's exit() would pass for our own status, and 0 for a result. */
+static void catch_exit(void)
+{
+	if (!finished)
+		_exit(fail(STATUS_FAILED, "a provider or the MPI library ended the benchmark"));
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	atexit(catch_exit);
+	status = run(argc, argv);
+	finished = true;
 	return status;
 }

@@ -19,6 +19,7 @@
 #define KEPT_LIMIT (512 * MIB)
 /* A snapshot that was packed to be mailed has little beside it. */
 #define ENTRIES_SEARCHED_FOR_SNAPSHOT 16
+#define OTHER_TEXT_LIMIT (64 * MIB)
 #define LONGEST_PREAMBLE (64 * KIB)
 
 /* What follows the first component called `name`, or NULL. */
@@ -89,17 +90,27 @@ static int keep_entry(struct input *input, const struct unpack_entry *entry, str
 }
 
 /* What does not start as a snapshot is not worth unpacking further, unless `other` wants it. */
-static int take_text(struct input *input, struct file_contents *contents, struct error *error)
+static int take_text(struct input *input, const struct unpack_entry *entry,
+		     struct file_contents *contents, struct error *error)
 {
-	struct buffer *other = input->files == 1 ? contents->other : NULL;
+	struct buffer *other =
+		input->files == 1 && entry->size <= OTHER_TEXT_LIMIT ? contents->other : NULL;
 	AUTO_BUFFER struct buffer text = { 0 };
-	int err = input_read_entry(input, other ? SNAPSHOT_LIMIT : LONGEST_PREAMBLE, &text, error);
+	int err =
+		input_read_entry(input, other ? OTHER_TEXT_LIMIT : LONGEST_PREAMBLE, &text, error);
+	bool is_json = other && buffer_text(&text)[strspn(buffer_text(&text), " \t\n")] == '{';
 
 	if (!contents->tree && !err && !input->size)
 		return error_set(error, -EINVAL, "the file is empty");
-	if (!snapshot_starts_in(&text)) {
-		if (other && !err)
-			buffer_append(other, text.data, text.size);
+	if (is_json || !snapshot_starts_in(&text)) {
+		if (other && !err) {
+			buffer_release(other);
+			*other = text;
+			text = (struct buffer){ 0 };
+		}
+		if (other && input->size > OTHER_TEXT_LIMIT)
+			return error_set(error, -EFBIG, "larger than the limit of %s for JSON",
+					 format_bytes(OTHER_TEXT_LIMIT).text);
 		/* An archive may hold anything beside its capture. */
 		return err == -EILSEQ && contents->tree ? 0 : err;
 	}
@@ -122,7 +133,7 @@ int archive_load(struct input *input, struct file_contents *contents, struct err
 		if (found <= 0)
 			return found;
 		if (!entry.path)
-			return take_text(input, contents, error);
+			return take_text(input, &entry, contents, error);
 		contents->tree = contents->tree ?: memory_store();
 		if (count > MOST_ENTRIES)
 			return error_set(error, -EFBIG, "has more than the limit of %d entries",
@@ -138,7 +149,7 @@ int archive_load(struct input *input, struct file_contents *contents, struct err
 		if (is_wanted(entry.path))
 			err = keep_entry(input, &entry, contents->tree, error);
 		else if (count <= ENTRIES_SEARCHED_FOR_SNAPSHOT && input->in_file)
-			err = take_text(input, contents, error);
+			err = take_text(input, &entry, contents, error);
 		if (err)
 			return err;
 		if (memory_size(contents->tree) > KEPT_LIMIT)

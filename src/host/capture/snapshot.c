@@ -223,11 +223,11 @@ static bool parse_answer(char *line, struct pending *pending)
 
 bool snapshot_starts_in(const struct buffer *head)
 {
-	AUTO_FREE char *text = xmemdup(head->data, head->size);
-
-	for_each_line(line, text)
-		if (starts_with(trim(line), SNAPSHOT_MAGIC " "))
+	for (const char *line = head->data; line; line = strchr(line, '\n')) {
+		line += strspn(line, " \t\n\v\f\r");
+		if (starts_with(line, SNAPSHOT_MAGIC " "))
 			return true;
+	}
 	return false;
 }
 
