@@ -6,7 +6,6 @@
 
 #include "common/command.h"
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best */
 struct option_row {
 	const char *name;
 	char letter;	   /* or 0 */

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# kernels: 6.12
 # shellcheck disable=SC2154
 
 load ../../helpers

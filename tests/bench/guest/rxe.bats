@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# kernels: 6.12
 
 load ../../helpers
 load ../../lab/lab

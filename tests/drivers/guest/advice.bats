@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# kernels: 6.1 6.12 newest
+# kernels: 6.1 newest
 # The commands that findings and refusals print, taken from their output and run on the real mlx5.
 
 load checks

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# kernels: 6.12
 # `iommu` on QEMU's AMD IOMMU.
 
 load ../../helpers

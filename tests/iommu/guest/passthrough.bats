@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# kernels: 6.12
 # A boot with iommu=pt, and with the kernel argument that the finding on ACS advises.
 
 load ../../helpers
