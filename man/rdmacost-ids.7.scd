@@ -189,8 +189,9 @@ Each entry starts with the verdict that it implies. The strongest decides:
 	*xsk\_diag* a socket may be on any netdev that is up.
 
 *tc*
-	Busy. It has a tc or tcx program or filter, or is the target of a mirred
-	action.
+	Busy or unknown. It has a tc or tcx program or filter, or is the target of
+	a mirred action. Where root is denied *bpf*(2), any netdev that is up may
+	have a tcx program.
 
 *packet-socket*
 	Busy or unknown. A packet socket is bound to it. Those for IPv4, ARP or

@@ -10,8 +10,9 @@ rdmacost-report - show what each RDMA function costs and who uses it
 
 # DESCRIPTION
 
-Lists every PCI function that has an RDMA device or is bound to a driver that
-can offer one, with its memory, the method behind that figure, and two verdicts:
+Lists every PCI function that has an RDMA device or an RDMA auxiliary device,
+and every function of mlx4, mlx5, i40e, ice, idpf, bnxt_en, qede, efa and hfi1.
+Each has its memory, the method behind that figure, and two verdicts:
 is RDMA in use, and is the function in use. Findings follow, worst first. The
 last lines say how much is held, how much can come back, and by which command.
 

@@ -40,8 +40,7 @@ static const struct {
 	MAGIC("lz4", 0, "\x04\x22\x4d\x18"),
 	MAGIC("lz4", 0, "\x02\x21\x4c\x18"),
 	MAGIC("lzip", 0, "LZIP"),
-	MAGIC("lzma", 0, "\x5d\0\0"),
-	MAGIC("lzma", 5, "\xff\xff\xff\xff\xff\xff\xff\xff"), /* other settings, and no size */
+	MAGIC("lzma", 5, "\xff\xff\xff\xff\xff\xff\xff\xff"), /* no size */
 	MAGIC("xz", 0, "\3757zXZ"),
 	MAGIC("zip", 0, "PK\3\4"),
 	MAGIC("zip", 0, "PK\7\10"),
@@ -198,6 +197,10 @@ static int read_head(struct unpacker *unpacker, struct error *error)
 		if (head->size >= packings[i].offset + packings[i].size &&
 		    !memcmp(head->data + packings[i].offset, packings[i].bytes, packings[i].size))
 			unpacker->packing = packings[i].name;
+	/* lzma has no magic: a byte of settings, and then a round size for its dictionary. */
+	if (!unpacker->packing && head->size > 2 && head->data[0] && !head->data[1] &&
+	    !head->data[2])
+		unpacker->packing = "lzma";
 	/* A cut is met again, after what came before it. */
 	return got < 0 && got != -ENODATA ? (int)got : 0;
 }
@@ -272,9 +275,11 @@ static int finish_gzip(struct unpacker *unpacker, struct error *error)
 	AUTO_BUFFER struct buffer padding = { 0 };
 	ssize_t got = 1;
 
-	for (int i = 0; i < MOST_PADDING_BLOCKS && got > 0 && unpacker->inside_member; i++) {
+	for (int i = 0; i < MOST_PADDING_BLOCKS && got > 0 && unpacker->gzipped; i++) {
 		buffer_truncate(&padding, 0);
 		got = read_gzip(unpacker, &padding, error);
+		for (size_t at = 0; at < padding.size; at++)
+			unpacker->has_trailer |= padding.data[at] != 0;
 	}
 	return got == -EBADMSG ? -EBADMSG : 0;
 }

@@ -194,21 +194,28 @@ static int exit_status(const struct change *change)
 	return plan_is_refused(plan) || change->unconfirmed ? STATUS_REFUSED : STATUS_DONE;
 }
 
-int change_finish(struct change *change, void (*render)(FILE *out, const struct plan *plan))
+static int print_result(struct change *change, void (*render)(FILE *out, const struct plan *plan))
 {
 	struct output *output = &change->output;
-	int status = exit_status(change), written;
 
-	if (change->session.locked)
-		log_outcome(change->command->name, &change->plan);
-	/* With standard output closed on purpose, the status must still tell of the machine. */
-	if (output->stream == stdout && (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
-		return status;
 	if (output->format == FORMAT_JSON)
 		json_print(output->stream, plan_json(change->command->name, &change->plan));
 	else if (!change->plan_shown || !change->unconfirmed)
 		render(output->stream, &change->plan);
-	written = output_commit(output);
+	return output_commit(output);
+}
+
+int change_finish(struct change *change, void (*render)(FILE *out, const struct plan *plan))
+{
+	struct output *output = &change->output;
+	int status = exit_status(change), written = 0;
+
+	if (change->session.locked)
+		log_outcome(change->command->name, &change->plan);
+	/* With standard output closed on purpose, the status must still tell of the machine. */
+	if (!change->session.locked || output->stream != stdout ||
+	    (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY)
+		written = print_result(change, render);
 	if (change->plan.error)
 		notice("%s", change->plan.error);
 	return status ?: written;

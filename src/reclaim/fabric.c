@@ -11,7 +11,7 @@
 
 #define RDMA_PORT "/sys/class/infiniband/%s/ports/%s"
 /* Containers and guests come and go on these, whatever we do. */
-#define FLEETING_KINDS "veth tun netkit macvtap"
+#define FLEETING_KINDS "veth", "tun", "netkit", "macvtap"
 
 enum {
 	/* A table has up to 1024 entries, and fills from its start. */

@@ -20,6 +20,16 @@ int journal_drop(struct session *session, const struct parking *entry, struct er
 	return state_save("", STATE_JOURNAL, &session->state[STATE_JOURNAL], error);
 }
 
+void journal_leave(struct session *session, const struct step *step)
+{
+	struct parkings *journal = &session->state[STATE_JOURNAL];
+
+	parkings_remove(journal, step->before);
+	/* It may be what holds the boot unit off. */
+	if (step->displaced)
+		*array_push(&session->plan->arena, journal) = step->displaced;
+}
+
 int journal_enter(struct session *session, struct step *step, enum phase phase, struct error *error)
 {
 	struct parkings *journal = &session->state[STATE_JOURNAL];
@@ -39,7 +49,7 @@ int journal_enter(struct session *session, struct step *step, enum phase phase, 
 	*array_push(&session->plan->arena, journal) = entry;
 	err = journal_mark(session, entry, phase, error);
 	if (err)
-		parkings_remove(journal, entry);
+		journal_leave(session, step);
 	return err;
 }
 

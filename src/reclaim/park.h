@@ -10,6 +10,8 @@
 /* Puts the step's function in the journal, as it is now. */
 int journal_enter(struct session *session, struct step *step, enum phase phase,
 		  struct error *error);
+/* Undoes that in memory. The next save stores it. */
+void journal_leave(struct session *session, const struct step *step);
 int journal_mark(struct session *session, struct parking *entry, enum phase phase,
 		 struct error *error);
 int journal_drop(struct session *session, const struct parking *entry, struct error *error);

@@ -169,11 +169,13 @@ static int is_away(struct session *session, const struct parking *entry, bool *a
 	bool whole = entry->action == PARKED_FUNCTION;
 	struct strings unbound = { 0 };
 	const char *driver = NULL;
-	int err = whole ? device_driver(session, entry->pci, NULL, &driver, error) :
-			  device_auxes(session, entry, false, &unbound, error);
+	int err = whole ? device_driver(session, entry->pci, NULL, &driver, error) : 0;
 
-	*away = entry->phase == PHASE_RESTORING || entry->phase == PHASE_STUCK ||
-		(whole ? !driver : unbound.count);
+	/* measure takes the RDMA part first, and may have stopped there. */
+	if (!whole || (driver && entry->phase == PHASE_PARKING && entry->rdma_names.count))
+		err = device_auxes(session, entry, false, &unbound, error);
+	*away = entry->phase == PHASE_RESTORING || entry->phase == PHASE_STUCK || unbound.count ||
+		(whole && !driver);
 	return err;
 }
 
@@ -212,10 +214,8 @@ int unpark_withdraw(struct session *session, const struct step *step, struct err
 	const struct parking *entry = step->before;
 	int err = entry->action == PARKED_FUNCTION ? restore_override(session, entry, error) : 0;
 
-	/* It may be what holds the boot unit off. */
-	if (!err && step->displaced)
-		*array_push(&session->plan->arena, &session->state[STATE_JOURNAL]) =
-			step->displaced;
+	if (!err)
+		journal_leave(session, step);
 	return err ?: journal_drop(session, entry, error);
 }
 

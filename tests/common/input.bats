@@ -24,6 +24,7 @@ FORMS=(
 	'head -c 100 clean | gzip; tail -c +101 clean | gzip; head -c 512 /dev/zero'
 	'head -c 100 clean | zstd; tail -c +101 clean | zstd'
 	'xz --format=lzma --lzma1=lc=0,lp=2 <clean'
+	"xz --format=lzma --lzma1=lc=0,lp=2 <clean | perl -0777 -pe 'substr(\$_, 5, 8) = pack(q(Q<), -s q(clean))'"
 	'tar -cf - clean'
 	'tar --format=v7 -cf - clean'
 	'tar -czf - clean'
@@ -118,9 +119,11 @@ all_refuse() {
 		make_file $reader 'gzip <clean; printf "Connection \37closed."'
 		same "$($reader file)" "$expected"
 	done
-	make_file pages 'gzip <clean; cat clean'
-	run -0 pages file
-	json_is '.notes | any(test("follows the gzip data"))' true
+	for form in 'gzip <clean; cat clean' 'tar -czf - clean; '{'cat clean','tar -czf - clean'}; do
+		make_file pages "$form"
+		run -0 pages file
+		json_is '.notes | any(test("follows the gzip data"))' true
+	done
 }
 
 @test "the checksum behind a tar file's padding is verified" {

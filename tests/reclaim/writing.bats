@@ -115,7 +115,9 @@ parked() {
 	json_is .kind diff d.json
 }
 
-@test "with standard output closed, a report still fails" {
+@test "with standard output closed, a report and a dry run still fail" {
+	run -1 bash -c 'rdmacost reclaim --example spark --dry-run >&-'
+	contains "$output" 'cannot write the result'
 	run -1 bash -c 'rdmacost --example spark >&-'
 	contains "$output" 'cannot write the result'
 }

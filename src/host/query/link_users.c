@@ -72,33 +72,33 @@ static int has_tcx_program(uint32_t index, uint32_t hook, bool *found)
 		*found |= attributes.query.prog_cnt > 0;
 		return 0;
 	}
-	/* An older kernel, a link that has just gone, or no root. */
-	return errno == EINVAL || errno == ENOSYS || errno == ENODEV || errno == EPERM ||
-			       errno == EACCES ?
-		       0 :
-		       unless_absent(-errno);
+	/* An older kernel, or a link that has just gone. */
+	return errno == EINVAL || errno == ENOSYS || errno == ENODEV ? 0 : unless_absent(-errno);
 }
 
-static int has_programs(struct mnl_socket *route, uint32_t index, bool *found)
+static int has_programs(struct mnl_socket *route, uint32_t index, bool *found, bool *denied)
 {
 	int err = has_tcx_program(index, TCX_INGRESS, found) ?:
 			  has_tcx_program(index, TCX_EGRESS, found);
 
-	err = err ?: has_filter(route, index, TC_H_MIN_INGRESS, found);
-	err = err ?: has_filter(route, index, TC_H_MIN_EGRESS, found);
+	*denied = err == -EPERM || err == -EACCES;
+	if (!err || *denied)
+		err = has_filter(route, index, TC_H_MIN_INGRESS, found) ?:
+			      has_filter(route, index, TC_H_MIN_EGRESS, found);
 	return err == -EOPNOTSUPP ? 0 : err;
 }
 
 static int list_filters(struct mnl_socket *route, const struct indexes *links, struct buffer *out)
 {
 	array_for_each(index, links) {
-		bool found = false;
-		int err = has_programs(route, *index, &found);
+		bool found = false, denied;
+		int err = has_programs(route, *index, &found, &denied);
 
 		if (err)
 			return err;
-		if (found)
-			record_user(out, *index, "tc");
+		/* Other users are told already that root would see more. */
+		if (found || (denied && !geteuid()))
+			record_user(out, *index, found ? "tc" : "tcx-denied");
 	}
 	return 0;
 }

@@ -42,6 +42,9 @@ static void judge_user(struct machine *machine, struct function *function,
 			     "%s has a packet socket on %s",
 			     user->process ? describe_process(machine, user->process) : "a process",
 			     netdev->name);
+	if (streq(user->kind, "tcx-denied") && netdev->up != TRUTH_NO)
+		add_evidence(machine, function, EVIDENCE_TC, VERDICT_UNKNOWN,
+			     "%s may have a tcx program: root was denied bpf()", netdev->name);
 	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
 		if (streq(user->kind, kind->name))
 			add_evidence(machine, function, kind->id, verdict,

@@ -26,7 +26,7 @@ struct holders {
 
 /* What uses a netdev without an address on it. */
 struct link_user {
-	const char *kind;  /* "xdp", "xsk", "tc", "mirred", "netconsole" or "packet" */
+	const char *kind; /* "xdp", "xsk", "tc", "tcx-denied", "mirred", "netconsole" or "packet" */
 	uint64_t protocol; /* of a packet socket */
 	const struct process *process;
 };

@@ -67,6 +67,17 @@ set_weightnic stall_remove=0
 record abandoned rdmacost restore --all
 state >abandoned.after
 
+# measure is killed between the RDMA part and the rest.
+rdma dev set weight_0 name by-hand
+set_weightnic stall_remove=1
+rdmacost measure --yes --timeout 300 $F0 >/dev/null 2>&1 &
+wait_for test ! -e $PCI/$F0/weightnic.rdma.88/driver
+kill -KILL $!
+set_weightnic stall_remove=0
+record half-measured rdmacost restore --all
+record half-measured-name ls $PCI/$F0/infiniband
+rdma dev set "$(<half-measured-name.out)" name weight_0 || true
+
 attempt lost-journal reclaim $F1
 echo garbage >/run/rdmacost/journal
 record damaged-journal rdmacost restore --all

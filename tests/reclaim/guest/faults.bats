@@ -55,6 +55,12 @@ setup_file() {
 	unchanged abandoned
 }
 
+@test "after a measure that stopped half way, the RDMA device gets its name back" {
+	recorded half-measured
+	recorded half-measured-name
+	same "$output" by-hand
+}
+
 @test "a damaged journal is named, and without it a parked function is still found" {
 	recorded damaged-journal 3
 	contains "$output" '/run/rdmacost/journal: it does not start with'

@@ -95,6 +95,16 @@ record unrelated-rdma reclaim --timeout 5 --rdma-only $F1
 wait $!
 rdmacost restore $F1 >/dev/null 2>&1
 
+# Parking a netdev with an address makes other links' routes count, but not a container's.
+ip -batch - <<<$'link add v0 up type veth peer v1\nlink set v1 up\nroute add 203.0.113.0/24 dev v0'
+(
+	wait_for grep -q "$F1.*phase=park" /run/rdmacost/journal
+	ip link delete v0
+) &
+record unrelated-routed reclaim --timeout 5 --allow address,route,carrier,port-active $F1
+wait $!
+rdmacost restore $F1 >/dev/null 2>&1
+
 attempt dry-run rdmacost restore --all --dry-run
 record dry-run-json as_nobody rdmacost restore --json --dry-run wn0
 rm /run/rdmacost/journal

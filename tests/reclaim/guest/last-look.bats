@@ -25,10 +25,10 @@ refused_late() {
 }
 
 @test "a container that exits, and a route withdrawn elsewhere, cause no rollback" {
-	recorded unrelated
-	json_is '[.steps[0].result, .fabric.losses]' '["done",[]]'
-	recorded unrelated-rdma
-	json_is '[.steps[0].result, .fabric.losses]' '["done",[]]'
+	for name in unrelated unrelated-rdma unrelated-routed; do
+		recorded $name
+		json_is '[.steps[0].result, .fabric.losses]' '["done",[]]'
+	done
 }
 
 @test "the result says how old its looks were" {

@@ -25,6 +25,7 @@ look nobody
 
 for way in capture lldp xsk xdp; do with $way $way wn0; done
 [ "$LAB_KERNEL" = 6.1 ] || with tcx tcx wn0
+record tcx-denied setpriv --bounding-set=-net_admin,-sys_admin rdmacost --json
 cp "$USE_NIC" /tmp/dhclient
 USE_NIC=/tmp/dhclient with dhclient capture wn0
 

@@ -49,6 +49,12 @@ seen() {
 	seen tcx idle busy tc
 }
 
+@test "root that may not ask for tcx programs does not take them for absent" {
+	recorded tcx-denied
+	contains "$(evidence "$F0" tc)" 'root was denied bpf()'
+	json_is '.functions[0].use.function' unknown
+}
+
 @test "a link-local address that was set by hand" {
 	seen link-local idle busy address
 }
