@@ -84,7 +84,7 @@ with_address() {
 			gcc -fsyntax-only -D_GNU_SOURCE -I"$SOURCE_DIR/src" -xc -
 	}
 	run -0 compile host/host.h
-	for header in collect/collector.h reclaim/device.h; do
+	for header in machine/collect/collector.h reclaim/device.h; do
 		run -1 compile $header
 		contains "$output" poisoned
 	done
