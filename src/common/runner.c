@@ -77,15 +77,6 @@ int runner_start(struct runner *runner)
 		    runner->argv[0], strerror(error));
 }
 
-/* The terminal signals the whole process group, except that only a leader gets its hangup. */
-static bool is_for_command(const struct signalfd_siginfo *info, pid_t command)
-{
-	if (info->ssi_code == SI_KERNEL)
-		return info->ssi_signo == SIGALRM ||
-		       (info->ssi_signo == SIGHUP && getsid(0) == getpid());
-	return (pid_t)info->ssi_pid != command;
-}
-
 static bool interrupts(int signal)
 {
 	struct sigaction hangup;
@@ -93,6 +84,16 @@ static bool interrupts(int signal)
 	if (signal == SIGHUP) /* unless under nohup */
 		return !sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN;
 	return signal == SIGINT || signal == SIGTERM;
+}
+
+/* The terminal signals the whole process group, except that only a leader gets its hangup. */
+static bool is_for_command(const struct runner *runner, const struct signalfd_siginfo *info)
+{
+	if (info->ssi_code == SI_KERNEL)
+		return info->ssi_signo == SIGALRM ||
+		       (info->ssi_signo == SIGHUP && getsid(0) == getpid());
+	return (pid_t)info->ssi_pid != runner->pid ||
+	       (runner->echoes && interrupts((int)info->ssi_signo));
 }
 
 void runner_take_signal(struct runner *runner)
@@ -104,7 +105,7 @@ void runner_take_signal(struct runner *runner)
 		return;
 	if (info.ssi_signo != SIGCHLD) {
 		runner->interrupted |= interrupts((int)info.ssi_signo);
-		if (runner->pid && is_for_command(&info, runner->pid))
+		if (runner->pid && is_for_command(runner, &info))
 			kill(runner->pid, (int)info.ssi_signo);
 	} else if (runner->pid && waitpid(runner->pid, &status, WNOHANG) > 0) {
 		runner->pid = 0;

@@ -12,6 +12,7 @@ struct runner {
 	int status;	   /* as a shell gives it: 128 plus the number for a signal */
 	int signal;	   /* that ended it, or 0 */
 	bool interrupted;  /* by SIGINT, SIGTERM or SIGHUP */
+	bool echoes;	   /* an interrupt that the command sent goes back to it */
 
 	/* What the command would have inherited. */
 	sigset_t mask;

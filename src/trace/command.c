@@ -113,6 +113,8 @@ static int trace(struct trace_args *args)
 	status = status ?: runner_open(&args->loop.runner, args->command);
 	if (status)
 		return status;
+	/* Whoever ends the trace ends the command, or we would wait for it with nothing to do. */
+	args->loop.runner.echoes = true;
 	uname(&args->system);
 	status = run_tracer(args) ?: output_commit(&args->output);
 	runner_close(&args->loop.runner);

@@ -46,6 +46,11 @@ load ../libah/ah
 	reported '[.signal, .creates]' '[15,100]'
 }
 
+@test "a signal that the command sends to rdmacost does not come back to it" {
+	watched 5 -- sh -c 'kill -TERM $PPID; sleep 1; exit 5'
+	reported .exit_status 5
+}
+
 @test "the command inherits blocked and ignored signals as they were" {
 	local start=(env --ignore-signal=CHLD --ignore-signal=HUP --block-signal=USR1)
 	local show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)

@@ -37,7 +37,7 @@ add_rxe rxe0 soft0
 record rxe rdmacost trace dma --device rxe0 --seconds 0.1 --json
 record not-found rdmacost trace dma -- /no/such/program
 # shellcheck disable=SC2016
-record terminated rdmacost trace dma -- sh -c 'kill -TERM $PPID; exec sleep 1000'
+record terminated rdmacost trace dma -- sh -c 'kill -TERM $PPID; exec sleep 60'
 
 record nobody as_nobody rdmacost trace dma --seconds 1
 mount -t tmpfs none /sys/kernel/btf

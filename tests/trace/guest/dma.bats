@@ -44,7 +44,7 @@ SHAPES='[.shapes[] | [.count, .nents_in, .nents_out]]'
 	recorded callers 7
 	same "$output" 'from the command'
 	recorded not-found 127
-	contains "$stderr" 'cannot run /no/such/program'
+	contains "$stderr" "cannot run '/no/such/program'"
 }
 
 @test "a signal reaches the command, and the summary is still printed" {
