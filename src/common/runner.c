@@ -89,11 +89,12 @@ static bool interrupts(int signal)
 /* The terminal signals the whole process group, except that only a leader gets its hangup. */
 static bool is_for_command(const struct runner *runner, const struct signalfd_siginfo *info)
 {
+	if (runner->ends_command && interrupts((int)info->ssi_signo))
+		return info->ssi_code != SI_KERNEL || info->ssi_signo != SIGINT;
 	if (info->ssi_code == SI_KERNEL)
 		return info->ssi_signo == SIGALRM ||
 		       (info->ssi_signo == SIGHUP && getsid(0) == getpid());
-	return (pid_t)info->ssi_pid != runner->pid ||
-	       (runner->echoes && interrupts((int)info->ssi_signo));
+	return (pid_t)info->ssi_pid != runner->pid;
 }
 
 void runner_take_signal(struct runner *runner)

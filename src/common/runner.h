@@ -12,7 +12,7 @@ struct runner {
 	int status;	   /* as a shell gives it: 128 plus the number for a signal */
 	int signal;	   /* that ended it, or 0 */
 	bool interrupted;  /* by SIGINT, SIGTERM or SIGHUP */
-	bool echoes;	   /* an interrupt that the command sent goes back to it */
+	bool ends_command; /* pass on even its own interrupts, and the terminal's hangup */
 
 	/* What the command would have inherited. */
 	sigset_t mask;

@@ -114,7 +114,7 @@ static int trace(struct trace_args *args)
 	if (status)
 		return status;
 	/* Whoever ends the trace ends the command, or we would wait for it with nothing to do. */
-	args->loop.runner.echoes = true;
+	args->loop.runner.ends_command = true;
 	uname(&args->system);
 	status = run_tracer(args) ?: output_commit(&args->output);
 	runner_close(&args->loop.runner);

@@ -39,6 +39,19 @@ record not-found rdmacost trace dma -- /no/such/program
 # shellcheck disable=SC2016
 record terminated rdmacost trace dma -- sh -c 'kill -TERM $PPID; exec sleep 60'
 
+# The session's leader exits, so the kernel hangs up on its group. timeout has left that group.
+hang_up() {
+	(
+		trap : HUP
+		rdmacost trace dma -- timeout 60 sh -c ': >/tmp/started; exec sleep 30'
+		echo $? >/tmp/hung-up
+	) &
+	until [ -e /tmp/started ]; do sleep 0.1; done
+}
+setsid -cw bash -c "$(declare -f hang_up); hang_up" </dev/tty2 >/dev/null 2>&1
+wait_for test -s /tmp/hung-up
+record hung-up cat /tmp/hung-up
+
 record nobody as_nobody rdmacost trace dma --seconds 1
 mount -t tmpfs none /sys/kernel/btf
 record no-btf rdmacost trace dma --seconds 1

@@ -52,6 +52,11 @@ SHAPES='[.shapes[] | [.count, .nents_in, .nents_out]]'
 	contains "$stderr" 'No device mapped a list'
 }
 
+@test "a lost terminal ends a command that has a process group of its own" {
+	recorded hung-up
+	same "$output" 129
+}
+
 @test "--device filters, and --events prints a line for each call" {
 	recorded table
 	same "$output" ''
