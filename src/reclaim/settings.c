@@ -76,12 +76,15 @@ static int configure_netdev(const char *name, const struct saved_netdev *saved, 
 	return err ? error_errno(error, err, "it is bound, but %s could not be set up", name) : 0;
 }
 
-int settings_apply(struct session *session, const struct parking *entry, struct error *error)
+int settings_apply(struct session *session, const struct parking *entry, bool ipoib_only,
+		   struct error *error)
 {
 	AUTO_LISTING struct listing names = { 0 };
 	int err = device_list(session, entry->pci, "net", &names, error);
 
 	array_for_each(saved, &entry->netdevs) {
+		if (ipoib_only && !saved->is_ipoib)
+			continue;
 		if (listing_has(&names, saved->name))
 			err = configure_netdev(saved->name, saved, error) ?: err;
 		else if (names.count == 1 && entry->netdevs.count == 1)

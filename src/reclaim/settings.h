@@ -7,7 +7,7 @@
 /* Completes the entry, and keeps only the netdevs that its action takes away. */
 int settings_save(struct session *session, struct parking *entry, struct error *error);
 /* MTU, admin state and static addresses. */
-MUST_CHECK int settings_apply(struct session *session, const struct parking *entry,
+MUST_CHECK int settings_apply(struct session *session, const struct parking *entry, bool ipoib_only,
 			      struct error *error);
 /* Gives a lone RDMA device its old name. If that fails, it shows as a difference. */
 void settings_rename(struct session *session, const struct parking *entry);

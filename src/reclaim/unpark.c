@@ -161,34 +161,41 @@ static int bind_rdma(struct session *session, const struct parking *entry, struc
 	return await_rdma_device(session, entry, auxes.items[0], error);
 }
 
-/* Whether it is yet to come back. One that came back by itself may be in use, and is left as it is.
- */
-static int is_away(struct session *session, const struct parking *entry, bool *away,
-		   struct error *error)
+enum away {
+	AWAY_NOTHING,
+	AWAY_RDMA_PART, /* measure takes that first, and may have stopped there */
+	AWAY_ALL,
+};
+
+/* What is yet to come back. What stayed or came back by itself may be in use, and is left alone. */
+static int find_away(struct session *session, const struct parking *entry, enum away *away,
+		     struct error *error)
 {
 	bool whole = entry->action == PARKED_FUNCTION;
 	struct strings unbound = { 0 };
 	const char *driver = NULL;
 	int err = whole ? device_driver(session, entry->pci, NULL, &driver, error) : 0;
 
-	/* measure takes the RDMA part first, and may have stopped there. */
 	if (!whole || (driver && entry->phase == PHASE_PARKING && entry->rdma_names.count))
 		err = device_auxes(session, entry, false, &unbound, error);
-	*away = entry->phase == PHASE_RESTORING || entry->phase == PHASE_STUCK || unbound.count ||
-		(whole && !driver);
+	if (entry->phase == PHASE_RESTORING || entry->phase == PHASE_STUCK ||
+	    (whole ? !driver : unbound.count))
+		*away = AWAY_ALL;
+	else
+		*away = unbound.count ? AWAY_RDMA_PART : AWAY_NOTHING;
 	return err;
 }
 
 static int rebind(struct session *session, struct parking *entry, struct error *error)
 {
 	const char *driver;
-	bool is_new;
-	int err = is_away(session, entry, &is_new, error), failure;
+	enum away away;
+	int err = find_away(session, entry, &away, error), failure;
 
 	if (err)
 		return err;
 	/* A full disk must not keep a NIC away: the entry that is there leads back here anyway. */
-	if (is_new)
+	if (away == AWAY_ALL)
 		journal_mark(session, entry, PHASE_RESTORING, NULL);
 	if (entry->action == PARKED_FUNCTION)
 		err = restore_override(session, entry, error) ?: probe(session, entry, NULL, error);
@@ -202,10 +209,12 @@ static int rebind(struct session *session, struct parking *entry, struct error *
 		await_devices(session, entry, false, APPEAR_MS);
 		await_devices(session, entry, true, RENAME_MS);
 	}
-	if (!err && is_new)
+	if (away == AWAY_NOTHING)
+		return err;
+	if (!err)
 		settings_rename(session, entry);
 	/* Ethernet comes back even where RDMA does not. */
-	failure = is_new ? settings_apply(session, entry, err ? NULL : error) : 0;
+	failure = settings_apply(session, entry, away == AWAY_RDMA_PART, err ? NULL : error);
 	return err ?: failure;
 }
 

@@ -74,7 +74,11 @@ rdmacost measure --yes --timeout 300 $F0 >/dev/null 2>&1 &
 wait_for test ! -e $PCI/$F0/weightnic.rdma.88/driver
 kill -KILL $!
 set_weightnic stall_remove=0
+mtu=$(</sys/class/net/wn0/mtu)
+ip link set wn0 mtu 1300
 record half-measured rdmacost restore --all
+record half-measured-mtu cat /sys/class/net/wn0/mtu
+ip link set wn0 mtu "$mtu"
 record half-measured-name ls $PCI/$F0/infiniband
 rdma dev set "$(<half-measured-name.out)" name weight_0 || true
 

@@ -61,6 +61,13 @@ setup_file() {
 	same "$output" by-hand
 }
 
+@test "Ethernet that such a measure never took keeps what was set since" {
+	recorded half-measured-mtu
+	same "$output" 1300
+	recorded half-measured
+	contains "$output" 'wn0 MTU: was '
+}
+
 @test "a damaged journal is named, and without it a parked function is still found" {
 	recorded damaged-journal 3
 	contains "$output" '/run/rdmacost/journal: it does not start with'
