@@ -32,7 +32,10 @@ state >stalled.before
 rdmacost reclaim --json --yes --window 1 $F0 >stalled.out 2>/tmp/errors &
 run=$!
 read -r _ <&"$errors"
+# Filling the pipe can take longer than the window.
+kill -STOP $run
 dd if=/dev/zero of=/tmp/errors bs=1 count=65536 oflag=nonblock 2>/dev/null || true
+kill -CONT $run
 wait_for is_writing $run
 ip address add 192.0.2.1/24 dev wn0
 cat <&"$errors" >/dev/null &
