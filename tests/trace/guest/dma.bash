@@ -46,9 +46,9 @@ hang_up() {
 		rdmacost trace dma -- timeout 60 sh -c ': >/tmp/started; exec sleep 30'
 		echo $? >/tmp/hung-up
 	) &
-	until [ -e /tmp/started ]; do sleep 0.1; done
+	wait_for test -e /tmp/started
 }
-setsid -cw bash -c "$(declare -f hang_up); hang_up" </dev/tty2 >/dev/null 2>&1
+setsid -cw bash -c "$(declare -f wait_for hang_up); hang_up" </dev/tty2 >/dev/null 2>&1
 wait_for test -s /tmp/hung-up
 record hung-up cat /tmp/hung-up
 
