@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "common/source.h"
 #include "host/locate.h"
-#include "iommu/log.h"
 #include "iommu/print.h"
 #include "machine/collect/collect.h"
+#include "machine/iommu/log.h"
 #include "machine/model/iommu.h"
 
 struct args {

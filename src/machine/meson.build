@@ -27,6 +27,8 @@ core_sources += files(
   'collect/vendors.c',
   'iommu/acs.c',
   'iommu/decode.c',
+  'iommu/listing.c',
+  'iommu/log.c',
   'iommu/registers.c',
   'model/function.c',
   'model/machine.c',

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "../memory_file.h"
-#include "iommu/log.h"
 #include "iommu/print.h"
+#include "machine/iommu/log.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

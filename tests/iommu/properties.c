@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "iommu/log.h"
 #include "machine/iommu/acs.h"
 #include "machine/iommu/decode.h"
+#include "machine/iommu/log.h"
 
 enum {
 	ROUNDS = 500,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "iommu/log_reader.h"
+#include "machine/iommu/log_reader.h"
 
 #include <ctype.h>
 #include <errno.h>

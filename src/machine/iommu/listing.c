@@ -5,8 +5,8 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "iommu/log_reader.h"
 #include "machine/iommu/decode.h"
+#include "machine/iommu/log_reader.h"
 
 enum key {
 	KEY_ADDRESS,

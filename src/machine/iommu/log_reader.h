@@ -2,7 +2,7 @@
 /* Between the parts of iommu_parse_log(). */
 #pragma once
 
-#include "iommu/log.h"
+#include "machine/iommu/log.h"
 
 struct log_reader {
 	struct arena *arena;
