@@ -15,11 +15,16 @@ The owner of an allocation is the module nearest the allocator on its stack,
 *kernel* if there is none, and *unknown* if the dump has no stack for it.
 
 _FILE_ holds page_owner records, the output of page_owner_sort, show_stacks,
-/proc/allocinfo or /proc/vmallocinfo. The format is detected. It may be
-compressed or in a tar or zip archive, and *-* is standard input. Quote marks,
-indents, CRLF, UTF-16, wrapped lines and sizes such as 896M are understood. Other
-lines are skipped and counted, and a cut last record is reported. After a second,
-progress shows on standard error.
+/proc/allocinfo, /proc/vmallocinfo, or a kernel log that lists the ten largest
+call sites after an OOM kill. The format is detected. It may be compressed or in
+a tar or zip archive, and *-* is standard input. Quote marks, indents, CRLF,
+UTF-16, wrapped or double-spaced lines and sizes such as 896M are understood.
+Other lines are skipped and counted, and a cut last record is reported. If a
+skipped line seems to hold a size, the file is refused and the line is named.
+After a second, progress shows on standard error.
+
+A dump that has handles in place of stacks needs show_stacks_handles in the same
+input, before or after it.
 
 In vmallocinfo, coherent DMA memory names only the kernel's DMA layer, so its owner
 is *kernel*. A note says how much that is, and which commands name the driver.
@@ -32,7 +37,8 @@ _/sys/kernel/debug/page_owner_ may be read.
 
 *--page-size* _SIZE_
 	The page size of the machine that wrote the dump, such as 65536 or 64K.
-	The default is 4096. The output states it.
+	The default is this machine's for a file of the running kernel, and
+	otherwise 4096. The output states it.
 
 *--top* _N_
 	List the _N_ largest stacks. The default is 5. Every owner is always listed.

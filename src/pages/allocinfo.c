@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* /proc/allocinfo: "bytes calls file:line [module] func:name", perhaps through sort and numfmt. */
+/*
+ * /proc/allocinfo: "bytes calls file:line [module] func:name", perhaps through sort and numfmt.
+ * When memory runs out, the kernel logs its ten largest sites in the same way, with sizes like
+ * "1.50 GiB".
+ */
 #include <ctype.h>
 
 #include "base/parse.h"
 #include "base/text.h"
 #include "pages/parser.h"
 
+#define LOG_HEADING "Memory allocations"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+
 struct site {
 	uint64_t bytes, calls;
-	bool negative, rounded;
+	bool negative, rounded, logged, inaccurate, has_more_words;
 	const char *place, *module, *function;
 };
 
@@ -46,11 +53,39 @@ static bool is_place(const char *word)
 	return colon && !strchr(word, '[') && !parse_u64(colon + 1, &line);
 }
 
+/* Where "1.50 GiB" stands, after whatever dmesg, the journal or syslog put first. Or NULL. */
+static char *find_logged_size(char *text)
+{
+	static const char *const units[] = { " B ", " KiB ", " MiB ", " GiB ", " TiB " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		char *unit = strstr(text, units[i]), *start = unit;
+
+		while (start && start > text && strchr("0123456789.", start[-1]))
+			start--;
+		if (start != unit) {
+			/* As one word. */
+			memmove(start + 1, start, (size_t)(unit - start));
+			return start + 1;
+		}
+	}
+	return NULL;
+}
+
+/* A last word that is wrong may be only the start of the right one. */
+static enum match wrong_word(char *rest)
+{
+	return next_word(&rest) ? MATCH_NONE : MATCH_START;
+}
+
 static enum match parse_site(char *text, struct site *site)
 {
+	char *logged = find_logged_size(text), *word;
 	bool calls_negative, calls_rounded;
-	char *word = next_word(&text);
 
+	site->logged = logged;
+	text = logged ?: text;
+	word = next_word(&text);
 	if (!word || !parse_amount(word, &site->bytes, &site->negative, &site->rounded))
 		return MATCH_NONE;
 	if (!(word = next_word(&text)))
@@ -62,7 +97,7 @@ static enum match parse_site(char *text, struct site *site)
 	if (!(site->place = next_word(&text)))
 		return MATCH_START;
 	if (!is_place(site->place))
-		return MATCH_NONE;
+		return wrong_word(text);
 	word = next_word(&text);
 	if (streq(parser_after_module(word), "")) {
 		word[strlen(word) - 1] = '\0';
@@ -72,68 +107,139 @@ static enum match parse_site(char *text, struct site *site)
 	if (!word)
 		return MATCH_START;
 	site->function = after_text(word, "func:");
-	return site->function && *site->function && !strchr(word, '[') ? MATCH_WHOLE : MATCH_NONE;
+	if (!site->function || !*site->function || strchr(word, '['))
+		return wrong_word(text);
+	word = next_word(&text);
+	site->inaccurate = streq(word, "accurate:no");
+	site->has_more_words = site->inaccurate ? next_word(&text) : word;
+	return MATCH_WHOLE;
+}
+
+/* A log's lists are of different moments, so each replaces the last. So does a whole dump. */
+static void forget_sites(struct parser *parser)
+{
+	struct dump *dump = parser->dump;
+
+	owners_release(&dump->owners);
+	map_release(&parser->show_stacks.by_number);
+	parser->show_stacks = (struct show_stacks_state){ 0 };
+	dump->records = parser->kept_bytes = 0;
+	dump->rounded = dump->slab_twice = dump->profiling_off = false;
 }
 
 static void add_site(struct parser *parser, const struct site *site)
 {
 	AUTO_FREE char *frame = xasprintf("%s %s", site->function, site->place);
+	struct allocinfo_state *state = &parser->allocinfo;
+	uint64_t line = parser->wrapped_lines.first;
 	struct dump *dump = parser->dump;
+	struct owner_stack *stack;
 
-	parser_found(parser, DUMP_ALLOCINFO);
+	if (site->logged && dump->records && !dump->log_lists)
+		return;
+	parser->wrapped_lines.count = 0;
+	if (site->logged ? state->list_begins || !dump->log_lists : dump->log_lists) {
+		forget_sites(parser);
+		dump->log_lists = site->logged ? dump->log_lists + 1 : 0;
+		dump->profiling_off = site->logged && state->profiling_off;
+		state->under_heading = state->list_begins;
+		state->list_begins = false;
+	}
 	dump->records++;
 	dump->rounded |= site->rounded;
 	dump->slab_twice |= site->bytes && streq(site->function, "alloc_slab_page");
+	if (site->inaccurate)
+		line_tally_add(&dump->inaccurate, line);
 	/* The per-CPU counters are summed without a lock, so a site can read below zero. */
 	if (site->negative) {
-		parser_tally(parser, &dump->negative);
+		line_tally_add(&dump->negative, line);
 		return;
 	}
 	frames_append(&parser->frames, frame, site->module);
-	owner_stack_add(parser_end_stack(parser), site->bytes, site->calls);
+	stack = parser_end_stack(parser);
+	if (site->logged && !state->under_heading && stack->bytes)
+		line_tally_add(&state->repeated, line);
+	owner_stack_add(stack, site->bytes, site->calls);
 }
 
-/* Tries the line as the rest of what is held. */
-static bool continue_site(struct parser *parser, const char *line)
+static void end_site(struct parser *parser)
 {
-	AUTO_FREE char *text = xasprintf("%s %s", buffer_text(&parser->wrapped), line);
 	struct site site = { 0 };
 
-	switch (parse_site(text, &site)) {
-	case MATCH_WHOLE:
-		parser->wrapped_lines.count = 0;
-		parser_drop_held(parser);
+	if (!parser->wrapped.size)
+		return;
+	if (parse_site(parser->wrapped.data, &site) == MATCH_WHOLE)
 		add_site(parser, &site);
-		return true;
-	case MATCH_START:
-		parser_hold_line(parser, line);
-		return true;
-	default:
+	else if (site.place && strpbrk(site.place, "/."))
+		parser_tally_unread(parser, DUMP_ALLOCINFO);
+	parser_drop_held(parser);
+}
+
+/* Holds the line if, joined to what is held, it gives `wanted`. */
+static bool hold(struct parser *parser, const char *joint, const char *line, enum match wanted)
+{
+	AUTO_FREE char *text = xasprintf("%s%s%s", buffer_text(&parser->wrapped), joint, line);
+	struct site site = { 0 };
+
+	if (parse_site(text, &site) != wanted || (parser->wrapped.size && site.has_more_words))
 		return false;
-	}
+	/* Any word would pass for the rest of a function's name. */
+	if (parser->wrapped.size && parser->allocinfo.holds_whole && !*joint &&
+	    (!parser->after_widest || wanted != MATCH_WHOLE ||
+	     site.function[strspn(site.function, NAME_CHARACTERS)]))
+		return false;
+	parser_hold_line(parser, joint, line);
+	parser->allocinfo.holds_whole = wanted == MATCH_WHOLE;
+	if (wanted == MATCH_WHOLE)
+		parser_found(parser, DUMP_ALLOCINFO);
+	return true;
+}
+
+static bool continue_site(struct parser *parser, const char *line)
+{
+	AUTO_FREE char *alone = xstrdup(line);
+	struct site site = { 0 };
+
+	if (!parser->wrapped.size || parser->wrapped.size >= MAX_LINE ||
+	    (parse_site(alone, &site) && site.place && strpbrk(site.place, "/.") &&
+	     site.place[0] != '['))
+		return false;
+	if (parser->line_unended && parser->allocinfo.holds_whole && isdigit((unsigned char)*line))
+		return false;
+	for (enum match wanted = MATCH_WHOLE; wanted != MATCH_NONE; wanted--)
+		for (size_t i = 0; i < ARRAY_SIZE(JOINTS); i++)
+			if (hold(parser, JOINTS[i], line, wanted))
+				return true;
+	return false;
 }
 
 static bool take_line(struct parser *parser, const char *line)
 {
+	const char *heading = after_text(strstr(line, LOG_HEADING), LOG_HEADING);
+
 	if (!*line)
 		return false;
+	if (continue_site(parser, line))
+		return true;
+	if (parser->line_unended && parser->dump->format && parser->wrapped.size &&
+	    !parser->allocinfo.holds_whole)
+		return true;
+	end_site(parser);
 	if (starts_with(line, "allocinfo - version:")) {
 		parser_found(parser, DUMP_ALLOCINFO);
 		parser->dump->headers++;
 		return true;
 	}
-	if (streq(line, "accurate:no"))
-		return parser->dump->format;
+	if (streq(heading, ":") || starts_with(heading, " (profiling")) {
+		parser->allocinfo.list_begins = true;
+		parser->allocinfo.profiling_off = strstr(heading, " off)");
+		return true;
+	}
 	if (*line == '#')
 		return strstr(line, "<size>") || parser->dump->headers;
-	if (parser->wrapped.size && continue_site(parser, line))
+	if (hold(parser, "", line, MATCH_WHOLE) || hold(parser, "", line, MATCH_START))
 		return true;
-	if (parser->line_unended && parser->dump->format && !isdigit((unsigned char)*line))
-		return parser->wrapped.size;
-	parser_drop_held(parser);
-	if (continue_site(parser, line))
-		return true;
-	if (!parser->line_unended || !parser->dump->format)
+	if (!parser->line_unended || !parser->dump->format || !isdigit((unsigned char)*line))
 		return false;
 	parser->dump->cut = CUT_LEFT_OUT;
 	return true;
@@ -141,8 +247,24 @@ static bool take_line(struct parser *parser, const char *line)
 
 static void finish(struct parser *parser)
 {
+	if (parser->allocinfo.holds_whole)
+		end_site(parser);
 	if (parser->wrapped.size)
 		parser->dump->cut = CUT_LEFT_OUT;
 }
 
-const struct dump_reader allocinfo_reader = { take_line, finish };
+static bool holds_size(const char *line)
+{
+	AUTO_FREE char *text = xstrdup(line);
+	bool after_place = false;
+
+	for (char *rest = text, *word; (word = next_word(&rest));) {
+		if (after_place && starts_with(word, "func:"))
+			return true;
+		after_place =
+			(is_place(word) && strchr(word, '/')) || (after_place && *word == '[');
+	}
+	return false;
+}
+
+const struct dump_reader allocinfo_reader = { take_line, finish, holds_size };

@@ -67,7 +67,7 @@ static int parse_options(const struct command *command, int argc, char **argv, s
 			 struct stack_choice *choice, struct output *output)
 {
 	const struct option_row options[] = {
-		{ "page-size", 0, "SIZE", "of the machine that wrote the dump (4096)",
+		{ "page-size", 0, "SIZE", "of the machine that wrote a saved dump (4096)",
 		  .take = take_page_size, &dump->page_size },
 		{ "top", 0, "N", "list the N largest stacks (5)", .number = &choice->top, 0,
 		  1000000 },
@@ -91,7 +91,7 @@ static bool has_owner(const struct owners *owners, const char *module)
 
 static int run_pages(const struct command *command, int argc, char **argv)
 {
-	CLEANUP(dump_release) struct dump dump = { .page_size = 4096 };
+	CLEANUP(dump_release) struct dump dump = { 0 };
 	struct stack_choice choice = { .top = 5 };
 	AUTO_OUTPUT struct output output = { 0 };
 	int status = parse_options(command, argc, argv, &dump, &choice, &output);

@@ -19,6 +19,12 @@ struct line_tally {
 	uint64_t count, first;
 };
 
+static inline void line_tally_add(struct line_tally *tally, uint64_t line)
+{
+	if (!tally->count++)
+		tally->first = line;
+}
+
 struct dump {
 	enum dump_format format;
 	uint64_t page_size;
@@ -41,7 +47,9 @@ struct dump {
 	bool rounded;	  /* sizes such as 896M */
 	bool slab_twice;  /* it lists slab pages, and also the objects in them */
 	uint64_t headers; /* one for each dump in the file */
-	struct line_tally negative;
+	struct line_tally negative, inaccurate;
+	uint64_t log_lists; /* of the largest sites, in a kernel log. Only the last is counted */
+	bool profiling_off;
 
 	/* vmallocinfo */
 	uint64_t ioremap_bytes, other_mapped_bytes;

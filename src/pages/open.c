@@ -7,39 +7,67 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include "base/file.h"
+#include "base/parse.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/words.h"
 #include "pages/pages.h"
+
+/* 0 if it cannot be read. statx() tells it only since Linux 5.8. */
+static uint64_t mount_id(int fd)
+{
+	AUTO_FREE char *path = xasprintf("/proc/self/fdinfo/%d", fd);
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct error error;
+	uint64_t id;
+
+	if (file_read(path, 64 * KIB, &text, &error))
+		return 0;
+	for_each_line(line, buffer_text(&text))
+		if (streq(next_word(&line), "mnt_id:") && !parse_u64(next_word(&line), &id))
+			return id;
+	return 0;
+}
+
+/* A bind mount can give any file any name. It is then not on its folder's mount. */
+static bool has_own_name(int fd, const char *path)
+{
+	AUTO_FREE char *folder = xmemdup(path, (size_t)(last_component(path) - path));
+	AUTO_CLOSE int parent = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	uint64_t id = mount_id(fd);
+
+	return id && parent >= 0 && id == mount_id(parent);
+}
 
 static int check_harmless(int fd, const char *fd_path, struct error *error)
 {
 	char target[PATH_MAX] = "";
 	const char *name;
 	struct statfs filesystem;
-	struct statx file;
+	struct stat file;
 	bool on_debugfs, own_name;
 
-	if (fstatfs(fd, &filesystem) || statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &file))
+	if (fstatfs(fd, &filesystem) || fstat(fd, &file))
 		return error_errno(error, -errno, "cannot tell what it is");
-	if (S_ISDIR(file.stx_mode))
+	if (S_ISDIR(file.st_mode))
 		return error_errno(error, -EISDIR, "cannot read it");
 	name = readlink(fd_path, target, sizeof(target) - 1) > 0 ? last_component(target) : "";
 	on_debugfs = filesystem.f_type == DEBUGFS_MAGIC;
-	/* A bind mount can give any file any name. */
-	own_name = file.stx_attributes_mask & ~file.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+	own_name = on_debugfs && has_own_name(fd, target);
 
-	if (on_debugfs && own_name && streq(name, "page_owner"))
+	if (own_name && streq(name, "page_owner"))
 		return 0;
 	/* An overlay hides the filesystem, but not that the kernel's files have no size. */
 	if (!on_debugfs && !(streq_any(name, "show_stacks", "show_stacks_handles") &&
-			     S_ISREG(file.stx_mode) && !file.stx_size))
+			     S_ISREG(file.st_mode) && !file.st_size))
 		return 0;
 	return error_set(
 		error, -EDEADLK,
 		"refused: it %s the live show_stacks. On some 6.12 and 6.18 kernels a reader "
 		"that stops early frees a list node that is in use, and the next one can "
 		"crash the machine. Read /sys/kernel/debug/page_owner or a saved copy",
-		on_debugfs && own_name && streq(name, "show_stacks") ? "is" : "could be");
+		own_name && streq(name, "show_stacks") ? "is" : "could be");
 }
 
 int dump_open(const char *path, struct error *error)

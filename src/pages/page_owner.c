@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "pages/parser.h"
 
 #define HEADER "Page allocated via order "
@@ -42,8 +43,13 @@ static void close_record(struct parser *parser)
 	struct page_owner_state *state = &parser->page_owner;
 
 	if (state->open && state->pages) {
-		owner_stack_add(parser_end_stack(parser), parser_page_bytes(parser, state->pages),
-				state->times);
+		if (state->handle && !parser->frames.size) {
+			state->handle->pages = add_saturating(state->handle->pages, state->pages);
+			state->handle->allocations += state->times;
+		} else {
+			owner_stack_add(parser_end_stack(parser),
+					parser_page_bytes(parser, state->pages), state->times);
+		}
 		parser->dump->records++;
 	}
 	parser_drop_frames(parser);
@@ -55,9 +61,13 @@ static void open_record(struct parser *parser, uint64_t times, uint64_t pages)
 	struct page_owner_state *state = &parser->page_owner;
 
 	parser_found(parser, DUMP_PAGE_OWNER);
+	/* What came before may have been the stacks of its handles. */
+	parser->dump->format = DUMP_PAGE_OWNER;
 	close_record(parser);
 	state->open = true;
-	state->has_header = state->has_trailer = false;
+	state->has_header = state->has_trailer = state->double_spaced = false;
+	state->handle = NULL;
+	state->opened_at = parser->line_number;
 	state->times = times;
 	state->pages = pages;
 }
@@ -72,10 +82,30 @@ static void take_header(struct parser *parser, uint64_t order)
 	state->pages = state->pages ?: state->times << order;
 }
 
+static bool holds_size(const char *line)
+{
+	return strstr(line, "Page allocated via");
+}
+
+static bool take_blank_line(struct parser *parser)
+{
+	struct page_owner_state *state = &parser->page_owner;
+
+	/* The kernel never leaves one below a record's first line. */
+	state->double_spaced |= parser->line_number == state->opened_at + 1;
+	if ((parser->frames.size || state->handle) &&
+	    (!state->double_spaced || parser->after_blank)) {
+		state->blank_lines_close = true;
+		close_record(parser);
+	}
+	return true;
+}
+
 static bool take_line(struct parser *parser, const char *line)
 {
 	struct page_owner_state *state = &parser->page_owner;
 	uint64_t order, times, pages;
+	struct handle *handle;
 
 	if (parse_header(line, &order)) {
 		take_header(parser, order);
@@ -85,7 +115,7 @@ static bool take_line(struct parser *parser, const char *line)
 		open_record(parser, times, pages);
 		return true;
 	}
-	if (!parser->dump->format)
+	if (parser->dump->format != DUMP_PAGE_OWNER)
 		return false;
 	if (parser->line_unended && *line &&
 	    (starts_with(HEADER, line) || starts_with(line, HEADER))) {
@@ -93,37 +123,44 @@ static bool take_line(struct parser *parser, const char *line)
 		parser->dump->cut = CUT_LEFT_OUT;
 		return true;
 	}
-	if (starts_with(line, HEADER)) {
+	if (holds_size(line)) {
 		/* The frames below a damaged header are not the last record's. */
 		close_record(parser);
 		return false;
 	}
 	if (!state->open)
-		return false;
-	if (!*line && parser->frames.size) {
-		state->blank_lines_close = true;
-		close_record(parser);
+		return show_stacks_take_stack(parser, line);
+	if (!*line)
+		return take_blank_line(parser);
+	/* Since Linux 7.3 it can follow the frames, or stand for them. */
+	handle = show_stacks_handle(parser, line);
+	if (handle) {
+		state->handle = handle;
 		return true;
 	}
 	if (is_trailer(line)) {
 		state->has_trailer = true;
 		return true;
 	}
-	/* What comes before the first frame is the PFN line, or the rest of a wrapped header. */
-	return parser_take_frame(parser, line) || !parser->frames.size || parser->line_unended;
+	/* Before the frames come the PFN line and the rest of a wrapped header. Trailers wrap too.
+	 */
+	return parser_take_frame(parser, line) || !parser->frames.size || parser->line_unended ||
+	       (state->has_trailer && !strchr(line, ' '));
 }
 
 static void finish(struct parser *parser)
 {
 	struct page_owner_state *state = &parser->page_owner;
 
-	if (state->open && !parser->after_blank && !state->has_trailer &&
-	    (parser->line_unended || state->blank_lines_close || !parser->frames.size))
+	if (state->open && (!parser->after_blank || state->double_spaced) && !state->has_trailer &&
+	    (parser->line_unended || state->blank_lines_close ||
+	     (!parser->frames.size && !state->handle)))
 		parser->dump->cut = state->pages ? CUT_COUNTED : CUT_LEFT_OUT;
 	close_record(parser);
+	show_stacks_join(parser);
 }
 
-const struct dump_reader page_owner_reader = { take_line, finish };
+const struct dump_reader page_owner_reader = { take_line, finish, holds_size };
 
 /*
  * The fast path. A dump is millions of records with a few thousand stacks, and a stack's text is
@@ -186,7 +223,8 @@ static char *take_record(struct parser *parser, char *text, const char *end)
 	if (!frames_end || frames_end >= end || frames_end == frames)
 		return NULL;
 	for (at = frames_end; *at != '\n'; at++, other_lines++)
-		if (!is_trailer(at) || !(at = strchr(at, '\n')) || at - frames_end > MAX_LINE)
+		if (!(is_trailer(at) || after_text(at, "handle: ")) || !(at = strchr(at, '\n')) ||
+		    at - frames_end > MAX_LINE)
 			return NULL;
 
 	stack = known_stack(parser, frames, (size_t)(frames_end - frames));
@@ -207,7 +245,8 @@ char *page_owner_take_records(struct parser *parser, char *text, const char *end
 
 	if (!state->recent)
 		state->recent = xcalloc(RECENT_STACKS, sizeof(*state->recent));
-	while (!state->open && (next = take_record(parser, text, end)))
+	while (!state->open && !parser->last_frame.size && !parser->frames.size &&
+	       (next = take_record(parser, text, end)))
 		text = next;
 	return text;
 }

@@ -14,6 +14,7 @@ struct dump_progress {
 
 /*
  * Sums all that is left in `fd`, plain or compressed, in memory that grows only with the number of
- * different stacks. The caller sets `dump->page_size`. `progress` may be NULL.
+ * different stacks. `progress` may be NULL. Unless the caller sets `dump->page_size`, it is this
+ * machine's for the kernel's own files, and otherwise 4096.
  */
 int dump_read(int fd, struct dump *dump, struct dump_progress *progress, struct error *error);

@@ -62,7 +62,8 @@ static const char *after_symbol(const char *text)
 	return after_hex(after_text(end, "/")) ?: end;
 }
 
-bool parser_take_frame(struct parser *parser, const char *line)
+/* Puts the frame in place of all from `at` on. */
+static bool put_frame(struct parser *parser, const char *line, size_t at)
 {
 	/* Old kernels put "[<address>] " or "[address] " first. */
 	const char *symbol = parser_after_spaces(parser_after_module(line)) ?: line;
@@ -70,8 +71,9 @@ bool parser_take_frame(struct parser *parser, const char *line)
 	const char *module = parser_after_spaces(symbol_end);
 	const char *end = module ? parser_after_module(module) : symbol_end;
 
-	if (!end || *end || parser->frames.size > MAX_FRAMES_TEXT)
+	if (!end || *end || at > MAX_FRAMES_TEXT)
 		return false;
+	buffer_truncate(&parser->frames, at);
 	buffer_append(&parser->frames, " ", 1);
 	buffer_append(&parser->frames, symbol, (size_t)(symbol_end - symbol));
 	if (module) {
@@ -80,6 +82,51 @@ bool parser_take_frame(struct parser *parser, const char *line)
 	}
 	buffer_append(&parser->frames, "\n", 1);
 	parser_tally(parser, &parser->frame_lines);
+	return true;
+}
+
+static void forget_last_frame(struct parser *parser)
+{
+	parser_skip(parser, &parser->unfinished_frame);
+	buffer_truncate(&parser->last_frame, 0);
+}
+
+static bool continue_frame(struct parser *parser, const char *line)
+{
+	for (size_t i = 0; parser->last_frame.size && i < ARRAY_SIZE(JOINTS); i++) {
+		AUTO_FREE char *text =
+			xasprintf("%s%s%s", parser->last_frame.data, JOINTS[i], line);
+
+		if (put_frame(parser, text, parser->last_frame_at)) {
+			parser->frame_lines.count += parser->unfinished_frame.count;
+			parser->unfinished_frame.count = 0;
+			forget_last_frame(parser);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool parser_take_frame(struct parser *parser, const char *line)
+{
+	size_t at = parser->frames.size;
+	bool whole;
+
+	if (!*line)
+		return false;
+	if (parser->unfinished_frame.count && continue_frame(parser, line))
+		return true;
+	whole = put_frame(parser, line, at);
+	if (!whole && continue_frame(parser, line))
+		return true;
+	forget_last_frame(parser);
+	if (!whole && (parser->line_unended || !(strstr(line, "+0") || ends_with(line, "+")) ||
+		       line[strcspn(line, "+ ")] != '+'))
+		return false;
+	if (!whole)
+		parser_tally(parser, &parser->unfinished_frame);
+	buffer_puts(&parser->last_frame, line);
+	parser->last_frame_at = at;
 	return true;
 }
 
@@ -93,6 +140,7 @@ struct owner_stack *parser_end_stack(struct parser *parser)
 		parser->kept_bytes += parser->frames.size + STACK_OVERHEAD;
 	buffer_truncate(&parser->frames, 0);
 	parser->frame_lines.count = 0;
+	forget_last_frame(parser);
 	return stack;
 }
 
@@ -100,11 +148,13 @@ void parser_drop_frames(struct parser *parser)
 {
 	parser_skip(parser, &parser->frame_lines);
 	buffer_truncate(&parser->frames, 0);
+	forget_last_frame(parser);
+	parser->show_stacks.gap_at = 0;
 }
 
-void parser_hold_line(struct parser *parser, const char *line)
+void parser_hold_line(struct parser *parser, const char *joint, const char *line)
 {
-	buffer_join(&parser->wrapped, " ", "%s", line);
+	buffer_join(&parser->wrapped, joint, "%s", line);
 	parser_tally(parser, &parser->wrapped_lines);
 }
 
@@ -112,6 +162,11 @@ void parser_drop_held(struct parser *parser)
 {
 	parser_skip(parser, &parser->wrapped_lines);
 	buffer_truncate(&parser->wrapped, 0);
+}
+
+void parser_tally_unread(struct parser *parser, enum dump_format format)
+{
+	line_tally_add(&parser->unread[format], parser->wrapped_lines.first);
 }
 
 void parser_found(struct parser *parser, enum dump_format format)
@@ -127,8 +182,7 @@ void parser_found(struct parser *parser, enum dump_format format)
 
 void parser_tally(const struct parser *parser, struct line_tally *tally)
 {
-	if (!tally->count++)
-		tally->first = parser->line_number;
+	line_tally_add(tally, parser->line_number);
 }
 
 void parser_skip(struct parser *parser, struct line_tally *held)

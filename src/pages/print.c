@@ -52,12 +52,26 @@ static void note_format(struct notes *notes, const struct dump *dump)
 {
 	if (dump->counts_missing || dump->stacks_missing)
 		note(notes,
-		     "%s Join the two saved files: cat show_stacks_handles show_handles | "
-		     "rdmacost pages -",
+		     "%s Join the two saved files: cat show_stacks_handles %s | rdmacost pages -",
 		     dump->counts_missing ?
 			     "There are stacks here, but no counts of pages." :
-			     "Some handles have no stack, so their owner is unknown.");
-	if (dump->rounded)
+			     "Some handles have no stack, so their owner is unknown.",
+		     dump->format == DUMP_PAGE_OWNER ? "page_owner" : "show_handles");
+	if (dump->log_lists)
+		note(notes, "A kernel log lists only the ten largest call sites, so the total is a "
+			    "lower bound. Their sizes were rounded to three digits.");
+	if (dump->log_lists > 1)
+		note(notes, "The log holds %" PRIu64 " such lists. This is the last.",
+		     dump->log_lists);
+	if (dump->profiling_off)
+		note(notes, "Profiling was off, so what was allocated since then is missing.");
+	if (dump->inaccurate.count)
+		note(notes,
+		     "The kernel doubts its count of %" PRIu64 " call site%s (accurate:no), from "
+		     "line %" PRIu64 ".",
+		     dump->inaccurate.count, plural(dump->inaccurate.count),
+		     dump->inaccurate.first);
+	if (dump->rounded && !dump->log_lists)
 		note(notes, "Sizes such as 896M were rounded before they were saved. They are read "
 			    "as powers of 1024.");
 	if (dump->slab_twice)
@@ -124,6 +138,7 @@ struct json_object *dump_json(const struct dump *dump, struct stack_choice choic
 	json_put_u64(document, "records", dump->records);
 	json_put_u64(document, "skipped_lines", dump->skipped.count);
 	json_put_bool(document, "cut", dump->cut || dump->compression_cut);
+	json_put_bool(document, "largest_only", dump->log_lists);
 	json_put_u64_or_null(document, "unnamed_dma_bytes", dump->format == DUMP_VMALLOCINFO,
 			     dump->unnamed_dma_bytes);
 	list = json_put_array(document, "notes");

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* From a stream to lines, and from lines to the format that knows them. */
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/input.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "pages/pages.h"
 #include "pages/parser.h"
 
@@ -19,6 +22,7 @@ static const struct dump_reader *const readers[] = {
 static void parser_release(struct parser *parser)
 {
 	buffer_release(&parser->frames);
+	buffer_release(&parser->last_frame);
 	buffer_release(&parser->wrapped);
 	free(parser->page_owner.recent);
 	map_release(&parser->show_stacks.by_number);
@@ -26,6 +30,10 @@ static void parser_release(struct parser *parser)
 
 static bool offer_line(struct parser *parser, const char *line)
 {
+	/* Stacks without counts may be there for the handles of a page_owner dump. */
+	if (parser->dump->format == DUMP_SHOW_STACKS && !parser->show_stacks.has_counts &&
+	    page_owner_reader.take_line(parser, line))
+		return true;
 	if (parser->dump->format)
 		return readers[parser->dump->format]->take_line(parser, line);
 	for (size_t format = DUMP_UNKNOWN + 1; format < ARRAY_SIZE(readers); format++)
@@ -34,18 +42,32 @@ static bool offer_line(struct parser *parser, const char *line)
 	return false;
 }
 
+static void skip_line(struct parser *parser, const char *line)
+{
+	parser_tally(parser, &parser->dump->skipped);
+	for (size_t format = DUMP_UNKNOWN + 1; format < ARRAY_SIZE(readers); format++)
+		if (readers[format]->holds_size(line))
+			parser_tally(parser, &parser->unread[format]);
+}
+
 static void take_line(struct parser *parser, char *line, size_t length)
 {
 	parser->line_number++;
 	if (length > MAX_LINE || memchr(line, '\0', length)) {
-		parser_tally(parser, &parser->dump->skipped);
+		length = MIN(length, MAX_LINE);
+		for (size_t i = 0; i < length; i++)
+			line[i] = line[i] ?: ' ';
+		line[length] = '\0';
+		skip_line(parser, line);
 		return;
 	}
 	line[length] = '\0';
 	line = trim(line);
 	if (!offer_line(parser, line) && *line)
-		parser_tally(parser, &parser->dump->skipped);
+		skip_line(parser, line);
 	parser->after_blank = !*line;
+	parser->after_widest = length >= parser->widest;
+	parser->widest = MAX(parser->widest, length);
 }
 
 /* Takes the whole lines, and returns the start of the rest. */
@@ -93,12 +115,39 @@ static int read_lines(struct parser *parser, struct input *input, struct dump_pr
 	return more;
 }
 
+/* A total that may lack records is worse than none. */
+static int check_total(const struct parser *parser, struct error *error)
+{
+	const struct line_tally *unread = &parser->unread[parser->dump->format];
+
+	if (unread->count)
+		return error_set(
+			error, -EINVAL,
+			"line %" PRIu64 " is part of a record that is cut off, prefixed or "
+			"garbled (%" PRIu64 " such line%s), so the total would be wrong. "
+			"Mend or delete such lines, or save the dump again straight to a file",
+			unread->first, unread->count, plural(unread->count));
+	if (parser->allocinfo.repeated.count)
+		return error_set(
+			error, -EINVAL,
+			"line %" PRIu64 " names a call site again, so the log holds several "
+			"lists. Keep their 'Memory allocations' headings, or only one list",
+			parser->allocinfo.repeated.first);
+	if (parser->dump->owners.total_bytes > INT64_MAX)
+		return error_set(error, -ERANGE,
+				 "its sizes add up to over 8 EiB, so it is damaged");
+	return 0;
+}
+
 int dump_read(int fd, struct dump *dump, struct dump_progress *progress, struct error *error)
 {
 	AUTO_INPUT struct input input = input_new(fd, -1);
 	CLEANUP(parser_release) struct parser parser = { .dump = dump };
-	int err = read_lines(&parser, &input, progress, error);
+	int err;
 
+	if (!dump->page_size)
+		dump->page_size = input.from_kernel ? (uint64_t)sysconf(_SC_PAGESIZE) : 4 * KIB;
+	err = read_lines(&parser, &input, progress, error);
 	dump->files = input.files;
 	dump->has_trailer = unpack_has_trailer(input.unpacker);
 	dump->compression_cut = err == -ENODATA && parser.line_number;
@@ -112,8 +161,5 @@ int dump_read(int fd, struct dump *dump, struct dump_progress *progress, struct 
 			"it is not a page_owner, show_stacks, allocinfo or vmallocinfo dump");
 	readers[dump->format]->finish(&parser);
 	owners_sum(&dump->owners);
-	if (dump->owners.total_bytes > INT64_MAX)
-		return error_set(error, -ERANGE,
-				 "its sizes add up to over 8 EiB, so it is damaged");
-	return 0;
+	return check_total(&parser, error);
 }

@@ -14,6 +14,8 @@
 struct area {
 	uint64_t size, pages;
 	bool has_flag, ioremap, coherent;
+	bool needs_flag;	  /* it has a word that the kernel never prints last */
+	const char *last_unknown; /* its last word, unless that is understood */
 	const char *caller, *module;
 };
 
@@ -27,14 +29,18 @@ static const char *after_range(const char *line)
 
 static bool take_word(char *word, struct area *area)
 {
-	uint64_t node;
+	uint64_t number;
 
 	if (streq_any(word, FLAGS)) {
 		area->has_flag = true;
 		area->ioremap |= streq(word, "ioremap");
 		area->coherent |= streq(word, "dma-coherent");
 	} else if (starts_with(word, "pages=")) {
+		area->needs_flag = true;
 		return !parse_u64(after_text(word, "pages="), &area->pages);
+	} else if (starts_with(word, "phys=")) {
+		area->needs_flag = true;
+		return !parse_hex(after_text(word, "phys="), &number);
 	} else if (area->caller && !area->module && streq(parser_after_module(word), "")) {
 		word[strlen(word) - 1] = '\0';
 		area->module = word + 1;
@@ -42,8 +48,9 @@ static bool take_word(char *word, struct area *area)
 		   (strchr(word, '+') || starts_with(word, "0x"))) {
 		area->caller = word;
 	} else {
-		return starts_with(word, "phys=") ||
-		       after_text(parser_after_number(after_text(word, "N"), &node), "=");
+		return !parse_u64(
+			after_text(parser_after_number(after_text(word, "N"), &number), "="),
+			&number);
 	}
 	return true;
 }
@@ -55,8 +62,10 @@ static int parse_area(char *text, struct area *area)
 
 	if (!next_word(&text) || parse_u64(next_word(&text), &area->size))
 		return -1;
-	for (char *word; (word = next_word(&text));)
-		unknown += !take_word(word, area);
+	for (char *word; (word = next_word(&text));) {
+		area->last_unknown = take_word(word, area) ? NULL : word;
+		unknown += !!area->last_unknown;
+	}
 	return unknown;
 }
 
@@ -96,6 +105,19 @@ static void add_area(struct parser *parser, const struct area *area)
 	owner_stack_add(parser_end_stack(parser), bytes, 1);
 }
 
+/* As by a pager that does not wrap. An area may well have no flag, or one of a later kernel. */
+static bool is_cut_off(const struct area *area)
+{
+	static const char *const words[] = { FLAGS, "pages=", "phys=" };
+
+	if (area->has_flag)
+		return false;
+	for (size_t i = 0; area->last_unknown && i < ARRAY_SIZE(words); i++)
+		if (starts_with(words[i], area->last_unknown))
+			return true;
+	return area->needs_flag || starts_with(area->last_unknown, "[");
+}
+
 static void end_area(struct parser *parser, bool last)
 {
 	struct area area = { 0 };
@@ -109,37 +131,61 @@ static void end_area(struct parser *parser, bool last)
 		parser->dump->cut = CUT_LEFT_OUT;
 		return;
 	}
-	if (parsed) {
+	if (!parsed || is_cut_off(&area)) {
+		parser_tally_unread(parser, DUMP_VMALLOCINFO);
+	} else {
 		add_area(parser, &area);
 		parser->wrapped_lines.count = 0;
 	}
 	parser_drop_held(parser);
 }
 
-static bool continues_area(struct parser *parser, const char *line)
+static bool continue_area(struct parser *parser, const char *line)
 {
-	AUTO_FREE char *text = xasprintf("%s %s", parser->wrapped.data, line);
-	struct area area = { 0 };
+	if (!parser->wrapped.size || parser->wrapped.size >= MAX_LINE)
+		return false;
+	/* A line of several words may be wrapped again, inside its last. */
+	for (int open_end = 0; open_end <= !!strchr(line, ' '); open_end++) {
+		for (size_t i = 0; i < ARRAY_SIZE(JOINTS); i++) {
+			AUTO_FREE char *text =
+				xasprintf("%s%s%s", parser->wrapped.data, JOINTS[i], line);
+			struct area area = { 0 };
 
-	return parser->wrapped.size < MAX_LINE && !parse_area(text, &area);
+			if (parse_area(text, &area) == open_end &&
+			    !!area.last_unknown == open_end) {
+				parser_hold_line(parser, JOINTS[i], line);
+				return true;
+			}
+		}
+	}
+	return false;
 }
 
 static bool take_line(struct parser *parser, const char *line)
 {
+	bool begins = after_range(line);
 	uint64_t size;
 
 	if (parser_after_number(parser_after_spaces(after_range(line)), &size))
 		parser_found(parser, DUMP_VMALLOCINFO);
 	if (!parser->dump->format || !*line)
 		return false;
-	if (after_range(line) || (parser->line_unended && *line == '0')) {
-		end_area(parser, false);
-	} else if (!parser->wrapped.size || !continues_area(parser, line)) {
-		end_area(parser, false);
-		return false;
-	}
-	parser_hold_line(parser, line);
-	return true;
+	begins |= parser->line_unended && (streq(line, "0") || starts_with(line, "0x"));
+	if (!begins && continue_area(parser, line))
+		return true;
+	end_area(parser, false);
+	if (begins)
+		parser_hold_line(parser, "", line);
+	return begins;
+}
+
+static bool holds_size(const char *line)
+{
+	uint64_t pages;
+
+	return parser_after_number(after_text(strstr(line, " pages="), " pages="), &pages) ||
+	       parser_after_number(after_text(line, "pages="), &pages) ||
+	       ends_with(line, " dma-coherent") || streq(line, "dma-coherent");
 }
 
 static void finish(struct parser *parser)
@@ -149,4 +195,4 @@ static void finish(struct parser *parser)
 		parser->dump->likely_page_size = 0;
 }
 
-const struct dump_reader vmallocinfo_reader = { take_line, finish };
+const struct dump_reader vmallocinfo_reader = { take_line, finish, holds_size };

@@ -19,7 +19,8 @@ reads_alike() {
 	local kind
 	for kind in "${KINDS[@]}"; do
 		"$@" <"$DUMPS/$kind.txt" >variant
-		same "$(pages variant)" "$(pages "$DUMPS/$kind.txt")" || return
+		same "$(pages variant | sed 's/from line [0-9]*//')" \
+			"$(pages "$DUMPS/$kind.txt" | sed 's/from line [0-9]*//')" || return
 	done
 }
 
@@ -137,6 +138,88 @@ reads_alike() {
 @test "lines that a mailer wrapped are joined" {
 	reads_alike fold -s -w 72
 	reads_alike fold -s -w 64
+}
+
+@test "lines that a terminal wrapped inside a word are joined" {
+	for width in 50 57 64 73 80 100; do reads_alike fold -w $width; done
+	printf ' %s+0x15e/0x740 [mlx5_core]\nnr_base_pages: 1\n\n' "$(printf 'f%.0s' {1..50})" >long
+	for width in {52..75}; do same "$(fold -w "$width" long | pages -)" "$(pages long)"; done
+	same "$(fold -s -w 70 long | pages -)" "$(pages long)"
+}
+
+@test "double-spaced and tarred dumps read like the clean ones" {
+	tarred() {
+		cat >dump.txt && tar -czf - dump.txt
+	}
+	reads_alike tarred
+	reads_alike sed G
+}
+
+@test "a record that cannot be read is refused, and its line named" {
+	while read -r kind line filter; do
+		run -2 pages <(sed "$filter" "$DUMPS/$kind.txt")
+		contains "$output" "line $line is part of a record that is cut off, prefixed or garbled"
+	done <<-'CASES'
+		page_owner 10 10s/^/12:00:01 /
+		page_owner 1 1s/^/$ cat page_owner/
+		page_owner 10 10s/order 0/order O/
+		show_stacks 4 4s/13744/13,744/
+		allocinfo 4 4s/:301.*//
+		allocinfo 4 4s/598212608/598,212,608/
+		vmallocinfo 4 4s/24 vmalloc.*//
+		vmallocinfo 4 4s/ges=.*//
+		vmallocinfo 3 3s/coherent/co/
+		vmallocinfo 4 4s/^/12:00:01 /
+	CASES
+}
+
+@test "page_owner's handles follow the frames, or stand for them" {
+	same "$(sed '/process_one_work\|filemap_fault/a handle: 9' "$DUMPS/page_owner.txt" | pages -)" \
+		"$(pages "$DUMPS/page_owner.txt")"
+	printf 'Page allocated via order 9, mask 0x0()\nPFN 0x1000\nhandle: 77\n\n%.0s' 1 2 3 >page_owner
+	printf ' a+0x1/0x2\n b+0x1/0x2 [%s]\nhandle: %d\n\n' irdma 5 mlx5_core 77 >show_stacks_handles
+	run -0 pages <(cat page_owner show_stacks_handles)
+	json_is "$OWNERS" "mlx5_core=$((6 << 20))"
+	json_is '[.format, .records, .owners[0].allocations, .notes]' '["page_owner",3,3,[]]'
+	same "$(cat show_stacks_handles page_owner | pages -)" "$output"
+	same "$(sed G page_owner show_stacks_handles | pages -)" "$output"
+	run -0 pages page_owner
+	json_is "$OWNERS" "unknown=$((6 << 20))"
+	contains "$output" 'cat show_stacks_handles page_owner | rdmacost pages -'
+}
+
+@test "a kernel log's top ten are a rounded lower bound, and only the last list counts" {
+	cat >list <<-'LOG'
+		0 pages hwpoisoned
+		Memory allocations (profiling is currently turned on):
+		    12.0 GiB  3145728 drivers/net/ethernet/mellanox/mlx5/core/pagealloc.c:294 [mlx5_core] func:alloc_system_page
+		     512 MiB   131072 net/core/page_pool.c:572 func:__page_pool_alloc_pages_slow
+		         0 B        0 mm/slub.c:3075 func:alloc_slab_page
+		Tasks state (memory values in pages):
+	LOG
+	for prefix in '' '[  812.100002] ' '<5>[812.1][ T12] ' 'Mar  3 10:00:01 node1 kernel: ' '5,9,812,-;'; do
+		for width in 200 80; do
+			run -0 pages <(sed "s/^/$prefix/" list | fold -w $width)
+			json_is "$OWNERS" "mlx5_core=$((12 << 30)) kernel=$((512 << 20))"
+			json_is '[.records, .largest_only]' '[3,true]'
+		done
+	done
+	contains "$output" 'lower bound. Their sizes were rounded'
+	run -0 pages <(cat list && sed 's/12.0/13.5/; s/turned on/turned off/' list)
+	json_is '.owners[0].bytes' $((27 << 29))
+	contains "$output" 'holds 2 such lists. This is the last'
+	contains "$output" 'Profiling was off'
+	run -2 pages <(grep -h func: list list)
+	contains "$output" 'line 4 names a call site again'
+	for files in "list $DUMPS/allocinfo.txt" "$DUMPS/allocinfo.txt list"; do
+		run -0 pages <(xargs cat <<<"$files")
+		json_is '[.total_bytes, .largest_only]' '[599326720,false]'
+	done
+}
+
+@test "a count that the kernel doubts is noted" {
+	run -0 pages "$DUMPS/allocinfo.txt"
+	json_is .notes '["The kernel doubts its count of 1 call site (accurate:no), from line 6."]'
 }
 
 @test "a mail's prose and a stray oops are skipped and counted" {
@@ -287,6 +370,8 @@ reads_alike() {
 		vmalloc*) expected=$((4096 * ($(grep -oP ' pages=\K\d+' "$file" | paste -sd+)))) ;;
 		esac
 		run -0 pages "$file"
+		json_is '[.total_bytes, .skipped_lines, .cut]' "[$expected,0,false]"
+		run -0 pages <(fold -w 80 "$file")
 		json_is '[.total_bytes, .skipped_lines, .cut]' "[$expected,0,false]"
 		count=$((count + 1))
 	done

@@ -96,9 +96,45 @@ static void test_fast_path_agrees_on_damaged_dumps(void **state)
 				buffer_puts(&spaced, " ");
 			buffer_append(&spaced, text.data + i, 1);
 		}
-		assert_int_equal(dump_read_bytes(text.data, text.size, &fast), 0);
-		assert_int_equal(dump_read_bytes(spaced.data, spaced.size, &slow), 0);
+		assert_int_equal(dump_read_bytes(text.data, text.size, &fast),
+				 dump_read_bytes(spaced.data, spaced.size, &slow));
 		assert_same_dump(&fast, &slow);
+	}
+}
+
+/* Breaks lines as a terminal does, and leaves `gap` after each. */
+static void fold(const struct buffer *text, size_t width, const char *gap, struct buffer *folded)
+{
+	for (size_t i = 0, column = 0; i < text->size; i++) {
+		if (text->data[i] == '\n' || column == width) {
+			buffer_printf(folded, "\n%s", gap);
+			column = 0;
+		}
+		if (text->data[i] != '\n') {
+			buffer_append(folded, text->data + i, 1);
+			column++;
+		}
+	}
+}
+
+static void test_a_folded_dump_has_the_right_total_or_none(void **state)
+{
+	uint64_t seed = 3;
+
+	for (enum dump_format format = DUMP_PAGE_OWNER; format <= DUMP_VMALLOCINFO; format++) {
+		for (size_t width = 24; width <= 80; width++) {
+			AUTO_BUFFER struct buffer text = { 0 }, folded = { 0 };
+			CLEANUP(dump_release) struct dump dump;
+			uint64_t total = 0;
+
+			for (int record = 0; record < 20; record++)
+				total += add_record(&text, format, &seed);
+			fold(&text, width, random_below(&seed, 2) ? "\n" : "", &folded);
+			if (dump_read_bytes(folded.data, folded.size, &dump))
+				assert_in_range(width, 24, 47);
+			else
+				assert_int_equal(dump.owners.total_bytes, total);
+		}
 	}
 }
 
@@ -106,6 +142,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_cut_anywhere),
+		cmocka_unit_test(test_a_folded_dump_has_the_right_total_or_none),
 		cmocka_unit_test(test_fast_path_agrees_on_damaged_dumps),
 	};
 

@@ -25,5 +25,13 @@ record descriptor rdmacost pages /proc/self/fd/0 <$stacks
 record reads cat $counts/opens $counts/reads
 
 record page_owner rdmacost pages --json /sys/kernel/debug/page_owner
+cp /sys/kernel/debug/page_owner saved
+large_pages() {
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
+		LD_PRELOAD=$RDMACOST_BUILD/tests/pages/large-pages.so rdmacost pages --json "$@"
+}
+record large-live large_pages /sys/kernel/debug/page_owner
+record large-saved large_pages saved
+record large-given large_pages --page-size 16K /sys/kernel/debug/page_owner
 cat /proc/vmallocinfo >/w/vmallocinfo
 record vmallocinfo rdmacost pages --json /proc/vmallocinfo

@@ -30,6 +30,15 @@ setup_file() {
 	json_is '[.records, .total_bytes, .cut]' '[1000,8192000,false]'
 }
 
+@test "the live file has this machine's page size, and a saved one has not" {
+	recorded large-live
+	json_is '[.page_size, .total_bytes]' '[65536,131072000]'
+	recorded large-saved
+	json_is .page_size 4096
+	recorded large-given
+	json_is .page_size 16384
+}
+
 @test "this kernel's vmallocinfo is understood to the last line" {
 	recorded vmallocinfo
 	json_is '[.skipped_lines, .cut, .total_bytes > 0]' '[0,false,true]'
