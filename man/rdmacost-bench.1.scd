@@ -2,7 +2,7 @@ rdmacost-bench(1)
 
 # NAME
 
-rdmacost-bench - time the RDMA control path, and judge its fairness across devices
+rdmacost-bench - time the RDMA control path, and judge its fairness across a PF's VFs
 
 # SYNOPSIS
 
@@ -16,19 +16,23 @@ No packet is sent.
 
 For each device and phase the result gives a worker's mean time, calls a second,
 and the 50th, 99th and 99.9th percentile and the maximum of single calls. The
-*spread* is the slowest device's mean over the fastest's. The verdict is
+*spread* is the slowest device's mean over the fastest's.
+
+Only peers are compared: the VFs of one PF, its subfunctions, or software devices
+of one driver. In guests, VFs of one PCI ID are taken to share their hidden PF. A
+PF is shown without a verdict. The verdict, of the worst set of peers, is
 
 *fair*
-	The spread is 1.10 at most.
+	The spread is 1.10 at most, and its 95% interval over the runs ends by 1.20.
 
 *unfair*
-	It is above 1.10, and its 95% interval over the runs lies above 1.
+	It is above 1.10, and its interval lies above 1.
 
 *inconclusive*
-	It is above 1.10, but within the noise, or there was only one run.
+	The noise allows neither, or there was only one run.
 
 *unknown*
-	There is one device, or calls failed.
+	No two devices are peers, or calls failed.
 
 The load falls on firmware that all users of a NIC share. A device needs *--yes*
 if it, its PF or a VF of that PF is in use, or if its users cannot be seen, as
@@ -57,7 +61,8 @@ The table may change between releases; the JSON does not.
 
 *--mpi*
 	Be one worker of a job started by *mpirun*(1) or *srun*(1). A host's ranks
-	are spread over its devices, and rank 0 gives the result.
+	are spread over its devices, and rank 0 gives the result. It fails if the
+	launcher started several tasks and MPI sees a world of one.
 
 *-v*, *--verbose*
 	Add a histogram of each phase's latencies. A sweep of several sizes or kinds
@@ -109,10 +114,11 @@ Seconds per GiB:
 rdmacost bench mr --procs 1 --count 8 --size 1M..256M --touch yes,no
 ```
 
-VFs in different virtual machines:
+VFs in different virtual machines, four ranks on each, as an ordinary user:
 
 ```
-mpirun -np 64 --hostfile vms rdmacost bench mr --mpi
+mpirun -N 4 --hostfile vms rdmacost bench mr --mpi --yes
+srun --mpi=pmix -K --ntasks-per-node=4 rdmacost bench mr --mpi --yes --json --write result.json
 ```
 
 # SEE ALSO

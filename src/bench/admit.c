@@ -60,6 +60,29 @@ static bool was_found(const struct bench_scope *scope, const char *name)
 	return false;
 }
 
+/* A PF runs its own commands and waits for no VF, and two cards have nothing to share fairly. */
+static void find_peers(struct arena *arena, const struct rdma_device *known,
+		       struct bench_device *device)
+{
+	const struct function *function = known->function;
+
+	if (known->software_driver) {
+		device->peers = arena_printf(arena, "%s devices", known->software_driver);
+	} else if (function->parent_name) {
+		device->peers = arena_printf(
+			arena, "%s of %s", function->kind == FUNCTION_SUB ? "subfunctions" : "VFs",
+			function->parent_name);
+		device->peers_are_local = true;
+	} else if (function->kind == FUNCTION_VIRTUAL) {
+		device->peers = arena_printf(arena,
+					     "VFs of type %04" PRIx64 ":%04" PRIx64
+					     ", whose PF is hidden and taken to be one",
+					     function->vendor_id.value, function->device_id.value);
+	} else {
+		device->peers = NULL;
+	}
+}
+
 static void add_device(struct admission *admission, const char *name)
 {
 	const struct rdma_device *known = map_get(&admission->machine->rdma_by_name, name);
@@ -72,8 +95,10 @@ static void add_device(struct admission *admission, const char *name)
 	device = *array_push(arena, &admission->result->devices) =
 		arena_new(arena, struct bench_device);
 	device->name = device->label = arena_strdup(arena, name);
+	device->peers = "devices that sysfs does not list";
 	if (!known)
 		return;
+	find_peers(arena, known, device);
 	device->driver = arena_strdup(arena, known->software_driver ?: known->function->driver);
 	device->pci = arena_strdup(arena, known->function->pci);
 	device->iommu_domain = arena_strdup(arena, known->function->iommu_domain);
@@ -192,8 +217,11 @@ static const struct bench_host *describe_host(struct admission *admission)
 {
 	struct arena *arena = &admission->result->arena;
 	struct bench_host *host = arena_new(arena, struct bench_host);
+	AUTO_FREE char *boot_id = NULL;
 
+	host_read(admission->host, &boot_id, "/proc/sys/kernel/random/boot_id");
 	*host = (struct bench_host){
+		.boot_id = arena_strdup(arena, boot_id),
 		.id = admission->scope->host_id,
 		.workers = admission->result->plan.procs,
 		.name = arena_strdup(arena, admission->machine->system.hostname ?: "unknown"),

@@ -26,14 +26,13 @@ static int run_model(struct bench_args *args)
 	return bench_print_result(args);
 }
 
-static void mention_forgotten_mpi(void)
+uint64_t bench_launched_tasks(void)
 {
+	/* mpirun's count comes first: inside an allocation, Slurm's is that of its daemons. */
 	const char *size = getenv("OMPI_COMM_WORLD_SIZE") ?: getenv("PMI_SIZE");
-	uint64_t ranks;
+	uint64_t tasks;
 
-	if (!parse_u64(size ?: getenv("SLURM_STEP_NUM_TASKS"), &ranks) && ranks > 1)
-		notice("without --mpi, each of the %" PRIu64 " ranks runs a benchmark of its own",
-		       ranks);
+	return parse_u64(size ?: getenv("SLURM_STEP_NUM_TASKS"), &tasks) ? 1 : tasks;
 }
 
 int bench_print_result(struct bench_args *args)
@@ -70,14 +69,15 @@ static int run(const struct command *command, int argc, char **argv)
 
 	if (status)
 		return status;
-	if (!args.mpi)
-		mention_forgotten_mpi();
+	if (!args.mpi && bench_launched_tasks() > 1)
+		notice("without --mpi, each of the %" PRIu64 " ranks runs a benchmark of its own",
+		       bench_launched_tasks());
 	return args.result.plan.model.scan ? run_model(&args) : bench_exec(args.mpi, argv);
 }
 
 const struct command command_bench = {
 	.name = "bench",
-	.summary = "Time the control path, and judge its fairness across devices",
+	.summary = "Time the control path, and judge its fairness across VFs",
 	.usage = "mr|ah|qp|cq|pd [OPTION...]",
 	.run = run,
 };

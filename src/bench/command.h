@@ -29,6 +29,9 @@ extern const struct command command_bench;
 
 void bench_args_release(struct bench_args *args);
 
+/* How many tasks mpirun or srun started along with this one; 1 without a launcher. */
+uint64_t bench_launched_tasks(void);
+
 /* These say what went wrong and return the exit status, or 0. */
 int bench_parse_options(const struct command *command, int argc, char **argv,
 			struct bench_args *args);

@@ -128,6 +128,7 @@ static void put_series(struct json_object *object, const struct bench_plan *plan
 
 	json_put_text(object, "name", device->name);
 	json_put_text(object, "host", device->host ? device->host->name : NULL);
+	json_put_text(object, "peers", device->peers);
 	json_put_u64(object, "workers", device->workers);
 	put_calls(object, plan, series->latency, &series->failures);
 	json_put_double(object, "mean_ms", series->mean_ms);
@@ -157,6 +158,7 @@ static void put_phase_name(struct json_object *object, const struct bench_phase 
 
 static void put_verdict(struct json_object *object, const struct bench_phase *phase)
 {
+	json_put_text(object, "peers", phase->peers);
 	json_put_double(object, "spread", phase->spread);
 	put_interval(object, "spread_interval", phase->spread_interval);
 	json_put_text(object, "slowest", phase->slowest->device->label);

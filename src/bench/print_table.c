@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/buffer.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/print.h"
@@ -56,6 +57,10 @@ static const char *explain_verdict(const struct bench_plan *plan, const struct b
 	case BENCH_UNFAIR:
 		return "That is above %.2f, and beyond the noise between runs.";
 	case BENCH_INCONCLUSIVE:
+		if (phase->spread <= BENCH_FAIR_SPREAD)
+			return plan->runs < 2 ?
+				       "That is within %.2f, but one run cannot tell it from luck: raise --runs." :
+				       "That is within %.2f, but the noise between runs could hide much more: raise --runs or --count.";
 		return plan->runs < 2 ?
 			       "That is above %.2f, but one run cannot tell it from noise: raise --runs." :
 			       "That is above %.2f, but within the noise between runs: raise --runs or --count.";
@@ -81,10 +86,38 @@ static void print_verdict(FILE *out, const struct bench_result *result)
 		print_line(out, ": fairness needs two devices or more.");
 		return;
 	}
+	if (!phase->peers) {
+		print_line(out, ": fairness is among the VFs of one PF, and no two of these are.");
+		return;
+	}
 	print_line(out, ": slowest over fastest is %s, %s over %s, in %s.",
 		   format_number("%.2f", phase->spread).text, phase->slowest->device->label,
 		   phase->fastest->device->label, title);
 	print_wrapped(out, "", explain_verdict(&result->plan, phase), BENCH_FAIR_SPREAD);
+}
+
+static void print_peers(FILE *out, const struct bench_result *result)
+{
+	AUTO_BUFFER struct buffer judged = { 0 }, others = { 0 };
+	CLEANUP(map_release) struct map first = { 0 }, second = { 0 };
+
+	array_for_each_pointer(device, &result->devices) {
+		if (!device->peers || map_get(&second, device->peers))
+			continue;
+		if (map_get(&first, device->peers)) {
+			map_put(&second, device->peers, device);
+			buffer_join(&judged, "; ", "the %s", device->peers);
+		}
+		map_put(&first, device->peers, device);
+	}
+	array_for_each_pointer(device, &result->devices)
+		if (!map_get(&second, device->peers))
+			buffer_join(&others, ", ", "%s", device->label);
+	if (!judged.size || result->plan.model.scan)
+		return;
+	print_wrapped(out, "", "Judged among themselves: %s.", judged.data);
+	if (others.size)
+		print_wrapped(out, "", "Shown without a verdict: %s.", others.data);
 }
 
 static void print_plan(FILE *out, const struct bench_result *result)
@@ -281,6 +314,7 @@ void bench_print_table(FILE *out, const struct bench_result *result, bool verbos
 
 	print_verdict(out, result);
 	print_plan(out, result);
+	print_peers(out, result);
 	if (sweeps)
 		print_sweep(out, result);
 	array_for_each(phase, &result->phases)

@@ -136,20 +136,24 @@ void bench_phase_latency(const struct bench_phase *phase, struct histogram *late
 		histogram_merge(latency, series->latency);
 }
 
-const struct bench_phase *bench_worst_phase(const struct bench_result *result)
+bool bench_phase_is_worse(const struct bench_phase *phase, const struct bench_phase *other)
 {
 	/* A result is fair only if every phase is known to be. */
 	static const int gravity[] = {
 		[BENCH_FAIR] = 0, [BENCH_INCONCLUSIVE] = 1, [BENCH_UNKNOWN] = 2, [BENCH_UNFAIR] = 3
 	};
+	int graver = gravity[phase->verdict] - gravity[other->verdict];
+
+	return graver > 0 || (!graver && phase->spread > other->spread);
+}
+
+const struct bench_phase *bench_worst_phase(const struct bench_result *result)
+{
 	const struct bench_phase *worst = result->phases.items;
 
-	array_for_each(phase, &result->phases) {
-		int graver = gravity[phase->verdict] - gravity[worst->verdict];
-
-		if (graver > 0 || (!graver && phase->spread > worst->spread))
+	array_for_each(phase, &result->phases)
+		if (bench_phase_is_worse(phase, worst))
 			worst = phase;
-	}
 	return worst;
 }
 

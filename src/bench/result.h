@@ -10,6 +10,8 @@
 
 /* The slowest device may take this many times as long as the fastest. */
 #define BENCH_FAIR_SPREAD 1.10
+/* To be called fair, the spread's interval must also end by here. */
+#define BENCH_FAIR_BOUND 1.20
 #define BENCH_CONFIDENCE 0.95
 
 enum {
@@ -43,7 +45,7 @@ enum bench_scan {
 };
 
 enum bench_verdict {
-	BENCH_UNKNOWN, /* there is one device, or calls failed */
+	BENCH_UNKNOWN, /* no two devices are peers, or calls failed */
 	BENCH_FAIR,
 	BENCH_INCONCLUSIVE,
 	BENCH_UNFAIR,
@@ -72,6 +74,7 @@ struct bench_plan {
 struct bench_host {
 	uint64_t id, workers;
 	const char *name, *kernel;
+	const char *boot_id; /* containers on one machine share it */
 	struct fact cpus, page_size, huge_page_size, memlock; /* UINT64_MAX is no limit */
 	bool ignores_memlock;
 	struct strings variables; /* NAME=value */
@@ -82,6 +85,9 @@ struct bench_device {
 	const char *label;	       /* with its host, if there are several */
 	const struct bench_host *host; /* NULL in the model and in a saved result */
 	const char *driver, *pci, *iommu_domain;
+	/* Devices are judged against those with the same text, such as "VFs of 0000:01:00.0". */
+	const char *peers;    /* NULL for a PF, which is judged against nothing */
+	bool peers_are_local; /* the text means other devices on another machine */
 	uint64_t workers;
 };
 
@@ -112,7 +118,9 @@ struct bench_phase {
 	ARRAY(struct bench_series) series;
 	struct bench_failures failures;
 
-	/* From bench_judge(). */
+	/* From bench_judge(): of the peers with the gravest verdict, or of all if there are none.
+	 */
+	const char *peers;
 	const struct bench_series *slowest, *fastest;
 	double spread, jain;
 	struct interval spread_interval;
@@ -174,7 +182,9 @@ double bench_calls_per_second(const struct bench_series *series);
 double bench_seconds_per_gib(const struct bench_phase *phase, const struct histogram *latency);
 /* The latencies of all the phase's devices together. */
 void bench_phase_latency(const struct bench_phase *phase, struct histogram *latency);
-/* The phase with the gravest verdict, and among those the widest spread. */
+/* Whether its verdict is graver, or the same with a wider spread. */
+bool bench_phase_is_worse(const struct bench_phase *phase, const struct bench_phase *other);
+/* The phase with the gravest verdict. */
 const struct bench_phase *bench_worst_phase(const struct bench_result *result);
 
 void bench_result_release(struct bench_result *result);

@@ -41,6 +41,9 @@ static const char *read_series(struct arena *arena, struct json_object *object, 
 		return "has no name";
 	device->label =
 		with_host && host ? arena_printf(arena, "%s:%s", host, device->name) : device->name;
+	device->peers = json_object_object_get_ex(object, "peers", NULL) ?
+				arena_strdup(arena, json_get_text(object, "peers")) :
+				"devices of this result";
 	if (!length_of(runs) && !add_time(arena, series, json_object_object_get(object, "mean_ms")))
 		return "needs a mean_ms above zero";
 	for (size_t i = 0; i < length_of(runs); i++)

@@ -130,6 +130,7 @@ int bench_simulate(struct bench_result *result, struct bench_meter *meter)
 		struct bench_device *device = arena_new(&result->arena, struct bench_device);
 
 		device->name = device->label = arena_printf(&result->arena, "vf%zu", i);
+		device->peers = "VFs of the model";
 		device->workers = bench_device_workers(i, plan->procs, plan->model.vfs);
 		*array_push(&result->arena, &result->devices) = device;
 	}

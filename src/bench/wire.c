@@ -44,6 +44,7 @@ static void put_host(struct buffer *out, const struct bench_host *host)
 	record_number(out, "id", host->id);
 	record_text(out, "name", host->name);
 	record_text(out, "kernel", host->kernel);
+	record_text(out, "boot_id", host->boot_id);
 	record_number(out, "workers", host->workers);
 	put_fact(out, "cpus", host->cpus);
 	put_fact(out, "page_size", host->page_size);
@@ -66,6 +67,7 @@ static void add_host(const struct record *record, struct bench_result *result)
 		.id = number(record, "id"),
 		.name = arena_strdup(&result->arena, record_get(record, "name") ?: "unknown"),
 		.kernel = arena_strdup(&result->arena, record_get(record, "kernel")),
+		.boot_id = arena_strdup(&result->arena, record_get(record, "boot_id")),
 		.workers = number(record, "workers"),
 		.cpus = get_fact(record, "cpus"),
 		.page_size = get_fact(record, "page_size"),
@@ -83,6 +85,8 @@ static void put_device(struct buffer *out, const struct bench_device *device)
 	record_text(out, "driver", device->driver);
 	record_text(out, "pci", device->pci);
 	record_text(out, "iommu_domain", device->iommu_domain);
+	record_text(out, "peers", device->peers);
+	record_number(out, "peers_are_local", device->peers_are_local);
 	record_number(out, "workers", device->workers);
 	record_end(out);
 }
@@ -109,6 +113,8 @@ static int add_host_detail(const struct record *record, struct bench_result *res
 		.driver = arena_strdup(arena, record_get(record, "driver")),
 		.pci = arena_strdup(arena, record_get(record, "pci")),
 		.iommu_domain = arena_strdup(arena, record_get(record, "iommu_domain")),
+		.peers = arena_strdup(arena, record_get(record, "peers")),
+		.peers_are_local = record_flag(record, "peers_are_local"),
 		.workers = number(record, "workers"),
 	};
 	return 0;
@@ -236,6 +242,15 @@ static void name_hosts_apart(struct bench_result *result)
 	}
 }
 
+static const struct bench_host *first_on_machine(const struct bench_result *result,
+						 const struct bench_host *host)
+{
+	array_for_each_pointer(other, &result->hosts)
+		if (streq(other->boot_id, host->boot_id))
+			return other;
+	return host;
+}
+
 int bench_wire_finish_result(struct bench_result *result)
 {
 	name_hosts_apart(result);
@@ -246,6 +261,9 @@ int bench_wire_finish_result(struct bench_result *result)
 					device->name :
 					arena_printf(&result->arena, "%s:%s", device->host->name,
 						     device->name);
+		if (device->peers && device->peers_are_local && result->hosts.count > 1)
+			device->peers = arena_printf(&result->arena, "%s on %s", device->peers,
+						     first_on_machine(result, device->host)->name);
 	}
 	return bench_result_is_complete(result) ? 0 : -EPROTO;
 }

@@ -82,10 +82,12 @@ static enum bench_verdict judge_noisy(size_t devices, double handicap, double no
 {
 	AUTO_BENCH_RESULT struct bench_result result = { 0 };
 	struct bench_phase *phase = array_push(&result.arena, &result.phases);
+	const struct bench_device vf = { .peers = "VFs" };
 
 	for (size_t i = 0; i < devices; i++) {
 		struct bench_series *series = array_push(&result.arena, &phase->series);
 
+		series->device = &vf;
 		/* Later runs are slower on every device, which is no unfairness and no noise. */
 		for (int run = 1; run <= 5; run++)
 			*array_push(&result.arena, &series->runs_ms) =
@@ -112,6 +114,34 @@ static void noise_is_seldom_called_unfair_and_a_slow_device_always(void **state)
 	assert_int_equal(judge_noisy(8, 1.09, 0, &seed), BENCH_FAIR);
 	assert_int_equal(judge_noisy(8, 1.11, 0, &seed), BENCH_UNFAIR);
 	assert_int_equal(judge_noisy(1, 1, 0, &seed), BENCH_UNKNOWN);
+}
+
+static void a_slow_device_is_seldom_cleared_by_noise(void **state)
+{
+	uint64_t seed = 6;
+	unsigned int cleared = 0;
+
+	for (int trial = 0; trial < 1000; trial++) {
+		cleared += judge_noisy(2, 1.25, 0.6, &seed) == BENCH_FAIR;
+		assert_int_equal(judge_noisy(8, 1, 0.04, &seed), BENCH_FAIR);
+	}
+	assert_in_range(cleared, 0, 1000 * 0.025);
+}
+
+static void one_address_is_one_pf_only_on_one_machine(void **state)
+{
+	char hosts[] =
+		"host id=0 name=a boot_id=1\ndevice name=x peers=P peers_are_local=1\n"
+		"host id=1 name=b boot_id=2\ndevice name=x peers=P peers_are_local=1\n"
+		"device name=y peers=hidden\n"
+		"host id=2 name=container boot_id=1\ndevice name=x peers=P peers_are_local=1\n";
+	static const char *const expected[] = { "P on a", "P on b", "hidden", "P on a" };
+	AUTO_BENCH_RESULT struct bench_result result = { 0 };
+
+	assert_int_equal(bench_wire_get(hosts, &result), 0);
+	bench_wire_finish_result(&result);
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
+		assert_string_equal(result.devices.items[i]->peers, expected[i]);
 }
 
 static void the_launch_order_rotates_and_keeps_each_devices_workers(void **state)
@@ -175,6 +205,8 @@ int main(void)
 		cmocka_unit_test(each_pending_vf_is_served_once_a_pass),
 		cmocka_unit_test(the_fixed_scan_is_flagged_and_the_rotating_one_cleared),
 		cmocka_unit_test(noise_is_seldom_called_unfair_and_a_slow_device_always),
+		cmocka_unit_test(a_slow_device_is_seldom_cleared_by_noise),
+		cmocka_unit_test(one_address_is_one_pf_only_on_one_machine),
 		cmocka_unit_test(the_launch_order_rotates_and_keeps_each_devices_workers),
 		cmocka_unit_test(a_tally_crosses_the_wire_unchanged_and_only_once),
 	};

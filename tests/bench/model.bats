@@ -34,8 +34,10 @@ table_of() {
 	json_is '[.verdict, (.phases[0].devices | length)]' '["fair",70]'
 }
 
-@test "one run cannot convict, and one device cannot be judged" {
+@test "one run can neither convict nor clear, and one device cannot be judged" {
 	run -0 --separate-stderr rdmacost bench mr --model fixed --runs 1
+	contains "${lines[0]}" Inconclusive
+	run -0 --separate-stderr rdmacost bench mr --model rotating --runs 1
 	contains "${lines[0]}" Inconclusive
 	run -0 --separate-stderr rdmacost bench mr --model fixed --vfs 1
 	contains "${lines[0]}" "No verdict"
@@ -90,7 +92,7 @@ table_of() {
 	table_of 116.408 116.434 116.488 116.679 112.017 112.032 112.083 115.089 >after.json
 	run -0 rdmacost diff before.json after.json
 	contains "$output" "Spread before: 1.78, mlx4_8 over mlx4_5"
-	contains "$output" "Spread after: 1.04, mlx4_4 over mlx4_5: fair"
+	contains "$output" "Spread after: 1.04, mlx4_4 over mlx4_5: inconclusive"
 	contains "$output" "mlx4_8 190.618 - 115.089 - -39.6% -"
 }
 
@@ -114,6 +116,26 @@ table_of() {
 	run -0 rdmacost diff before.json after.json
 	contains "$output" "mlx4_1 10.000 2.484 20.000 2.484 +100.0% +77.3% to +122.7%"
 	contains "$output" "+0.0% -100.0% to"
+}
+
+@test "a small spread with a wide interval is not fair" {
+	table_of 0 0 | jq '.phases[0].devices |= [.[0] + {runs_ms: [6, 10, 14]}, .[1] + {runs_ms: [14, 11, 7]}]' >noisy.json
+	run -0 rdmacost diff noisy.json noisy.json --json
+	json_is '.phases[0].after | [.spread < 1.1, .verdict]' '[true,"inconclusive"]'
+}
+
+@test "each PF's VFs are judged apart, and a PF against nothing" {
+	while read -r peers expected; do
+		table_of 1 4 4 9 9 | jq --argjson peers "$peers" '.phases[0].devices |= (to_entries |
+			map(.value + {peers: $peers[.key], runs_ms: [.value.mean_ms, .value.mean_ms]}))' >result.json
+		run -0 rdmacost diff result.json result.json --json
+		json_is '.phases[0].after | [.verdict, .peers, .spread * 100] | join(",")' "$expected"
+	done <<-'CASES'
+		[null,"a","a","b","b"] fair,a,100
+		[null,"a","b","b",null] unfair,b,225
+		["a","b","b","a","c"] unfair,a,900
+		[null,null,null,"a","b"] unknown,,900
+	CASES
 }
 
 @test "a result of schema 1 still opens" {

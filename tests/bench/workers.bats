@@ -163,6 +163,29 @@ with_mpi() {
 	eventually all_ended
 }
 
+@test "MPI: tasks that each see a world of one fail" {
+	with_mpi
+	for count in SLURM_STEP_NUM_TASKS PMI_SIZE; do
+		run -1 env $count=64 "${RANK[@]}" -y --write result.json
+		contains "$output" "started 64 tasks, but MPI sees a world of one"
+	done
+	[ ! -e result.json ]
+	SLURM_STEP_NUM_TASKS=8 run -0 "${MPIRUN[@]}" -np 1 "${RANK[@]}" -y
+}
+
+@test "MPI: the manual's examples run as written, under a real Slurm too" {
+	with_mpi
+	command -v srun >/dev/null || skip "Slurm is not installed"
+	unshare --map-root-user --net true || skip "user namespaces are forbidden"
+	echo 'node slots=4' >vms
+	grep -hE '^(mpirun|srun) ' "$SOURCE_DIR"/{docs/bench.md,man/rdmacost-bench.1.scd} | sort -u >examples
+	same "$(cut -d' ' -f1 examples | xargs)" 'mpirun srun'
+	OMPI_MCA_mpi_yield_when_idle=1 run -0 timeout 120 "$BATS_TEST_DIRNAME/one-node" \
+		"${FAKE[@]}" bash -e examples </dev/null
+	contains "$output" '4 workers x 500 calls on 4 devices, 5 runs.'
+	json_is '[.settings.procs, .phases[0].calls, .hosts[].name]' '[4,2000,"node"]' result.json
+}
+
 @test "a provider that calls exit(0) is no success" {
 	FAKE_EXITS=1 run -1 "${BENCH[@]}"
 	contains "$output" 'a provider or the MPI library ended the benchmark'

@@ -3,6 +3,7 @@
  * rdmacost-bench-mpi: each rank is one worker. A host's first rank leads it, and rank 0 reports.
  * MPI's default error handler ends the job, so no call is checked.
  */
+#include <inttypes.h>
 #include <limits.h>
 #include <mpi.h>
 #include <time.h>
@@ -240,12 +241,21 @@ int bench_measure(struct bench_args *args, struct bench_scope *scope, struct ben
 	const struct bench_plan *plan = &args->result.plan;
 	struct rank rank = { args, .local.plan = *plan };
 	struct host *host = host_open_live(NULL);
-	uint64_t unused;
+	uint64_t unused, tasks = bench_launched_tasks();
 	bool ok;
 
 	/* The first read forks the reader, and some fabrics forbid a fork after MPI_Init(). */
 	host_read_u64(host, &unused, "/proc/sys/kernel/pid_max");
 	MPI_Init(NULL, NULL);
+	if (tasks > 1 && size_of(MPI_COMM_WORLD) == 1) {
+		host_close(host);
+		MPI_Finalize();
+		return fail(STATUS_FAILED,
+			    "the launcher started %" PRIu64
+			    " tasks, but MPI sees a world of one, so "
+			    "they share no PMI. Use srun --mpi=pmix, or this MPI's own mpirun",
+			    tasks);
+	}
 	rank.meter = rank_in(MPI_COMM_WORLD) ? NULL : meter;
 	rank.host = find_host(args, scope);
 	ok = admit(&rank, host, scope);

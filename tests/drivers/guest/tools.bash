@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 . "$SOURCE_DIR/tests/lab/drivers.bash"
+. "$SOURCE_DIR/tests/bench/guest/common.bash"
 
 wired=0000:01:00.0 other=0000:01:00.1
 driver=/sys/bus/pci/drivers/mlx5_core
@@ -31,6 +32,14 @@ knob $wired limit-opcode=0
 
 witnessed dma rdmacost trace dma --device "$device" --callers --json --write /w/dma.json -- \
 	rdmacost bench mr --device "$device" --procs 1 --count 5 --runs 1 --size 1200K,4M --json
+
+echo 2 >"$PCI/$wired/sriov_numvfs"
+vf=$(wait_for rdma_of 0000:01:00.3 >/dev/null && rdma_of 0000:01:00.3)
+echo "$device $vf" >pf-and-vf
+record slow-pf with_fault delay "$device" rdmacost bench mr --procs 4 --count 8 --runs 2 --json
+record slow-vf with_fault delay "$vf" rdmacost bench mr --procs 4 --count 8
+record pfs rdmacost bench pd --device $wired,$other --procs 2 --count 1 --runs 1
+echo 0 >"$PCI/$wired/sriov_numvfs"
 
 # These handles are to the port's link-local address.
 echo 0 >"/proc/sys/net/ipv6/conf/$(netdev_of $wired)/accept_dad"

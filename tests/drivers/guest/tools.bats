@@ -7,7 +7,7 @@ load ../../lab/lab
 
 setup_file() {
 	local cards
-	mapfile -t cards < <(card 1 connectx pages=4096,link=1 pages=2048)
+	mapfile -t cards < <(card 1 connectx pages=4096,link=1,total-vfs=2 pages=2048,total-vfs=2)
 	boot -r 1536 -i intel tools.bash -- "${cards[@]}"
 }
 
@@ -51,6 +51,21 @@ benched() {
 @test "bench ah: a handle is no object of the card's" {
 	benched ah
 	same "$(grew ah objects) $(grew ah refused)" '0 0'
+}
+
+@test "bench judges a PF's VFs against each other, and the PFs against nothing" {
+	local pf vf
+	read -r pf vf <"$RECORDS/pf-and-vf"
+	recorded slow-pf
+	json_is '[.phases[0].devices[].peers] | sort' '[null,null,"VFs of 0000:01:00.0","VFs of 0000:01:00.0"]'
+	json_is ".phases[0] | [.peers, (.devices | max_by(.mean_ms).name), .slowest != \"$pf\"]" \
+		"[\"VFs of 0000:01:00.0\",\"$pf\",true]"
+	recorded slow-vf
+	[[ ${output%%$'\n'*} == Unfair*", $vf over "* ]]
+	contains "$output" "Judged among themselves: the VFs of 0000:01:00.0. Shown without a verdict: $pf,"
+	recorded pfs
+	contains "$output" 'No verdict: fairness is among the VFs of one PF'
+	valid_json bench "$RECORDS/slow-pf.out"
 }
 
 @test "bench counts the creates that firmware refuses" {
