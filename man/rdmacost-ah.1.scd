@@ -30,12 +30,13 @@ where a handle is a few bytes in the process.
 *--share*
 	Hand out one reference-counted handle for identical attributes on a
 	protection domain. Equal creates then return equal pointers. Devices of
-	the mlx5 driver are left alone.
+	the mlx5 and hns drivers are left alone.
 
 *--share-mlx5*
-	The same, on mlx5 devices too. On RoCE, mlx5 draws a UDP source port for
-	each handle whose flow label is 0, so sharing pins such traffic to one
-	path.
+	The same, on mlx5 and hns devices too. On RoCE, both draw a UDP source port
+	for each handle whose flow label is 0, so sharing pins such traffic to one
+	path. *mlx5dv_map_ah_to_qp*(3) then takes effect only for a handle's first
+	holder.
 
 *--max-age* _SECONDS_
 	Stop handing a handle out at this age; its holders keep it. A RoCE handle

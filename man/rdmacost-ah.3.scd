@@ -46,8 +46,8 @@ A handle that is *max_age_ms* old is not handed out again, since on RoCE it
 keeps the MAC address that the peer had when it was made. The clock ticks every
 1 to 10 ms.
 
-On an mlx5 device every get makes a new handle, unless *flags* has
-*RDMACOST_AH_SHARE_MLX5*. On RoCE that provider draws a UDP source port for each
+On an mlx5 or hns device every get makes a new handle, unless *flags* has
+*RDMACOST_AH_SHARE_MLX5*. On RoCE those providers draw a UDP source port for each
 handle whose flow label is 0, so sharing pins such traffic to one path.
 
 *rdmacost_ah_cache_free*() frees a cache in which no reference is held. NULL is

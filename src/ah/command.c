@@ -19,7 +19,8 @@ static int parse_options(const struct command *command, int argc, char **argv,
 	const struct option_row options[] = {
 		{ "share", 0, NULL, "hand out one handle for identical attributes on a PD",
 		  .set = &share },
-		{ "share-mlx5", 0, NULL, "the same, on mlx5 devices too", .set = &share_mlx5 },
+		{ "share-mlx5", 0, NULL, "the same, on mlx5 and hns devices too",
+		  .set = &share_mlx5 },
 		{ "max-age", 0, "SECONDS", "stop handing a handle out at this age (1)",
 		  .milliseconds = &max_age_ms },
 		{ 0 },
@@ -27,7 +28,7 @@ static int parse_options(const struct command *command, int argc, char **argv,
 
 	if (options_parse(command, options, output, argc, argv))
 		return STATUS_USAGE;
-	settings->mode = share_mlx5 ? AH_SHARE_MLX5_TOO : share ? AH_SHARE : AH_COUNT;
+	settings->mode = share_mlx5 ? AH_SHARE_ALL : share ? AH_SHARE : AH_COUNT;
 	settings->max_age_ms = max_age_ms;
 	return optind < argc ? 0 : fail_usage(command, "name a command to run");
 }

@@ -65,8 +65,8 @@ static void read_device(const struct ah_ledger_device *row, bool named, enum ah_
 	device = &use->devices[use->device_count++];
 	*device = (struct ah_device_use){
 		.name = named ? xmemdup(row->name, sizeof(row->name)) : NULL,
-		.mlx5 = row->mlx5,
-		.shared = mode == AH_SHARE_MLX5_TOO || (mode == AH_SHARE && !row->mlx5),
+		.spreads_paths = row->spreads_paths,
+		.shared = mode == AH_SHARE_ALL || (mode == AH_SHARE && !row->spreads_paths),
 		.max_ah = named && max_ah > 0 ? fact_known(max_ah, "ibv_query_device") :
 						fact_unknown(NULL),
 		.peak_live = row->peaks[AH_LIVE],

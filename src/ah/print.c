@@ -74,9 +74,9 @@ static void note_device(const struct notes *notes, const struct ah_use *use,
 		note(notes, "exhausted",
 		     "%s ran out: the command held all its %" PRIu64 " handles.", name_of(device),
 		     device->max_ah.value);
-	if (device->mlx5 && !device->shared && (use->sharing || device->counts.duplicates))
+	if (device->spreads_paths && !device->shared && (use->sharing || device->counts.duplicates))
 		note(notes, "mlx5",
-		     "%s is an mlx5 device, which --share leaves alone: on RoCE each handle with flow label 0 draws its own UDP source port, and sharing would pin that traffic to one path. --share-mlx5 shares it all the same.",
+		     "%s is an mlx5 or hns device, which --share leaves alone: on RoCE each handle with flow label 0 draws its own UDP source port, and sharing would pin that traffic to one path. --share-mlx5 shares it all the same.",
 		     name_of(device));
 }
 
@@ -174,7 +174,7 @@ static void print_saving(FILE *out, const struct ah_device_use *device)
 			      "%s would spare %s %" PRIu64
 			      " create%s, which took %s, and need %" PRIu64
 			      " handle%s at the peak instead of %" PRIu64,
-			      device->mlx5 ? "--share-mlx5" : "--share", name,
+			      device->spreads_paths ? "--share-mlx5" : "--share", name,
 			      counts->avoidable_creates, plural(counts->avoidable_creates),
 			      format_duration(counts->avoidable_ns).text, device->peak_if_shared,
 			      plural(device->peak_if_shared), device->peak_real);

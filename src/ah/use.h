@@ -20,7 +20,7 @@ struct ah_counts {
 
 struct ah_device_use {
 	char *name; /* NULL for all devices beyond the limit, taken together */
-	bool mlx5, shared;
+	bool spreads_paths, shared;
 	struct fact max_ah;
 	struct ah_counts counts;
 	uint64_t peak_live, peak_distinct, peak_real, peak_if_shared;

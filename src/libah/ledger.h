@@ -43,7 +43,7 @@ struct ah_ledger_device {
 	_Alignas(64) _Atomic uint64_t id; /* a hash of the name; 0 while the row is free */
 	char name[AH_DEVICE_NAME_SIZE];
 	_Atomic int64_t max_ah; /* 0 if unknown */
-	_Atomic uint64_t mlx5;
+	_Atomic uint64_t spreads_paths;
 	_Atomic uint64_t counters[AH_COUNTERS];
 	_Atomic int64_t levels[AH_GAUGES], peaks[AH_GAUGES];
 };

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "libah/cache.h"
-#include "libah/mlx5.h"
 #include "libah/settings.h"
+#include "libah/spreading.h"
 
 struct rdmacost_ah_cache {
 	struct ah_cache *cache;
@@ -54,7 +54,7 @@ static int check_options(const struct rdmacost_ah_options *options)
 
 static int64_t max_age_for(const struct ibv_pd *pd, const struct rdmacost_ah_options *options)
 {
-	if (!(options->flags & RDMACOST_AH_SHARE_MLX5) && ah_is_mlx5(pd->context->device))
+	if (!(options->flags & RDMACOST_AH_SHARE_MLX5) && ah_spreads_paths(pd->context->device))
 		return 0;
 	return ah_age_from_ms(options->max_age_ms ?: AH_DEFAULT_MAX_AGE_MS);
 }

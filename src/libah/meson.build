@@ -5,7 +5,7 @@ if not verbs.found()
   subdir_done()
 endif
 
-ah_cache_sources = files('cache.c', 'chains.c', 'key.c', 'lock.c', 'mlx5.c', 'pool.c')
+ah_cache_sources = files('cache.c', 'chains.c', 'key.c', 'lock.c', 'pool.c', 'spreading.c')
 ah_library_sources = files('library.c')
 ah_preload_sources = files('preload/account.c', 'preload/preload.c', 'preload/real.c',
   'preload/tracker.c', 'settings.c')

@@ -17,7 +17,7 @@ struct ibv_ah_attr;
 struct ibv_pd;
 struct rdmacost_ah_cache;
 
-/* Share on mlx5 too, although that pins RoCE traffic with flow label 0 to one path. */
+/* Share on mlx5 and hns too, although that pins RoCE traffic with flow label 0 to one path. */
 #define RDMACOST_AH_SHARE_MLX5 (1u << 0)
 
 struct rdmacost_ah_options {

@@ -26,7 +26,7 @@ bool ah_settings_parse(const char *text, struct ah_settings *settings)
 
 	for (size_t i = 0; i < FIELDS; i++)
 		fields[i] = strtoull(rest + (*rest == ':'), &rest, 10);
-	if (fields[1] > AH_SHARE_MLX5_TOO)
+	if (fields[1] > AH_SHARE_ALL)
 		return false;
 	*settings = (struct ah_settings){ fields[1], fields[2], fields[3], fields[4], fields[5] };
 	/* Catches other versions, overflow, signs and leftovers in one go. */

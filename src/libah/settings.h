@@ -18,7 +18,7 @@ enum {
 enum ah_mode {
 	AH_COUNT,
 	AH_SHARE,
-	AH_SHARE_MLX5_TOO,
+	AH_SHARE_ALL,
 };
 
 struct ah_settings {

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct ah_settings settings;
 
 	if (ah_settings_parse(text, &settings) &&
-	    (settings.mode > AH_SHARE_MLX5_TOO || !starts_with(text, "1:")))
+	    (settings.mode > AH_SHARE_ALL || !starts_with(text, "1:")))
 		abort();
 	return 0;
 }

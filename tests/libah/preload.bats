@@ -53,15 +53,16 @@ load ah
 	done
 }
 
-@test "mlx5 is passed through unless asked, whatever udev calls it" {
+@test "mlx5 and hns are passed through unless asked, whatever udev calls them" {
 	export STUB_SYSFS=$BATS_TEST_TMPDIR
 	mkdir -p "$STUB_SYSFS/rocep1s0f0/device"
-	ln -s ../../bus/pci/drivers/mlx5_core "$STUB_SYSFS/rocep1s0f0/device/driver"
-	for device in 2 3; do
-		watched 0 "${SHARE[@]}" -- scenarios twice $device
+	for case in 2:none 3:mlx5_core 3:hns3; do
+		device=${case%:*}
+		ln -sfn "../../bus/pci/drivers/${case#*:}" "$STUB_SYSFS/rocep1s0f0/device/driver"
+		watched 0 "${SHARE[@]}" -- scenarios twice "$device"
 		counts_are 200 180 200 0
 		notes_are mlx5
-		watched 0 --share-mlx5 "${SHARE[@]}" -- scenarios twice $device
+		watched 0 --share-mlx5 "${SHARE[@]}" -- scenarios twice "$device"
 		counts_are 200 180 20 0
 	done
 	ln -sfn ../../bus/pci/drivers/ice "$STUB_SYSFS/rocep1s0f0/device/driver"

@@ -132,7 +132,7 @@ static __attribute__((constructor, destructor)) void look_for_verbs(void)
 
 static bool may_share(const struct device *device)
 {
-	return cache && device && (!device->mlx5 || settings.mode == AH_SHARE_MLX5_TOO);
+	return cache && device && (!device->spreads_paths || settings.mode == AH_SHARE_ALL);
 }
 
 static struct ibv_ah *get_or_create(struct call *call, struct ibv_pd *pd, struct ibv_ah_attr *attr,

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "libah/chains.h"
-#include "libah/mlx5.h"
 #include "libah/preload/real.h"
+#include "libah/spreading.h"
 
 /* The live handles with one key. */
 struct kind {
@@ -101,16 +101,16 @@ static struct device *find_device(const char *name)
 	return device;
 }
 
-static struct device *add_device(const struct ibv_device *verbs_device, bool mlx5)
+static struct device *add_device(const struct ibv_device *verbs_device, bool spreads_paths)
 {
 	struct device *device = calloc(1, sizeof(*device));
 
 	if (!device)
 		return NULL;
 	memcpy(device->name, verbs_device->name, sizeof(device->name));
-	device->mlx5 = mlx5;
+	device->spreads_paths = spreads_paths;
 	device->account = account_open(device->name);
-	device->account.device->mlx5 |= mlx5;
+	device->account.device->spreads_paths |= spreads_paths;
 	device->next = tracker.devices;
 	tracker.devices = device;
 	return device;
@@ -120,13 +120,13 @@ struct device *tracker_device(struct ibv_context *context)
 {
 	struct device *device = find_device(context->device->name);
 	struct ibv_device_attr limits;
-	bool mlx5;
+	bool spreads_paths;
 
 	if (device)
 		return device;
-	mlx5 = ah_is_mlx5(context->device);
+	spreads_paths = ah_spreads_paths(context->device);
 	lock();
-	device = find_device(context->device->name) ?: add_device(context->device, mlx5);
+	device = find_device(context->device->name) ?: add_device(context->device, spreads_paths);
 	unlock();
 	if (device && !device->account.device->max_ah && !real_query_device(context, &limits))
 		device->account.device->max_ah = limits.max_ah;

@@ -11,7 +11,7 @@
 struct device {
 	struct device *next;
 	char name[IBV_SYSFS_NAME_MAX];
-	bool mlx5;
+	bool spreads_paths;
 	struct account account;
 };
 
