@@ -11,7 +11,7 @@ rdmacost-diff - compare two hosts, boots or runs, or find the odd hosts of a fle
 # DESCRIPTION
 
 Each file is a report saved with *--json*, or anything that *--from* reads: a
-snapshot, a sysfs tree or a sosreport. They may be mixed. One may be *-*, which
+snapshot, a sysfs tree, a sosreport or a paste. They may be mixed. One may be *-*, which
 is standard input. JSON and whatever comes through a pipe may be up to 64 MiB.
 An archive must be a file.
 

@@ -29,7 +29,8 @@ Each entry starts with the finding's severity.
 
 *firmware-refusing-commands*
 	Warning. mlx5 firmware has refused to create or allocate something, the
-	last time for a limit or a lack of resources.
+	last time for a limit or a lack of resources. In a sosreport, the kernel's
+	log tells of it.
 
 *firmware-pages-denied*
 	Warning. The host had no page when mlx5 firmware asked.

@@ -27,8 +27,10 @@ The table may change between versions; the JSON only gains keys.
 # OPTIONS
 
 *--from* _PATH_
-	Read a snapshot, a tree that holds _sys/_, a tar archive of one, or a
-	sosreport. *-* is standard input.
+	Read a snapshot, a tree that holds _sys/_, a copy of
+	_/sys/class/infiniband_, a tar archive of either, a sosreport, or the pasted
+	output of *rdma link*, *ibv_devinfo*, *ibstat* or *lspci -vv*. *-* is standard
+	input.
 
 *--example* *spark*|*edge-box*
 	Read a built-in reconstruction of a public case.

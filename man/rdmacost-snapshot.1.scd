@@ -28,8 +28,8 @@ output, and the summary to standard error.
 	RDMA devices stay, but for any address in them.
 
 *--from* _PATH_
-	Record a capture instead of this host: a snapshot, a sosreport, or a tree
-	that holds sys/, as a directory or an archive. *-* is standard input.
+	Record a capture instead of this host: anything that *rdmacost-report*(1)
+	reads. *-* is standard input.
 
 *--example* _NAME_
 	Record a built-in example: *spark* or *edge-box*.

@@ -16,7 +16,8 @@ enum fetch_kind {
 	FETCH_KINDS,
 };
 
-#define FILE_LIMIT (16 * MIB)
+/* sos keeps up to 25 MiB of a command's output. */
+#define FILE_LIMIT (26 * MIB)
 
 struct backend {
 	/* Fills `answer`, which is empty, with the file, link or listing at `key`, or a query's

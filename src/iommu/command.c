@@ -127,6 +127,7 @@ static int read_machine(struct args *args, char *const *names, int count, struct
 	}
 	state->has_devices = true;
 	state->units = source->machine->iommu->units;
+	state->default_domain = source->machine->iommu->default_domain;
 	if (!count)
 		state->devices = source->machine->iommu->devices;
 	return 0;

@@ -8,6 +8,7 @@ core_sources += files(
   'assess/memory.c',
   'assess/rdma_use.c',
   'assess/totals.c',
+  'collect/capture.c',
   'collect/collect.c',
   'collect/details.c',
   'collect/functions.c',

@@ -121,7 +121,7 @@ repeat() {
 }
 
 @test "an oversized attribute, or a FIFO in place of one, costs that fact alone" {
-	truncate -s 17M tree/$FUNCTION/numa_node
+	truncate -s 27M tree/$FUNCTION/numa_node
 	rm tree/$FUNCTION/net/eth0/mtu
 	mkfifo tree/$FUNCTION/net/eth0/mtu
 	tar -cf tree.tar tree

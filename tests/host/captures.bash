@@ -65,3 +65,35 @@ redaction_is_whole() {
 	same "$(rdmacost snapshot --from "$2" - 2>/dev/null | grep -c ' ENODATA$')" \
 		"$(grep -c ' ENODATA$' "$1")"
 }
+
+# saved PLUGIN/FILE: takes standard input as that command's output.
+saved() {
+	mkdir -p "sos/sos_commands/${1%/*}"
+	cat >"sos/sos_commands/$1"
+}
+
+# switch_listing ACS_FLAGS: lspci -nnvv of a GPU and a NIC below one switch.
+switch_listing() {
+	local bridge='PCI bridge [0604]: Broadcom / LSI PEX890xx [1000:c030]' port
+	printf '%s\n' "15:00.0 $bridge" ' Bus: primary=15, secondary=16, subordinate=19, sec-latency=0' \
+		' Capabilities: [40] Express (v2) Root Port (Slot+), MSI 00' ' Kernel driver in use: pcieport' ''
+	printf '%s\n' "16:00.0 $bridge" ' Bus: primary=16, secondary=17, subordinate=19, sec-latency=0' \
+		' Capabilities: [68] Express (v2) Upstream Port, MSI 00' ' Kernel driver in use: pcieport' ''
+	for port in 0 1; do
+		printf '%s\n' "17:0$port.0 $bridge" " Bus: primary=17, secondary=$((18 + port)), subordinate=$((18 + port))" \
+			' Capabilities: [68] Express (v2) Downstream Port, MSI 00' \
+			' Capabilities: [f24 v1] Access Control Services' \
+			'  ACSCap: SrcValid+ TransBlk+ ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl+ DirectTrans+' \
+			"  ACSCtl: SrcValid+ TransBlk- $1 DirectTrans-" ' Kernel driver in use: pcieport' ''
+	done
+	cat <<-'OUTPUT'
+		18:00.0 3D controller [0302]: NVIDIA Corporation Device [10de:2330] (rev a1)
+		 IOMMU group: 20
+		 Kernel driver in use: nvidia
+
+		19:00.0 Ethernet controller [0200]: Mellanox Technologies MT2910 Family [ConnectX-7] [15b3:1021]
+		 IOMMU group: 20
+		 Capabilities: [9c] MSI-X: Enable+ Count=64 Masked-
+		 Kernel driver in use: mlx5_core
+	OUTPUT
+}

@@ -9,12 +9,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# saved PLUGIN/FILE: takes standard input as that command's output.
-saved() {
-	mkdir -p "sos/sos_commands/${1%/*}"
-	cat >"sos/sos_commands/$1"
-}
-
 # dumps PLUGIN/FILE=DUMP...: reports on a sosreport of these outside dumps alone.
 dumps() {
 	rm -rf sos
@@ -27,7 +21,7 @@ dumps() {
 
 @test "a report by Debian's sos, packed and unpacked" {
 	run -0 rdmacost --from "$SAMPLES/sos-4.0.tar.xz" --json
-	json_is '.host | [.name, .kernel, .arch, .page_size]' '["secret-host","6.12.122+deb12-amd64","x86_64",null]'
+	json_is '.host | [.name, .kernel, .arch, .page_size]' '["secret-host","6.12.122+deb12-amd64","x86_64",4096]'
 	json_is '[.functions[] | [.pci, .device_id, .driver, .in_tree, .rdma_devices[].name, .netdevs[].name]]' \
 		'[["0000:00:08.0","0x10d3","e1000e",true,"rxe0","eth0"],["0000:00:0b.0","0x0005","weightnic",false,"weight_0","wn0"],["0000:00:0b.1","0x0005","weightnic",false,"weight_1","wn1"]]'
 	json_is "$PORTS" '["rxe0 ACTIVE LinkUp Ethernet"]'

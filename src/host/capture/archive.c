@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "host/capture/paste.h"
 #include "host/capture/recording.h"
 #include "host/capture/tree.h"
 
@@ -33,22 +34,39 @@ static const char *below(const char *path, const char *name)
 	return NULL;
 }
 
+static bool is_wanted_output(const char *path)
+{
+	static const char *const plugins[] = { "devices",    "infiniband", "kernel",
+					       "networking", "pci",	   "rdma" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(plugins); i++)
+		if (below(path, plugins[i]))
+			return true;
+	return !*path || starts_with(path, "process/lsof");
+}
+
+/* What is read of a copy of /sys/class/infiniband, under whatever name. */
+static bool is_wanted_attribute(const struct unpack_entry *entry)
+{
+	const char *name = last_component(entry->path);
+
+	if (below(entry->path, "ports"))
+		return streq_any(name, "state", "phys_state", "link_layer") ||
+		       below(entry->path, "ndevs") || below(entry->path, "gids") ||
+		       below(entry->path, "types");
+	return streq_any(name, "fw_ver", "node_guid", "parent") ||
+	       (entry->type == S_IFLNK && streq(name, "device"));
+}
+
 /* The top folder is not known yet, so this goes by any component. Logs are the bulk, and go. */
 static bool is_wanted(const char *path)
 {
-	static const char *const commands[] = { "devices",    "infiniband", "kernel",
-						"networking", "pci",	    "rdma" };
-	const char *rest;
+	const char *rest = below(path, "sos_commands") ?: below(path, "sos_strings");
 
-	if (strlen(path) >= PATH_MAX)
-		return false;
-	rest = below(path, "sos_commands");
-	if (rest) {
-		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-			if (below(rest, commands[i]))
-				return true;
-		return !*rest;
-	}
+	if (rest)
+		return is_wanted_output(rest);
+	if (starts_with(below(path, "boot"), "config-"))
+		return true;
 	rest = below(path, "proc");
 	if (rest && isdigit((unsigned char)*rest))
 		return streq_any(last_component(path), "comm", "limits", "mounts", "status",
@@ -89,7 +107,21 @@ static int keep_entry(struct input *input, const struct unpack_entry *entry, str
 	return 0;
 }
 
-/* What does not start as a snapshot is not worth unpacking further, unless `other` wants it. */
+static int take_paste(struct input *input, struct buffer *text, struct file_contents *contents,
+		      struct error *error)
+{
+	int err = input_read_entry(input, FILE_LIMIT, text, error);
+
+	buffer_printf(&contents->paste, "%s\n", buffer_text(text));
+	if (input->size > FILE_LIMIT || contents->paste.size > FILE_LIMIT)
+		return error_set(error, -EFBIG,
+				 "larger than the limit of %s for a command's output",
+				 format_bytes(FILE_LIMIT).text);
+	return err;
+}
+
+/* What does not start as a snapshot or a paste is not worth unpacking further, unless `other` wants
+ * it. */
 static int take_text(struct input *input, const struct unpack_entry *entry,
 		     struct file_contents *contents, struct error *error)
 {
@@ -103,6 +135,8 @@ static int take_text(struct input *input, const struct unpack_entry *entry,
 	if (!contents->tree && !err && !input->size)
 		return error_set(error, -EINVAL, "the file is empty");
 	if (is_json || !snapshot_starts_in(&text)) {
+		if (!is_json && !err && paste_starts_in(&text))
+			return take_paste(input, &text, contents, error);
 		if (other && !err) {
 			buffer_release(other);
 			*other = text;
@@ -146,7 +180,8 @@ int archive_load(struct input *input, struct file_contents *contents, struct err
 					 format_bytes(UNPACKED_LIMIT).text);
 		if (contents->other && input->files > 1)
 			buffer_release(contents->other);
-		if (is_wanted(entry.path))
+		if (strlen(entry.path) < PATH_MAX &&
+		    (is_wanted(entry.path) || is_wanted_attribute(&entry)))
 			err = keep_entry(input, &entry, contents->tree, error);
 		else if (count <= ENTRIES_SEARCHED_FOR_SNAPSHOT && input->in_file)
 			err = take_text(input, &entry, contents, error);

@@ -6,8 +6,8 @@
 
 struct file_contents {
 	struct backend *tree; /* a memory store; NULL if the file is no archive */
-	struct buffer snapshot;
-	/* Unless it is NULL, this gets the text of a lone file that is no snapshot. */
+	struct buffer snapshot, paste;
+	/* Unless it is NULL, this gets the text of a lone file that is neither. */
 	struct buffer *other;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "host/capture/archive.h"
+#include "host/capture/paste.h"
 #include "host/capture/recording.h"
 #include "host/capture/tree.h"
 #include "host/host.h"
@@ -42,11 +43,18 @@ static int open_file(int fd, int patience_ms, struct buffer *other, struct backe
 	else if (contents.tree)
 		err = tree_backend(contents.tree, backend, error);
 	else if (!err)
-		err = error_set(error, -ENOENT, "not a snapshot, a tar archive or a sosreport");
-	if (err == -ENOENT && contents.snapshot.size)
+		err = error_set(
+			error, -ENOENT,
+			"not a snapshot, a tar archive or a sosreport, nor the output of rdma link, ibv_devinfo, ibstat or lspci -vv");
+	if (err == -ENOENT && contents.snapshot.size) {
 		err = open_snapshot(&contents.snapshot, backend, error);
-	else if (err == -ENOENT && other && other->size)
+	} else if (err == -ENOENT && contents.paste.size) {
+		*backend = paste_backend(&contents.paste);
 		err = 0;
+	} else if (err == -ENOENT && other && other->size) {
+		err = 0;
+	}
+	buffer_release(&contents.paste);
 	buffer_release(&contents.snapshot);
 	return err;
 }

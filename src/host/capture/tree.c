@@ -10,6 +10,8 @@
 #include "host/query/queries.h"
 #include "host/sosreport/sosreport.h"
 
+#define CLASS "/sys/class/infiniband"
+
 enum {
 	MOST_LINKS = 40, /* in one path, as in the kernel */
 	MOST_TOP_FOLDERS = 3,
@@ -18,7 +20,8 @@ enum {
 struct tree {
 	struct backend backend;
 	struct backend *store;
-	char *root; /* the machine's "/" in the store */
+	char *root;    /* the machine's "/" in the store */
+	bool is_class; /* the root is a copy of /sys/class/infiniband instead */
 	/* Reads come in runs from one folder, so the last one is kept resolved. */
 	char *last_folder, *last_resolved;
 };
@@ -122,6 +125,29 @@ static int fetch_query(struct tree *tree, const char *question, struct buffer *a
 	return -ENODATA;
 }
 
+static bool has_folder(struct backend *store, const char *parent, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", parent, name);
+	AUTO_BUFFER struct buffer ignored = { 0 };
+
+	return !store->fetch(store, FETCH_LIST, path, &ignored);
+}
+
+/* A copy of the class may lie among other files. An RDMA device is a folder with ports. */
+static int list_devices(struct backend *store, const char *folder, struct buffer *devices)
+{
+	AUTO_BUFFER struct buffer names = { 0 };
+	int err = store->fetch(store, FETCH_LIST, folder, &names);
+
+	for (char *rest = names.data, *name; (name = strsep(&rest, "/")) && *name;) {
+		AUTO_FREE char *device = xasprintf("%s/%s", folder, name);
+
+		if (has_folder(store, device, "ports/1") || has_folder(store, device, "ports/0"))
+			buffer_printf(devices, "%s/", name);
+	}
+	return err;
+}
+
 static int tree_fetch(struct backend *backend, enum fetch_kind kind, const char *key,
 		      struct buffer *answer)
 {
@@ -129,7 +155,12 @@ static int tree_fetch(struct backend *backend, enum fetch_kind kind, const char 
 
 	if (kind == FETCH_QUERY)
 		return fetch_query(tree, key, answer);
-	return fetch_path(tree, kind, key, answer);
+	if (!tree->is_class)
+		return fetch_path(tree, kind, key, answer);
+	if (!streq(key, CLASS) && !starts_with(key, CLASS "/"))
+		return -ENOENT;
+	return key[strlen(CLASS)] ? fetch_path(tree, kind, key + strlen(CLASS), answer) :
+				    list_devices(tree->store, tree->root, answer);
 }
 
 static void tree_close(struct backend *backend)
@@ -143,22 +174,29 @@ static void tree_close(struct backend *backend)
 	free(tree);
 }
 
-static bool has_folder(struct backend *store, const char *parent, const char *name)
+static bool is_machine(struct backend *store, const char *folder)
 {
-	AUTO_FREE char *path = xasprintf("%s/%s", parent, name);
-	AUTO_BUFFER struct buffer ignored = { 0 };
-
-	return !store->fetch(store, FETCH_LIST, path, &ignored);
+	return has_folder(store, folder, "sys") || has_folder(store, folder, "sos_commands");
 }
 
+static bool is_class_copy(struct backend *store, const char *folder)
+{
+	AUTO_BUFFER struct buffer devices = { 0 };
+
+	return !list_devices(store, folder, &devices) && devices.size;
+}
+
+typedef bool root_test(struct backend *store, const char *folder);
+
 /* Counts the machines at or below `folder`, and keeps the root of the first. */
-static size_t find_roots(struct backend *store, const char *folder, int depth, char **root)
+static size_t find_roots(struct backend *store, root_test *is_root, const char *folder, int depth,
+			 char **root)
 {
 	AUTO_BUFFER struct buffer names = { 0 };
 	size_t found = 0;
 	char *rest;
 
-	if (has_folder(store, folder, "sys") || has_folder(store, folder, "sos_commands")) {
+	if (is_root(store, folder)) {
 		*root = *root ?: xstrdup(folder);
 		return 1;
 	}
@@ -170,7 +208,7 @@ static size_t find_roots(struct backend *store, const char *folder, int depth, c
 
 		/* macOS adds a shadow tree to the archives that it makes. */
 		if (!streq(name, "__MACOSX") && has_folder(store, folder, name))
-			found += find_roots(store, below, depth + 1, root);
+			found += find_roots(store, is_root, below, depth + 1, root);
 	}
 	return found;
 }
@@ -186,10 +224,14 @@ struct backend *tree_at(struct backend *store, const char *root)
 int tree_backend(struct backend *store, struct backend **tree, struct error *error)
 {
 	AUTO_FREE char *root = NULL;
-	size_t roots = find_roots(store, ".", 0, &root);
+	size_t roots = find_roots(store, is_machine, ".", 0, &root);
+	bool is_class = !roots;
 
+	if (is_class)
+		roots = find_roots(store, is_class_copy, ".", 0, &root);
 	if (roots == 1) {
 		*tree = tree_at(store, root);
+		((struct tree *)*tree)->is_class = is_class;
 		if (has_folder(store, root, "sos_commands"))
 			*tree = sosreport_backend(*tree);
 		return 0;
@@ -197,6 +239,7 @@ int tree_backend(struct backend *store, struct backend **tree, struct error *err
 	store->close(store);
 	if (roots)
 		return error_set(error, -EINVAL, "holds more than one machine: name one of them");
-	return error_set(error, -ENOENT,
-			 "holds no sys/ folder, so it is not a capture of a machine");
+	return error_set(
+		error, -ENOENT,
+		"holds no sys/ folder, so it is not a capture of a machine, and no RDMA device's folder (links to them are not enough)");
 }

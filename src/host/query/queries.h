@@ -93,6 +93,14 @@ int query_queues(const char *argument, struct buffer *out);
 int query_devlink_params(const char *argument, struct buffer *out);
 
 /*
+ * "capture" is answered by a sosreport alone, with what its saved output holds beyond the above.
+ *   gap     source= reason=
+ *   iommu   message=    a line of the kernel's log
+ *   refusal function= command= status= syndrome= (both in hex) count=    by mlx5's firmware, in
+ * that log switchdev function=
+ */
+
+/*
  * "btf-member/MODULE/STRUCT/MEMBER"
  *   member  present=0|1
  */

@@ -86,6 +86,8 @@ static void claim_guid(struct sosreport *sos, const struct sos_link *link, const
 	const char *key = without_colons(&sos->arena, guid);
 	const char *owner = map_get(&sos->netdevs_by_guid, key);
 
+	if (link->lower || !starts_with(link->folder, SOS_PCI_DEVICES))
+		return;
 	map_put(&sos->netdevs_by_guid, key,
 		(void *)(owner && owner != link->name ? ambiguous : link->name));
 }
@@ -95,8 +97,7 @@ static void claim_guids(struct sosreport *sos, const struct sos_link *link, cons
 {
 	char guid[GUID_LENGTH + 1];
 
-	if (link->lower || !starts_with(link->folder, SOS_PCI_DEVICES))
-		return;
+	sos->is_cleaned |= starts_with(address, SOS_MASKED_MAC);
 	if (strlen(address) == IPOIB_LENGTH)
 		claim_guid(sos, link, address + IPOIB_LENGTH - GUID_LENGTH);
 	if (strlen(address) != MAC_LENGTH)
@@ -122,6 +123,10 @@ static bool is_link_local(const char *address)
 
 static void add_address(struct sosreport *sos, const struct sos_link *link, const char *address)
 {
+	AUTO_FREE char *bare = xmemdup(address, strcspn(address, "/"));
+
+	if (!strchr(bare, ':'))
+		claim_guid(sos, link, bare);
 	record_begin(&sos->addresses, "address");
 	record_text(&sos->addresses, "index", link->index);
 	record_text(&sos->addresses, "address", address);
@@ -153,11 +158,46 @@ void sos_parse_ip_links(struct sosreport *sos, const char *file, char *text)
 	}
 }
 
+/* Only a netdev that names its PCI function is certain to belong to one. */
+void sos_parse_namespace(struct sosreport *sos, const char *file, char *text)
+{
+	const char *start = sos_after(file, "ip_netns_exec_"), *name = NULL;
+	AUTO_FREE char *namespace =
+		xmemdup(start, (size_t)(strstr(start, "_ip_-d_address") - start));
+
+	for_each_line(line, text) {
+		const char *parent = strstr(line, " parentdev ");
+		AUTO_FREE char *details = parent ? xstrdup(parent + strlen(" parentdev ")) : NULL;
+		char *words[SOS_MOST_WORDS];
+
+		sos_split(line, words);
+		if (starts_with(words[2], "<"))
+			name = strsep(&words[1], ":@");
+		if (!details || !name)
+			continue;
+		record_begin(&sos->foreign_links, "link");
+		record_text(&sos->foreign_links, "namespace", namespace);
+		record_text(&sos->foreign_links, "name", name);
+		record_text(&sos->foreign_links, "parent", next_word(&(char *){ details }));
+		record_end(&sos->foreign_links);
+	}
+}
+
+/* IPv6 gives these to every link that is up. sos clean changes the prefix of ff00::/8. */
+static bool is_automatic_route(const char *destination, char *const *words)
+{
+	if (ends_with(destination, "::/8") && streq(sos_word_after(words, "table"), "local"))
+		return true;
+	return streq(destination, "ff00::/8") ||
+	       (is_link_local(destination) && streq(sos_word_after(words, "proto"), "kernel"));
+}
+
 /* A route with several next hops has a line for each, below its own. */
 void sos_parse_ip_routes(struct sosreport *sos, const char *file, char *text)
 {
 	const char *destination = NULL;
 
+	sos->routes_cut = sos->is_part;
 	for_each_line(line, text) {
 		char *words[SOS_MOST_WORDS];
 		const struct sos_link *link;
@@ -168,11 +208,7 @@ void sos_parse_ip_routes(struct sosreport *sos, const char *file, char *text)
 		else if (!streq(words[0], "nexthop"))
 			destination = words[0];
 		link = map_get(&sos->links_by_name, sos_word_after(words, "dev"));
-		/* IPv6 gives these to every link that is up. */
-		if (streq(destination, "ff00::/8") ||
-		    (is_link_local(destination) && streq(sos_word_after(words, "proto"), "kernel")))
-			continue;
-		if (link)
+		if (link && !is_automatic_route(destination, words))
 			tally_add(&sos->routes, link->index, destination);
 	}
 }
@@ -198,9 +234,10 @@ void sos_finish_net(struct sosreport *sos)
 		record_text(&out, "index", link->index);
 		record_number(&out, "no_addresses", !link->addresses_listed);
 		/* Even the loopback has routes, so without any the command failed or is missing. */
-		record_number(&out, "no_routes", !sos->routes.items.count);
+		record_number(&out, "no_routes", !sos->routes.items.count || sos->routes_cut);
 		record_end(&out);
 	}
+	buffer_puts(&out, buffer_text(&sos->foreign_links));
 	if (!out.size)
 		return;
 	buffer_puts(&out, buffer_text(&sos->addresses));

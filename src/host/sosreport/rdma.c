@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* RDMA devices, ports and objects, from ibv_devinfo, ibstat, ibstatus, ibdev2netdev and rdma(8). */
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -20,7 +21,9 @@ enum {
 struct sos_device {
 	const char *name, *folder;
 	const char *guid; /* its digits alone */
-	const char *netdev;
+	const char *netdev, *firmware;
+	const char *gid_netdev; /* the one that has the IPv4 address of a GID */
+	unsigned int ports;
 	bool is_rxe, is_iwarp;
 };
 
@@ -80,11 +83,12 @@ static unsigned int port_number(const char *text)
 	return parse_u64(text, &number) || number > MOST_PORTS ? 0 : (unsigned int)number;
 }
 
-static void put_port(struct sosreport *sos, const struct sos_device *device, unsigned int port,
+static void put_port(struct sosreport *sos, struct sos_device *device, unsigned int port,
 		     const char *file, const char *value)
 {
 	AUTO_FREE char *letters = lower_case_letters(value ?: "");
 
+	device->ports = port > device->ports ? port : device->ports;
 	for (size_t i = 0; port && i < ARRAY_SIZE(spellings); i++)
 		if (streq(spellings[i].file, file) && words_have(spellings[i].letters, letters))
 			sos_put(sos, spellings[i].text, "%s/ports/%u/%s", device->folder, port,
@@ -107,6 +111,10 @@ static void put_guid(struct sosreport *sos, struct sos_device *device, const cha
 	AUTO_FREE char *spelled = NULL;
 	uint64_t guid;
 
+	if (starts_with(text, SOS_MASKED_GUID)) {
+		sos->is_cleaned = true;
+		return;
+	}
 	for (const char *at = starts_with(text, "0x") ? text + 2 : text; at && *at; at++)
 		if (*at != ':')
 			buffer_append(&digits, at, 1);
@@ -148,13 +156,23 @@ static void read_device_field(struct sosreport *sos, struct sos_device *device, 
 			      const char *value)
 {
 	if (streq_any(key, "fwver", "firmwareversion") && *value)
-		sos_put(sos, value, "%s/fw_ver", device->folder);
+		device->firmware = arena_strdup(&sos->arena, value);
 	else if (streq(key, "nodeguid"))
 		put_guid(sos, device, value);
 	else if (streq(key, "transport"))
 		device->is_iwarp = starts_with(value, "iWARP");
 	else if (streq(key, "vendorid"))
 		device->is_rxe = streq(value, RXE_VENDOR);
+}
+
+/* "::ffff:192.0.2.1, RoCE v2". sos clean masks it as it does the netdev's address. */
+static void read_gid(struct sosreport *sos, const struct block *block, const char *value)
+{
+	const char *address = sos_after(value, "::ffff:");
+	AUTO_FREE char *bare = address ? xmemdup(address, strcspn(address, ",")) : NULL;
+
+	if (block->port == 1 && !block->device->gid_netdev)
+		block->device->gid_netdev = sos_netdev_of_guid(sos, bare);
 }
 
 static void read_field(struct sosreport *sos, struct block *block, char *label, const char *value)
@@ -169,6 +187,8 @@ static void read_field(struct sosreport *sos, struct block *block, char *label, 
 		put_port(sos, block->device, block->port, "phys_state", value);
 	else if (streq(key, "linklayer"))
 		put_port(sos, block->device, block->port, "link_layer", value);
+	else if (streq(key, "gid"))
+		read_gid(sos, block, value);
 	else if (!block->port)
 		read_device_field(sos, block->device, key, value);
 	/* After a port, this is the next device's, whose first line is lost. */
@@ -249,7 +269,8 @@ void sos_parse_rdma_devices(struct sosreport *sos, const char *file, char *text)
 			put_port(sos, at.device, at.port, "link_layer", "InfiniBand");
 		put_netdev(sos, at.device, at.port, sos_word_after(words, "netdev"));
 		put_guid(sos, at.device, sos_word_after(words, "node_guid"));
-		sos_put(sos, sos_word_after(words, "fw"), "%s/fw_ver", at.device->folder);
+		at.device->firmware = arena_strdup(&sos->arena, sos_word_after(words, "fw")) ?:
+					      at.device->firmware;
 		at.device->is_iwarp |= streq(sos_word_after(words, "protocol"), "iw");
 	}
 }
@@ -330,13 +351,39 @@ void sos_parse_rdma_resources(struct sosreport *sos, const char *file, char *tex
 	}
 }
 
+/* For port 1. sos clean gives a GUID and its MAC address unrelated masks. */
+static const char *find_netdev(struct sosreport *sos, const struct sos_device *device)
+{
+	const struct sos_siblings *netdevs = sos_siblings(sos, SOS_NET, device->folder);
+	bool is_placed = starts_with(device->folder, SOS_PCI_DEVICES);
+
+	/* In switchdev mode the function's own netdev is that of the last port. */
+	if (is_placed && device->ports > 1)
+		return device->gid_netdev;
+	if (is_placed && device->ports && netdevs && netdevs->count == 1)
+		return netdevs->first;
+	return sos_netdev_of_guid(sos, device->guid) ?: device->gid_netdev;
+}
+
+static void put_firmware(struct sosreport *sos, const struct sos_device *device)
+{
+	const char *version =
+		device->firmware ?: map_get(&sos->firmware, sos_parent(sos, device->folder));
+	struct in_addr address;
+
+	/* sos clean takes a version of four parts for an address. */
+	if (version && !(sos->is_cleaned && inet_pton(AF_INET, version, &address) == 1))
+		sos_put(sos, version, "%s/fw_ver", device->folder);
+}
+
 /* The collector knows rxe by its `parent` file, and siw by its protocol and its virtual folder. */
 static void finish_device(struct sosreport *sos, struct sos_device *device, struct buffer *records)
 {
 	bool is_virtual = starts_with(device->folder, "/sys/devices/virtual/");
 
 	if (!device->netdev)
-		put_netdev(sos, device, 1, sos_netdev_of_guid(sos, device->guid));
+		put_netdev(sos, device, 1, find_netdev(sos, device));
+	put_firmware(sos, device);
 	if (device->is_rxe || (is_virtual && !device->is_iwarp))
 		sos_put(sos, device->netdev, "%s/parent", device->folder);
 	if (is_virtual && device->is_iwarp) {
@@ -352,6 +399,8 @@ void sos_finish_rdma(struct sosreport *sos)
 {
 	AUTO_BUFFER struct buffer records = { 0 };
 
+	array_for_each_pointer(name, &sos->placed_devices)
+		device_named(sos, name);
 	array_for_each_pointer(device, &sos->devices)
 		finish_device(sos, device, &records);
 	array_for_each_pointer(objects, &sos->objects.items) {

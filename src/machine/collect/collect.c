@@ -69,6 +69,7 @@ static struct machine *collect_all(struct host *host, bool lists_qps)
 	collect_driver_tables(&collector);
 	collect_state(&collector);
 	collect_iommu(&collector);
+	collect_capture(&collector);
 	return collector.machine;
 }
 

@@ -68,6 +68,7 @@ void collect_driver_tables(struct collector *collector);
 /* Adds stored measurements. All else about the functions is known by now. */
 void collect_state(struct collector *collector);
 void collect_iommu(struct collector *collector);
+void collect_capture(struct collector *collector);
 
 /*
  * Reading single facts. A failure other than a missing file is kept as a gap.

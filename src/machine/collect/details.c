@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* What each function is: its ids, driver, interrupts and children. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/parse.h"
@@ -94,6 +95,34 @@ static struct fact read_numa_node(struct collector *collector, const struct func
 	return fact_unknown(streq(text, "-1") ? "the firmware names none" : NULL);
 }
 
+/* lspci shows whether MSI-X is on, and how many vectors there is room for. */
+static struct fact bound_msix(struct collector *collector, const struct function *function,
+			      const struct listing *entries)
+{
+	struct fact limit = { 0 };
+
+	if (listing_has(entries, "msix_limit"))
+		limit = collector_number(collector, "%s/msix_limit", function->path);
+	if (!limit.known)
+		return fact_unknown("not in the capture");
+	if (!limit.value)
+		return fact_known(0, "lspci");
+	return fact_unknown(
+		arena_printf(collector->arena, "at most %" PRIu64 ", by lspci", limit.value));
+}
+
+/* Before Linux 3.14 a vector was a folder. */
+static const char *read_vector_mode(struct collector *collector, const struct function *function,
+				    const char *vector)
+{
+	AUTO_FREE char *path = xasprintf("%s/msi_irqs/%s", function->path, vector);
+	AUTO_FREE char *mode = NULL;
+
+	return collector_text(collector, "%s%s", path,
+			      collector_read(collector, &mode, "%s", path) == -EISDIR ? "/mode" :
+											"");
+}
+
 static struct fact count_msix(struct collector *collector, const struct function *function,
 			      const struct listing *entries)
 {
@@ -101,12 +130,13 @@ static struct fact count_msix(struct collector *collector, const struct function
 	const char *mode;
 
 	if (!listing_has(entries, "msi_irqs"))
-		return collector->machine->system.complete ? fact_known(0, "sysfs") :
-							     fact_unknown("not in the capture");
+		return collector->machine->system.complete ?
+			       fact_known(0, "sysfs") :
+			       bound_msix(collector, function, entries);
 	if (!collector_listing(collector, &vectors, "%s/msi_irqs", function->path) ||
 	    !vectors.count)
 		return fact_unknown(NULL);
-	mode = collector_text(collector, "%s/msi_irqs/%s", function->path, vectors.items[0]);
+	mode = read_vector_mode(collector, function, vectors.items[0]);
 	if (!streq_any(mode, "msi", "msix"))
 		return fact_unknown(NULL);
 	return fact_known(streq(mode, "msix") ? vectors.count : 0, "sysfs");

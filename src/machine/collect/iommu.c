@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "machine/iommu/decode.h"
+#include "machine/iommu/log.h"
 
 #define UNITS "/sys/class/iommu"
 #define DEVICES "/sys/bus/pci/devices"
@@ -103,6 +104,40 @@ void collect_iommu(struct collector *collector)
 		if (function->pci)
 			add_device(collector, function->pci, function);
 	collect_gpu_paths(collector, 0);
+}
+
+/*
+ * The log does not say which unit serves a device, nor which domain its group has. A group keeps
+ * the default while a NIC's driver is bound, but AMD's driver overrides that for devices with
+ * PASIDs.
+ */
+static void apply_log(struct machine *machine, struct iommu_device *device)
+{
+	const struct iommu_state *state = machine->iommu;
+	struct function *function = map_get(&machine->functions_by_name, device->pci);
+
+	if (!device->group.known)
+		return;
+	if (state->units.count == 1)
+		device->unit = state->units.items[0];
+	if (!device->domain && function && function->nic &&
+	    (state->units.items[0]->vendor != IOMMU_AMD ||
+	     streq(state->default_domain, "identity")))
+		device->domain = function->iommu_domain = state->default_domain;
+}
+
+void collect_logged_iommu(struct collector *collector, struct buffer *log)
+{
+	struct iommu_state *state = collector->machine->iommu, logged = { 0 };
+	struct error error;
+
+	if (state->units.count || iommu_parse_log(log, collector->arena, &logged, &error) ||
+	    !logged.units.count)
+		return;
+	state->units = logged.units;
+	state->default_domain = logged.default_domain;
+	array_for_each_pointer(device, &state->devices)
+		apply_log(collector->machine, device);
 }
 
 struct iommu_device *collect_iommu_device(struct host *host, struct machine *machine,

@@ -6,3 +6,5 @@
 
 /* For those of the machine's IOMMU devices from index `first` on. */
 void collect_gpu_paths(struct collector *collector, size_t first);
+/* Where sysfs showed no unit, takes them from the kernel's log. Changes `log`. */
+void collect_logged_iommu(struct collector *collector, struct buffer *log);

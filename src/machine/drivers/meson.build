@@ -15,6 +15,7 @@ nic_drivers = [
 ]
 
 core_sources += files('drivers.c', 'irdma_estimate.c', 'mlx5_findings.c', 'tables_query.c')
+core_sources += files('mlx5_log.c')
 if have_bpf
   core_sources += files('walker.c', 'weigh.c')
 endif

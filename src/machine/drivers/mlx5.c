@@ -9,8 +9,6 @@
 #define FIRMWARE_PAGE (4 * KIB) /* whatever the host's page size */
 
 enum {
-	STATUS_LIMITS_EXCEEDED = 0x8,
-	STATUS_NO_RESOURCES = 0xf,
 	MKEY_ENTRY_BYTES = 8,
 	LARGEST_MTT_BUCKET =
 		22, /* those above hold indirect keys, whose number is not their size */
@@ -170,7 +168,7 @@ static void read_mkey_cache(struct collector *collector, struct function *functi
  * A refused allocation is what costs a job. Queries fail all the time, as does the driver's search
  * for device memory, and firmware may turn down the pages that it asked for.
  */
-static bool asks_for_a_resource(const char *command)
+bool mlx5_asks_for_a_resource(const char *command)
 {
 	return starts_with(command, "CREATE_") ||
 	       (starts_with(command, "ALLOC_") && !streq(command, "ALLOC_MEMIC")) ||
@@ -210,7 +208,7 @@ static void read_failed_commands(struct collector *collector, struct function *f
 
 	collector_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
 	array_for_each_pointer(name, &commands)
-		if (asks_for_a_resource(name))
+		if (mlx5_asks_for_a_resource(name))
 			read_failed_command(collector, function, name);
 }
 

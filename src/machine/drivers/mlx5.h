@@ -10,6 +10,11 @@ enum mlx5_property {
 	MLX5_PAGES_DENIED,
 };
 
+enum {
+	STATUS_LIMITS_EXCEEDED = 0x8,
+	STATUS_NO_RESOURCES = 0xf,
+};
+
 struct failed_command {
 	const char *name;
 	uint64_t count;
@@ -31,5 +36,7 @@ struct mlx5_data {
 extern const struct nic_driver mlx5_driver;
 extern const struct property mlx5_properties[];
 
+bool mlx5_asks_for_a_resource(const char *command);
+void mlx5_find_logged_refusals(struct machine *machine, const struct function *function);
 void mlx5_find_on_host(struct machine *machine);
 void mlx5_find_on_function(struct machine *machine, const struct function *function);

@@ -164,5 +164,6 @@ void mlx5_find_on_function(struct machine *machine, const struct function *funct
 {
 	find_pages_left(machine, function);
 	find_refusals(machine, function);
+	mlx5_find_logged_refusals(machine, function);
 	find_pages_denied(machine, function);
 }

@@ -124,6 +124,12 @@ enum parked {
 	PARKED_RDMA_ONLY,
 };
 
+/* A command that firmware turned down, as a sosreport's dmesg has it. */
+struct logged_refusal {
+	const char *command;
+	uint64_t status, syndrome, count;
+};
+
 struct function {
 	const char *name; /* the PCI address, else the subfunction's or the RDMA device's name */
 	const char *pci;  /* NULL if it has none of its own */
@@ -152,6 +158,7 @@ struct function {
 	uint64_t hidden_uppers; /* in any other namespace, by the kernel's own lists */
 	struct holders ptp_holders, fwctl_holders;
 	ARRAY(struct tie) ties;
+	ARRAY(struct logged_refusal) logged_refusals;
 	const char *link_unseen; /* why firmware did not say whether it has had link */
 	const char *use_unseen;	 /* the first of its files that a verdict needs, and that failed */
 

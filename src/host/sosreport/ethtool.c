@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What a netdev's driver says of itself, from ethtool and devlink. */
+#include "base/parse.h"
+#include "base/record.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "host/sosreport/sosreport.h"
+
+void sos_parse_ethtool_driver(struct sosreport *sos, const char *file, char *text)
+{
+	const char *netdev = sos_after(file, "ethtool_-i_"), *driver = NULL, *firmware = NULL;
+
+	for_each_line(line, text) {
+		const char *key = next_word(&line), *value = next_word(&line), *function;
+
+		driver = streq(key, "driver:") ? value : driver;
+		firmware = streq(key, "firmware-version:") ? value : firmware;
+		if (!streq(key, "bus-info:") || !value || !is_pci_address(value))
+			continue;
+		function = arena_printf(&sos->arena, SOS_PCI_DEVICES "/%s", value);
+		sos_place(sos, SOS_NET, netdev,
+			  arena_printf(&sos->arena, "%s/net/%s", function, netdev));
+		/* Other vendors' RDMA devices have a version of their own. */
+		if (firmware && streq_any(driver, "mlx5_core", "mlx4_en"))
+			map_put(&sos->firmware, function, arena_strdup(&sos->arena, firmware));
+	}
+}
+
+void sos_parse_ethtool_link(struct sosreport *sos, const char *file, char *text)
+{
+	if (strstr(text, "Link detected: no (No cable"))
+		sos_put(sos, "cable absent=1", "/queries/no-cable/%s", sos_after(file, "ethtool_"));
+}
+
+/* Of thousands of counters, the report asks only how often the link was lost. */
+void sos_parse_ethtool_statistics(struct sosreport *sos, const char *file, char *text)
+{
+	for_each_line(line, text) {
+		const char *name = trim(strsep(&line, ":"));
+		AUTO_BUFFER struct buffer record = { 0 };
+
+		if (!line || !starts_with(name, "link_down") || !sos_is_name(name))
+			continue;
+		record_begin(&record, "statistic");
+		record_text(&record, "value", trim(line));
+		sos_put(sos, record.data, "/queries/statistic/%s/%s",
+			sos_after(file, "ethtool_-S_"), name);
+	}
+}
+
+/* pci/0000:02:00.0: mode switchdev inline-mode none */
+void sos_parse_eswitch(struct sosreport *sos, const char *file, char *text)
+{
+	char *words[SOS_MOST_WORDS];
+
+	sos_split(trim(text), words);
+	if (!starts_with(words[0], "pci/") || !ends_with(words[0], ":") ||
+	    !streq(sos_word_after(words, "mode"), "switchdev"))
+		return;
+	words[0][strlen(words[0]) - 1] = '\0';
+	record_begin(&sos->notes, "switchdev");
+	record_text(&sos->notes, "function", sos_after(words[0], "pci/"));
+	record_end(&sos->notes);
+}

@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+
+load ../helpers
+load captures
+
+STATES='[.functions[].rdma_devices[] | .name + " " + .ports[].state]'
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	cat >links <<-'OUTPUT'
+		link rocep1s0f0/1 state ACTIVE physical_state LINK_UP netdev enp1s0f0np0
+		link rocep1s0f1/1 state DOWN physical_state DISABLED netdev enp1s0f1np1
+	OUTPUT
+}
+
+@test "rdma link, bare, packed, or quoted in a mail among other output" {
+	run -0 rdmacost --from - --json <links
+	json_is "$STATES" '["rocep1s0f0 ACTIVE","rocep1s0f1 DOWN"]'
+	json_is '[.functions[].use.function]' '["busy","unknown"]'
+	gzip -k links
+	tar -cf links.tar links
+	{
+		printf '%s\n' 'link is down on one of them' '$ ip link' '2: eth0: <UP> mtu 1500 state UP' '$ rdma link'
+		cat links
+		echo 'link mlx5_9/1 lqpn 300 type RC state INIT'
+	} | sed 's/^/>   /; s/$/\r/' >mail
+	for form in links.gz links.tar mail; do same_report links $form; done
+}
+
+@test "the outputs of several commands in one paste are joined" {
+	{
+		switch_listing 'ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl-' | sed -E 's/ \[[0-9a-f:]{4,9}\]//g'
+		echo '0000:19:00.0 mlx5_0 (MT4129 - X) fw 28.1.1 port 1 (ACTIVE) ==> eth2 (Up)'
+		printf '%s\n' "CA 'mlx5_0'" ' Firmware version: 28.1.1' ' Port 1:' '  State: Active'
+	} >several
+	run -0 rdmacost --from several --json
+	json_is '.functions[] | [.pci, .driver, .firmware, .rdma_devices[].ports[].state]' '["0000:19:00.0","mlx5_core","28.1.1","ACTIVE"]'
+	contains "$output" acs-redirect
+}
+
+@test "a part of lspci's listing tells neither a path nor a group's members" {
+	switch_listing '' | sed -n '/^18:00/,$p' >part
+	run -0 rdmacost iommu --from part --json
+	json_is '.functions[] | [.group, .group_peers, .gpus[].route]' '[20,null,null]'
+}
+
+@test "lspci without drivers, and a paste beyond the limit" {
+	switch_listing '' | grep '^1' >plain
+	refused plain 'lspci -vv'
+	head -c 27M /dev/zero | tr '\0' x >>links
+	refused links 'limit of 26'
+}
+
+@test "diff takes pastes" {
+	sed 's/DOWN/ACTIVE/' links >later
+	run rdmacost diff links later
+	contains "$output" rocep1s0f1
+	contains "$output" ACTIVE
+}
+
+@test "each outside paste" {
+	needs_test_data
+	for dump in "$RDMACOST_TEST_DATA"/dumps/{*ibv_devinfo*,rdma-link-*}.txt; do
+		rm -rf sos
+		if [[ $dump == *ibv_devinfo* ]]; then saved infiniband/ibv_devinfo <"$dump"; else saved rdma/rdma_link <"$dump"; fi
+		same_report "$dump" sos
+	done
+}
+
+@test "a copy of /sys/class/infiniband, under any name" {
+	mkdir -p copy/mlx5_0/ports/1 copy/notes
+	echo 28.1.1 >copy/mlx5_0/fw_ver
+	echo '4: ACTIVE' >copy/mlx5_0/ports/1/state
+	ln -s ../../../0000:19:00.0 copy/mlx5_0/device
+	run -0 rdmacost --from copy --json
+	json_is '.functions[] | [.pci, .firmware, .rdma_devices[].ports[].state]' '["0000:19:00.0","28.1.1","ACTIVE"]'
+	tar -cf named.tar copy
+	tar -C copy -cf bare.tar mlx5_0
+	same_report copy named.tar
+	same_report copy bare.tar
+
+	mkdir only-links
+	ln -s ../../devices/pci0000:00/0000:19:00.0/infiniband/mlx5_0 only-links
+	refused only-links 'links to them are not enough'
+}
+
+@test "an old kernel's vectors are folders" {
+	local function=old/sys/bus/pci/devices/0000:82:00.0
+	mkdir -p $function/msi_irqs/{120..122}
+	ln -s ../../drivers/mlx4_core $function/driver
+	echo msix | tee $function/msi_irqs/{120..122}/mode
+	rdmacost snapshot --from old --redact redacted
+	for capture in old redacted; do
+		run -0 rdmacost --from $capture --json
+		json_is '[.functions[].msix_vectors, .not_read]' '[3,[]]'
+	done
+}
