@@ -24,7 +24,8 @@ setup() {
 		cat links
 		echo 'link mlx5_9/1 lqpn 300 type RC state INIT'
 	} | sed 's/^/>   /; s/$/\r/' >mail
-	for form in links.gz links.tar mail; do same_report links $form; done
+	sed '1s/$/\x00/' links >padded
+	for form in padded links.gz links.tar mail; do same_report links $form; done
 }
 
 @test "the outputs of several commands in one paste are joined" {

@@ -112,7 +112,8 @@ static int take_paste(struct input *input, struct buffer *text, struct file_cont
 {
 	int err = input_read_entry(input, FILE_LIMIT, text, error);
 
-	buffer_printf(&contents->paste, "%s\n", buffer_text(text));
+	buffer_append(&contents->paste, text->data, text->size);
+	buffer_puts(&contents->paste, "\n");
 	if (input->size > FILE_LIMIT || contents->paste.size > FILE_LIMIT)
 		return error_set(error, -EFBIG,
 				 "larger than the limit of %s for a command's output",

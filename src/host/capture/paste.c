@@ -81,11 +81,14 @@ bool paste_starts_in(const struct buffer *text)
 	return sort_lines(text, NULL);
 }
 
-struct backend *paste_backend(const struct buffer *text)
+struct backend *paste_backend(struct buffer *text)
 {
 	struct buffer outputs[OUTPUTS] = { 0 };
 	struct backend *store = memory_store();
 
+	/* A NUL would hide the rest. */
+	for (size_t i = 0; i < text->size; i++)
+		text->data[i] = text->data[i] ?: ' ';
 	sort_lines(text, outputs);
 	memory_add_folder(store, SOS_PASTE_MARK);
 	for (size_t i = 0; i < OUTPUTS; i++) {
