@@ -10,6 +10,9 @@ enum {
 	FLOW_TABLES = 7,
 	SWITCH_TABLES = 8
 };
+enum {
+	NIC_CAP_REG_BIT = 0x251, /* newer than the header */
+};
 
 static void general(struct connectx *cx, uint8_t *p)
 {
@@ -31,6 +34,7 @@ static void general(struct connectx *cx, uint8_t *p)
 	CAP(num_lag_ports, pf ? 2 : 0);
 	CAP(pcam_reg, 1);
 	CAP(mcam_reg, 1);
+	bits_set(p, NIC_CAP_REG_BIT, 1, 1);
 	CAP(device_frequency_mhz, 1000);
 	CAP(device_frequency_khz, 1000000);
 
@@ -196,7 +200,8 @@ enum cx_status cx_query_caps(struct connectx *cx, struct cx_command *c)
 	else
 		describe(cx, type, p);
 	if (type == GENERAL && GET(query_hca_cap_in, c->in, other_function))
-		SET(cmd_hca_cap, p, vhca_id, 0x100 + GET(query_hca_cap_in, c->in, function_id));
+		SET(cmd_hca_cap, p, vhca_id,
+		    CX_OTHER_VHCA + GET(query_hca_cap_in, c->in, function_id));
 	return CX_OK;
 }
 

@@ -19,6 +19,7 @@ enum {
 	CX_CAP_TYPES = 64,
 	CX_CAP_BYTES = 4096,
 	CX_OPCODES = 0x1000,
+	CX_OTHER_VHCA = 0x100, /* plus its function id: what a PF calls a VF */
 };
 
 enum cx_status {
@@ -75,6 +76,7 @@ struct cx_object {
 	bool armed;		    /* EQ, CQ */
 	uint64_t record;	    /* A send queue's doorbell record */
 	uint32_t state, user_index; /* QP */
+	uint64_t table_bytes;	    /* A key's translation entries */
 };
 
 /* The pages held for the function itself (index 0) or one of its VFs. */
@@ -85,8 +87,8 @@ struct cx_pool {
 };
 
 struct cx_knobs {
-	uint32_t pages, vf_pages, object_bytes, keep_pages, scatter, link, infiniband, nvswitch,
-		total_vfs;
+	uint32_t pages, vf_pages, vf_step, object_bytes, keep_pages, scatter, link, infiniband,
+		nvswitch, total_vfs;
 	uint32_t limit_opcode, limit, fail_opcode, syndrome, stall_opcode, trace;
 };
 
@@ -149,12 +151,14 @@ cx_handler cx_query_caps, cx_set_caps;
 /* pages.c */
 void cx_balance_pages(struct connectx *pf);
 unsigned cx_count_host_pages(struct connectx *cx, unsigned page_shift);
+void cx_describe_icm(struct connectx *cx, const uint8_t *in, uint8_t *out);
 cx_handler cx_query_pages, cx_manage_pages;
 
 /* objects.c */
 const char *cx_kind_name(enum cx_kind kind);
 struct cx_object *cx_find(struct connectx *cx, enum cx_kind kind, uint32_t number);
 unsigned cx_count_objects(struct connectx *cx);
+uint64_t cx_sum_key_tables(struct connectx *cx);
 void cx_reset_objects(struct connectx *cx);
 cx_handler cx_create_or_destroy;
 

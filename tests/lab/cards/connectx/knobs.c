@@ -10,6 +10,7 @@
 static const struct knob knobs[] = {
 	KNOB("pages", pages, 36506),
 	KNOB("vf-pages", vf_pages, 2048),
+	KNOB("vf-step", vf_step),
 	KNOB("object-bytes", object_bytes),
 	KNOB("keep-pages", keep_pages),
 	KNOB("scatter", scatter),
@@ -49,6 +50,7 @@ static void tell_truth(PCIDevice *pci, GString *text)
 	g_string_append_printf(text, "objects=%u\nleaked=%u\nrefused=%u\nunknown=%u\nsends=%u\n",
 			       cx_count_objects(cx), cx->leaked, cx->refused, cx->unknown,
 			       cx->sends);
+	g_string_append_printf(text, "key_bytes=%" PRIu64 "\n", cx_sum_key_tables(cx));
 	for (enum cx_kind kind = 0; kind < CX_KINDS; kind++)
 		g_string_append_printf(text, "%s=%u\n", cx_kind_name(kind),
 				       g_hash_table_size(cx->objects[kind]));

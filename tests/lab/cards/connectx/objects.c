@@ -69,6 +69,18 @@ unsigned cx_count_objects(struct connectx *cx)
 	return count;
 }
 
+uint64_t cx_sum_key_tables(struct connectx *cx)
+{
+	uint64_t bytes = 0;
+	GHashTableIter keys;
+	void *key;
+
+	g_hash_table_iter_init(&keys, cx->objects[CX_MKEY]);
+	while (g_hash_table_iter_next(&keys, NULL, &key))
+		bytes += ((struct cx_object *)key)->table_bytes;
+	return bytes;
+}
+
 static void free_object(void *object)
 {
 	g_free(((struct cx_object *)object)->ring.pages);
@@ -100,6 +112,9 @@ static enum cx_status create(struct connectx *cx, enum cx_kind kind, struct cx_c
 	object = g_new0(struct cx_object, 1);
 	object->number = cx->last_number[kind] = number;
 	cx_describe_queue(kind, object, c);
+	if (kind == CX_MKEY)
+		object->table_bytes = 16 * GET(create_mkey_in, c->in,
+					       memory_key_mkey_entry.translations_octword_size);
 	g_hash_table_insert(cx->objects[kind], GUINT_TO_POINTER(number), object);
 	stl_be_p(c->out + 4 * NUMBER_WORD, number);
 	return CX_OK;

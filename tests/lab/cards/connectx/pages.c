@@ -34,7 +34,8 @@ static uint64_t wanted(struct connectx *pf, unsigned function)
 	if (!pf->pools[function].enabled)
 		return 0;
 	vf = (struct connectx *)pcie_sriov_get_vf_at_index(&pf->pci, function - 1);
-	return pf->knobs.vf_pages + (vf ? pages_for_objects(&pf->knobs, vf) : 0);
+	return pf->knobs.vf_pages + (function - 1) * pf->knobs.vf_step +
+	       (vf ? pages_for_objects(&pf->knobs, vf) : 0);
 }
 
 void cx_balance_pages(struct connectx *pf)
@@ -110,6 +111,22 @@ enum cx_status cx_manage_pages(struct connectx *cx, struct cx_command *c)
 	if (c->modifier == GIVE)
 		return accept_pages(cx->pools[function].held, count, c);
 	return return_pages(cx->pools[function].held, count, cx->knobs.scatter, c);
+}
+
+/* VHCA_ICM_CTRL, which is newer than the header: the pages of this function, or of a named one. */
+void cx_describe_icm(struct connectx *cx, const uint8_t *in, uint8_t *out)
+{
+	enum {
+		NAMED_AT = 0,
+		VHCA_AT = 0x10,
+		PAGES_AT = 0xc0
+	};
+	uint64_t function = pci_is_vf(&cx->pci) ? pcie_sriov_vf_number(&cx->pci) + 1 : 0;
+
+	if (bits_get(in, NAMED_AT, 1))
+		function = bits_get(in, VHCA_AT, 16) - CX_OTHER_VHCA;
+	if (function <= CX_MAX_VFS)
+		bits_set(out, PAGES_AT, 32, cx_pf(cx)->pools[function].held->len);
 }
 
 /* What the pages cost a host whose own are larger. */

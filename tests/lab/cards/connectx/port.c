@@ -8,10 +8,13 @@ enum {
 	PAOS = 0x5006,
 	PPCNT = 0x5008,
 	PVLC = 0x500f,
-	PDDR = 0x5031
+	PDDR = 0x5031,
+	NIC_CAP = 0xc00d,
+	VHCA_ICM_CTRL = 0xc010
 };
 enum {
 	PHYSICAL_LAYER_GROUP = 0x12,
+	HAS_ICM_CTRL_BIT = 0x1a,
 	CABLE_UNPLUGGED = 1024
 };
 enum {
@@ -100,6 +103,12 @@ enum cx_status cx_access_register(struct connectx *cx, struct cx_command *c)
 		if (!cx_pf(cx)->knobs.link)
 			SET(pddr_troubleshooting_page, AT(pddr_reg, out, page_data), status_opcode,
 			    CABLE_UNPLUGGED);
+		break;
+	case NIC_CAP:
+		bits_set(out, HAS_ICM_CTRL_BIT, 1, 1);
+		break;
+	case VHCA_ICM_CTRL:
+		cx_describe_icm(cx, in, out);
 		break;
 	case PVLC:
 		SET(pvlc_reg, out, vl_hw_cap, 4);
