@@ -25,6 +25,7 @@ enum {
 	PAGES,
 	PAGE_VALID,
 	PAGE_BYTES,
+	PAGE_IS_SLICE,
 	TYPE_PAGED,
 	TYPE_DIRECT,
 	OBJECT_QP,
@@ -45,6 +46,7 @@ static const struct path paths[] = {
 	[PAGES] = { "irdma_hmc_sd_entry", "u.pd_table.pd_entry", FIELD_POINTER },
 	[PAGE_VALID] = { "irdma_hmc_pd_entry", "valid", FIELD_NUMBER },
 	[PAGE_BYTES] = { "irdma_hmc_pd_entry", "bp.addr.size", FIELD_NUMBER },
+	[PAGE_IS_SLICE] = { "irdma_hmc_pd_entry", "rsrc_pg", FIELD_NUMBER },
 	[TYPE_PAGED] = { "irdma_sd_entry_type", "IRDMA_SD_TYPE_PAGED", FIELD_CONSTANT },
 	[TYPE_DIRECT] = { "irdma_sd_entry_type", "IRDMA_SD_TYPE_DIRECT", FIELD_CONSTANT },
 	[OBJECT_QP] = { "irdma_hmc_rsrc_type", "IRDMA_HMC_IW_QP", FIELD_CONSTANT },
@@ -67,9 +69,13 @@ static uint64_t paged_bytes(struct walk *walk, uint64_t segment)
 
 	for (uint64_t i = 0; i < PAGES_IN_SEGMENT && walk_ok(walk); i++) {
 		uint64_t page = walk_item(walk, pages, i, PAGE_VALID);
+		uint64_t block;
 
-		if (walk_read(walk, page, PAGE_VALID))
-			bytes += block_bytes(walk, page, PAGE_BYTES, HMC_PAGE);
+		if (!walk_read(walk, page, PAGE_VALID))
+			continue;
+		block = block_bytes(walk, page, PAGE_BYTES, HMC_PAGE);
+		/* Page lists are slices of one buffer, and share their host pages. */
+		bytes += walk_read(walk, page, PAGE_IS_SLICE) ? HMC_PAGE : block;
 	}
 	return bytes;
 }

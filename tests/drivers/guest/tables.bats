@@ -7,6 +7,7 @@ load ../../lab/lab
 MIB=$((1 << 20))
 # 100 direct segments, and two paged ones: a directory page each, with 512 and 128 pages.
 IRDMA_PAGES=$((2 + 512 + 128))
+IRDMA_SLICES=$((341 + 85))
 IRDMA=$((200 * MIB + IRDMA_PAGES * 4096))
 MLX5=$((3000 * 4096))
 # The firmware and auxiliary areas, and 1 + 2 + ... + 14 areas in the tables.
@@ -30,7 +31,7 @@ setup_file() {
 	# bnxt has paths for both forms of its tables.
 	local -A bnxt=([6.1]=17 [6.12]=13)
 	same "$output" "bnxt: ${bnxt[$LAB_KERNEL]} of 21
-irdma: 17 of 17
+irdma: 18 of 18
 mlx4: 31 of 31
 mlx5: 8 of 8"
 }
@@ -60,10 +61,10 @@ mlx5: 8 of 8"
 	json_is "$FIGURES" "$ALL_KNOWN"
 }
 
-@test "on 64 KiB pages, mlx5 has slack and irdma's small blocks take whole pages" {
+@test "on 64 KiB pages, mlx5 has slack and irdma's small blocks take whole pages, but for slices" {
 	recorded large-pages
 	# 100 runs of pages with 1 to 15 free slots.
-	same "$output" "irdma: bytes=$((200 * MIB + IRDMA_PAGES * 65536)) slack=0
+	same "$output" "irdma: bytes=$((200 * MIB + IRDMA_SLICES * 4096 + (IRDMA_PAGES - IRDMA_SLICES) * 65536)) slack=0
 mlx5: bytes=$((3000 * 65536)) slack=$((100 * 120 * 4096))"
 }
 
