@@ -69,6 +69,7 @@ int kernel_resolve(struct kernel *kernel, const char *module, const struct path 
 {
 	AUTO_BTF struct btf *types = module ? btf__load_module_btf(module, kernel->vmlinux) : NULL;
 	int err = types ? 0 : -errno;
+	AUTO_FREE char *state = NULL;
 
 	if (!module)
 		return layout_resolve(kernel->vmlinux, paths, count, fields, error);
@@ -76,8 +77,10 @@ int kernel_resolve(struct kernel *kernel, const char *module, const struct path 
 		return layout_resolve(types, paths, count, fields, error);
 	if (err != -ENOENT)
 		return error_errno(error, err, "cannot read the BTF of %s", module);
-	/* It may be built in. */
-	if (layout_resolve(kernel->vmlinux, paths, count, fields, NULL))
+	/* It may be built in. If it is loaded, it may be a vendor's, whose types are not vmlinux's.
+	 */
+	state = xasprintf("/sys/module/%s/initstate", module);
+	if (!access(state, F_OK) || layout_resolve(kernel->vmlinux, paths, count, fields, NULL))
 		return error_set(error, -ENOENT, "this kernel has no BTF for %s", module);
 	return 0;
 }
