@@ -17,6 +17,15 @@ Each entry starts with the finding's severity.
 	Warning from 1 GiB, critical from 8 GiB. mlx5 firmware holds that much
 	for a function that no process uses.
 
+*vf-pages*
+	Warning from 1 GiB, info from 64 MiB. An mlx5 PF holds that much for its
+	VFs. As a warning it takes the place of *rdma-unused*.
+
+*cma-blocks-pinning*
+	Warning if 256 MiB or more of the free memory is CMA, which cannot be
+	pinned, and less than that is available beside it. Info if more is, and
+	the CMA is kexec handover's.
+
 *idle-function*
 	Warning from 64 MiB, else info. Nothing uses the function.
 
@@ -47,9 +56,9 @@ Each entry starts with the finding's severity.
 	Warning. A read was given up: a driver may be stuck.
 
 *mlx5-mkey-cache*
-	Info. Spare memory keys, at 8 bytes an entry, where the driver has that
-	cache: Linux 7.3 has none. That firmware backs them all with host pages
-	is inferred, not measured.
+	Info. Memory keys in the driver's cache or in FRMR pools, at 8 bytes an
+	entry. That firmware backs them all with host pages is inferred, not
+	measured.
 
 *mlx5-prof-sel*
 	Info. The profile that fills that cache.
@@ -62,6 +71,10 @@ Each entry starts with the finding's severity.
 
 *bnxt-context-no-help*
 	Info. Removing bnxt\_re does not free the context memory.
+
+*card-unplugged*
+	Info. No ConnectX function shows on a DGX Spark whose hot-plug driver
+	removes the card while no cable is in.
 
 *looks-unwired*
 	Info. A port is down, but its users cannot all be seen.

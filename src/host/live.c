@@ -14,6 +14,7 @@ static const struct {
 	{ "pci-name", query_pci_name },
 	{ "rdma", query_rdma },
 	{ "rdma-qps", query_rdma_qps },
+	{ "rdma-pools", query_rdma_pools },
 	{ "net", query_net },
 	{ "uppers", query_uppers },
 	{ "holders", query_holders },
@@ -21,6 +22,7 @@ static const struct {
 	{ "statistic", query_statistic },
 	{ "queues", query_queues },
 	{ "devlink-params", query_devlink_params },
+	{ "devlink-icm", query_devlink_icm },
 	{ "btf-member", query_btf_member },
 };
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'assess/assess.c',
+  'assess/find_cma.c',
   'assess/find_memlock.c',
   'assess/find_unused.c',
   'assess/function_use.c',
@@ -8,6 +9,7 @@ core_sources += files(
   'assess/memory.c',
   'assess/rdma_use.c',
   'assess/totals.c',
+  'collect/account.c',
   'collect/capture.c',
   'collect/collect.c',
   'collect/details.c',

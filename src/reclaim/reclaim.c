@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reclaim/reclaim.h"
 
+#include <time.h>
+
 #include "base/text.h"
 #include "machine/collect/collect.h"
 #include "reclaim/fabric.h"
@@ -112,17 +114,25 @@ static int park(struct session *session, struct step *step, const struct level *
 	if (!err && step->result == RESULT_REFUSED)
 		return unpark_withdraw(session, step, error) ?:
 			       mark_attempt(session, step, false, error);
-	err = err ?: journal_mark(session, step->before, PHASE_PARKED, error);
+	if (err)
+		return err;
+	step->before->since = fact_known(time(NULL), NULL);
+	step->before->saved = step->predicted.bytes;
+	step->before->saved_by = step->predicted.method;
+	err = journal_mark(session, step->before, PHASE_PARKED, error);
 	if (err)
 		return err;
 	after = meminfo_settle(session->host);
 	step->freed = saving_between(before, &after);
 	step->result = RESULT_DONE;
-	/* If this fails, a restore only knows the prediction. */
-	if (unless_noise(&step->freed).value > step->before->bytes) {
-		step->before->bytes = step->freed.bytes;
-		journal_mark(session, step->before, PHASE_PARKED, NULL);
-	}
+	if (!unless_noise(&step->freed).known)
+		return 0;
+	step->before->saved = unless_noise(&step->freed);
+	step->before->saved_by = METHOD_MEASURED;
+	if (step->before->saved.value > step->before->bytes)
+		step->before->bytes = step->before->saved.value;
+	/* If this fails, a restore and the report only know the prediction. */
+	journal_mark(session, step->before, PHASE_PARKED, NULL);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "report/print.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -39,6 +40,20 @@ static bool is_worth_showing(const struct use *use, const struct evidence *evide
 	return evidence->verdict == use->function && evidence->id != EVIDENCE_RDMA_NO_USERS;
 }
 
+static void explain_saving(struct buffer *text, const struct function *function)
+{
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	time_t since = (time_t)function->parked_since.value;
+	char date[32];
+	struct tm utc;
+
+	if (function->parked_since.known && gmtime_r(&since, &utc) &&
+	    strftime(date, sizeof(date), "%F %R UTC", &utc))
+		buffer_printf(text, ", since %s", date);
+	if (function->saving.bytes.known)
+		buffer_printf(text, ", which saves %s", describe_memory(&arena, &function->saving));
+}
+
 static void explain_use(FILE *out, const struct function *function)
 {
 	AUTO_FREE char *lead = xasprintf("  %-12.20s  ", function->name);
@@ -54,6 +69,7 @@ static void explain_use(FILE *out, const struct function *function)
 		buffer_join(&text, "; ", "%sparked on purpose%s ('rdmacost restore %s' undoes it)",
 			    function->parked == PARKED_RDMA_ONLY ? "its RDMA is " : "",
 			    function->parked_persistently ? ", across boots" : "", function->name);
+	explain_saving(&text, function);
 	print_wrapped(out, lead, "%s", text.size ? text.data : "nothing uses it");
 }
 
@@ -111,12 +127,14 @@ void render_report(FILE *out, const struct machine *machine, const struct report
 			machine->system.live ? "on this host" : "in this capture");
 	if (style->verbose)
 		render_details(out, machine);
-	if (!machine->functions.count)
+	if (!machine->functions.count) {
+		render_findings(out, machine, true);
 		return;
+	}
 	if (!style->verbose) {
 		render_users(out, machine, style);
 		render_gaps(out, machine);
 	}
 	render_findings(out, machine, style->verbose);
-	render_summary(out, machine);
+	render_summary(out, machine, style->verbose);
 }

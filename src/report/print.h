@@ -38,7 +38,7 @@ void render_function_table(FILE *out, const struct machine *machine,
 			   const struct report_style *chosen);
 void render_details(FILE *out, const struct machine *machine);
 void render_findings(FILE *out, const struct machine *machine, bool verbose);
-void render_summary(FILE *out, const struct machine *machine);
+void render_summary(FILE *out, const struct machine *machine, bool verbose);
 /* Whether its row is folded into one line with its siblings'. */
 bool report_folds(const struct machine *machine, const struct function *function,
 		  const struct report_style *style);

@@ -92,7 +92,8 @@ static void print_commands(FILE *out, const struct group *group, size_t most)
 
 		if (!finding->command || streq(finding->command, command.data))
 			continue;
-		if (stem && stem_length(finding) == stem) {
+		if (stem && stem_length(finding) == stem &&
+		    !strncmp(finding->command, first->command, stem)) {
 			buffer_printf(&command, " %s", finding->command + stem);
 		} else if (printed++ < most) {
 			print_command(out, INDENT "  ", command.data);

@@ -122,11 +122,37 @@ static void put_identity(struct json_object *object, const struct function *func
 {
 	json_put_text(object, "name", function->name);
 	json_put_text(object, "pci", function->pci);
-	json_put_text(object, "type", function_kind_name(function->kind));
+	json_put_text(object, "type", function_kind_name(function));
 	json_put_text(object, "parent", function->parent_name);
 	put_id(object, "vendor_id", function->vendor_id);
 	put_id(object, "device_id", function->device_id);
 	put_properties(object, false, function);
+}
+
+static void put_saving(struct json_object *parent, const struct function *function)
+{
+	struct json_object *object;
+
+	if (!function->parked) {
+		json_put_text(parent, "saving", NULL);
+		return;
+	}
+	object = json_put_object(parent, "saving");
+	json_put_fact(object, "bytes", function->saving.bytes);
+	json_put_text(object, "method", method_name(function->saving.method));
+	json_put_bool(object, "lower_bound", reading_is_lower_bound(&function->saving));
+	json_put_fact(object, "since", function->parked_since);
+}
+
+static void fill_vf_shares(struct json_object *list, const struct function *function)
+{
+	array_for_each(share, &function->vf_shares) {
+		struct json_object *item = json_append_object(list);
+
+		json_put_text(item, "pci", share->pci);
+		json_put_u64(item, "bytes", share->bytes.value);
+		json_put_text(item, "source", share->bytes.note);
+	}
 }
 
 struct json_object *function_json(const struct function *function)
@@ -135,6 +161,7 @@ struct json_object *function_json(const struct function *function)
 
 	put_identity(object, function);
 	json_put_text(object, "parked", parked_name(function->parked));
+	put_saving(object, function);
 	list = json_put_array(object, "rdma_devices");
 	array_for_each_pointer(device, &function->rdma_devices)
 		fill_rdma_device(json_append_object(list), device);
@@ -143,6 +170,7 @@ struct json_object *function_json(const struct function *function)
 		fill_netdev(json_append_object(list), netdev);
 	fill_use(json_put_object(object, "use"), &function->use);
 	fill_memory(json_put_object(object, "memory"), function);
+	fill_vf_shares(json_put_array(object, "vf_shares"), function);
 	return object;
 }
 
@@ -162,6 +190,8 @@ struct json_object *finding_json(const struct finding *finding)
 	json_put_text(object, "text", finding->text);
 	json_put_text(object, "fix", fix.data);
 	json_put_text(object, "command", finding->command);
+	json_put_fact(object, "reclaimable_bytes",
+		      (struct fact){ finding->comes_back, finding->bytes });
 	return object;
 }
 
@@ -182,6 +212,11 @@ static void fill_reclaimable(struct json_object *object, const struct reclaimabl
 	json_put_text(object, "command", reclaimable->command);
 }
 
+static void put_share(const char *name, uint64_t bytes, void *account)
+{
+	json_put_u64(account, name, bytes);
+}
+
 static void fill_totals(struct json_object *object, const struct machine *machine)
 {
 	const struct totals *totals = &machine->totals;
@@ -192,6 +227,8 @@ static void fill_totals(struct json_object *object, const struct machine *machin
 	json_put_fact(object, "estimate_low_bytes", totals->estimate_low);
 	json_put_fact(object, "estimate_high_bytes", totals->estimate_high);
 	json_put_fact(object, "unexplained_bytes", machine->system.unexplained_bytes);
+	account_for_each(machine, put_share, json_put_object(object, "account"));
+	json_put_u64(object, "saved_bytes", totals->saved_bytes);
 	fill_reclaimable(json_put_object(object, "idle"), &totals->idle);
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }

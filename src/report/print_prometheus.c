@@ -15,12 +15,16 @@ enum metric {
 	UNKNOWN_FUNCTIONS,
 	UNREAD_SOURCES,
 	UNEXPLAINED,
+	ACCOUNT,
 	FUNCTION_INFO,
 	MEMORY,
 	MEMORY_LOW,
 	MEMORY_HIGH,
 	MEMORY_PART,
+	VF_SHARE,
 	RECLAIMABLE,
+	SAVED,
+	PARKED_SINCE,
 	VERDICT,
 	PROCESSES,
 	PARKED,
@@ -39,6 +43,8 @@ static const struct {
 	[UNREAD_SOURCES] = { "unread_sources", "Sources that could not be read." },
 	[UNEXPLAINED] = { "host_unexplained_bytes",
 			  "Memory that is in use, yet in no line of /proc/meminfo." },
+	[ACCOUNT] = { "host_memory_bytes",
+		      "A share of the host's memory. They add up to MemTotal." },
 	[FUNCTION_INFO] = { "function_info", "What the function is." },
 	[MEMORY] = { "function_memory_bytes", "Host memory that it holds, by the best method." },
 	[MEMORY_LOW] = { "function_memory_low_bytes", "The low end of that figure or estimate." },
@@ -46,6 +52,10 @@ static const struct {
 			  "The high end of that figure or estimate." },
 	[MEMORY_PART] = { "function_memory_part_bytes",
 			  "A share of one method's figure. Never add up different methods." },
+	[VF_SHARE] = { "function_vf_bytes",
+		       "What a PF holds for one VF, as a part of its own memory." },
+	[SAVED] = { "function_saved_bytes", "What parking it gave back." },
+	[PARKED_SINCE] = { "function_parked_timestamp_seconds", "When it was parked." },
 	[RECLAIMABLE] = { "function_reclaimable_bytes", "What parking it would give back." },
 	[VERDICT] = { "function_verdict", "1 for the verdict on its use, 0 for the other two." },
 	[PROCESSES] = { "function_rdma_processes",
@@ -131,7 +141,7 @@ static void add_info(struct exposition *all, const struct function *function)
 	array_for_each_pointer(netdev, &function->netdevs)
 		buffer_join(&netdevs, ",", "%s", netdev->name);
 	*array_push(NULL, &labels) = (struct label){ "function", function->name };
-	*array_push(NULL, &labels) = (struct label){ "type", function_kind_name(function->kind) };
+	*array_push(NULL, &labels) = (struct label){ "type", function_kind_name(function) };
 	*array_push(NULL, &labels) = (struct label){ "parent", function->parent_name };
 	array_for_each_pointer(property, all_properties())
 		if (property->exported && !property->of_host && property->type == PROPERTY_TEXT)
@@ -180,6 +190,12 @@ static void add_memory(struct exposition *all, const struct function *function)
 	add_fact(all, MEMORY_HIGH, best->high, labels);
 	array_for_each(reading, &function->memory.readings)
 		add_parts(all, function, reading);
+	array_for_each(share, &function->vf_shares)
+		add_fact(all, VF_SHARE, share->bytes,
+			 LABELS({ "function", function->name }, { "vf", share->pci }));
+	add_fact(all, SAVED, function->saving.bytes,
+		 LABELS({ "function", function->name },
+			{ "method", method_name(function->saving.method) }));
 }
 
 static bool sees_all_processes(const struct system *system, const struct function *function)
@@ -225,6 +241,7 @@ static void add_use(struct exposition *all, const struct system *system,
 	for (enum parked mode = PARKED_FUNCTION; mode <= PARKED_RDMA_ONLY; mode++)
 		add(all, PARKED, function->parked == mode && !function->parked_came_back,
 		    LABELS(name, { "mode", parked_name(mode) }));
+	add_fact(all, PARKED_SINCE, function->parked_since, LABELS(name));
 	add(all, CAME_BACK, function->parked_came_back, LABELS(name));
 }
 
@@ -242,6 +259,11 @@ static void add_reclaimable(struct exposition *all, const struct totals *totals)
 				{ "mode", parked_name(PARKED_RDMA_ONLY) }));
 }
 
+static void add_share(const char *name, uint64_t bytes, void *all)
+{
+	add(all, ACCOUNT, bytes, LABELS({ "share", name }));
+}
+
 static void add_host(struct exposition *all, const struct machine *machine)
 {
 	add(all, BUILD_INFO, 1, LABELS({ "version", RDMACOST_VERSION }));
@@ -251,6 +273,7 @@ static void add_host(struct exposition *all, const struct machine *machine)
 	array_for_each(gap, &machine->gaps)
 		add(all, UNREAD_SOURCES, gap->count, NULL);
 	add_fact(all, UNEXPLAINED, machine->system.unexplained_bytes, NULL);
+	account_for_each(machine, add_share, all);
 	add_reclaimable(all, &machine->totals);
 	array_for_each(finding, &machine->findings)
 		add(all, FINDINGS, 1,

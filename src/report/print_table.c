@@ -74,12 +74,16 @@ static void fill_memory(struct buffer *cell, const struct function *function)
 
 	if (reading_has_figure(best) || !function_is_parked_whole(function))
 		buffer_puts(cell, reading_figure(best, true).text);
+	else if (function->saving.bytes.known)
+		buffer_printf(cell, "saves %s", reading_figure(&function->saving, true).text);
 }
 
 static void fill_method(struct buffer *cell, const struct function *function)
 {
 	if (!function_is_parked_whole(function))
 		put_text(cell, method_name(function->memory.best.method));
+	else if (function->saving.bytes.known)
+		put_text(cell, method_name(function->saving.method));
 }
 
 static void fill_bytes(struct buffer *cell, const struct function *function)

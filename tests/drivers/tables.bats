@@ -115,7 +115,7 @@ large_pages() {
 
 	intel ice
 	report
-	json_is "$RANGE" '["estimate",null,210000000,null]'
+	json_is "$RANGE" "[\"estimate\",null,$((1024 * MIB)),$((4096 * MIB))]"
 	put sys/module/irdma/taint O
 	put sys/module/irdma/parameters/limits_sel 3
 	report

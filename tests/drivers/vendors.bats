@@ -159,3 +159,17 @@ nic() {
 	run -0 rdmacost --json --from redacted
 	json_is '.functions[0].memory | [.low_bytes, .high_bytes]' '[160000000,null]'
 }
+
+@test "bng_re registers no RDMA device, which hides no user" {
+	pci $A bng_en
+	aux $A bng_en.rdma.0 bng_re.rdma
+	netdev $A eth0 no-carrier
+	report
+	use_is $A idle idle
+}
+
+@test "bnxt's finding names the parameter that does free its context memory" {
+	nic $A bnxt_en bnxt_re0 carrier
+	report
+	contains "$(finding bnxt-context-no-help)" 'permanent devlink parameter enable_roce'
+}

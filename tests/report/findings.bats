@@ -153,7 +153,7 @@ nic() {
 	report
 	same "$(findings_of firmware-pages-left)" $B
 	contains "$(finding firmware-pages-left)" "critical Firmware holds 34.5 GiB"
-	json_is '[.findings[].severity] | .[:3]' '["critical","warning","info"]'
+	json_is '[.findings[].id] | .[:3]' '["firmware-pages-left","vf-pages","idle-function"]'
 }
 
 @test "refused allocations are a finding, and routine failures and timeouts are not" {

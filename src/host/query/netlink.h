@@ -16,7 +16,7 @@ struct netlink_request {
 
 /* Attributes by type. Those of newer kernels, beyond the table, are left out. */
 struct attributes {
-	const struct nlattr *of[128];
+	const struct nlattr *of[192];
 };
 
 int netlink_open(int protocol, struct mnl_socket **socket);

@@ -40,6 +40,12 @@ int query_rdma(const char *argument, struct buffer *out);
 int query_rdma_qps(const char *argument, struct buffer *out);
 
 /*
+ * "rdma-pools/DEVICE": its FRMR pools. -EINVAL from a kernel that has no such thing.
+ *   pool    blocks= (entries in each key) vendor_key= spare= used=
+ */
+int query_rdma_pools(const char *argument, struct buffer *out);
+
+/*
  * "uppers/NETDEV", from the kernel's memory. Nothing where that cannot be read through BPF.
  *   uppers  foreign= (the number of its upper devices in other namespaces)
  */
@@ -91,6 +97,12 @@ int query_queues(const char *argument, struct buffer *out);
  *   param   name= cmode=runtime|driverinit value=
  */
 int query_devlink_params(const char *argument, struct buffer *out);
+
+/*
+ * "devlink-icm/PCI_ADDRESS", from mlx5's health reporter `vnic`. Nothing if that lacks the figure.
+ *   icm     pages= (of 4 KiB) vf= (left out for the function itself)
+ */
+int query_devlink_icm(const char *argument, struct buffer *out);
 
 /*
  * "capture" is answered by a sosreport alone, with what its saved output holds beyond the above.

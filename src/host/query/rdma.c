@@ -14,7 +14,16 @@
 #define ATTR(name) RDMA_NLDEV_ATTR_##name
 
 enum {
-	DRIVER_DETAILS = 97, /* too new for the headers of most distributions */
+	/* Too new for the headers of most distributions. */
+	DRIVER_DETAILS = 97,
+	CMD_FRMR_POOLS_GET = 29,
+	FRMR_POOLS = 105,
+	POOL_KEY = 107,
+	POOL_VENDOR_KEY = 110,
+	POOL_BLOCKS = 111,
+	POOL_SPARE = 112,
+	POOL_USED = 114,
+
 	CM_STATE_LISTEN = 8,
 	/*
 	 * The kernel starts each page of a dump from the first object, under the lock that creating
@@ -79,6 +88,7 @@ struct rdma_dump {
 	struct device *device;
 	const struct kind *kind;
 	struct tally objects;
+	int err; /* for a question that has no records to leave out */
 };
 
 static const char *look_up(const char *const *names, size_t count, const struct nlattr *attribute)
@@ -301,6 +311,37 @@ static void dump_qps(struct rdma_dump *dump)
 			list_objects(dump, device->counts[i]);
 }
 
+static int on_pool(const struct nlattr *entry, void *context)
+{
+	struct buffer *out = context;
+	struct attributes found, key;
+
+	netlink_parse_nest(entry, &found);
+	netlink_parse_nest(found.of[POOL_KEY], &key);
+	record_begin(out, "pool");
+	netlink_record_attribute(out, "blocks", key.of[POOL_BLOCKS]);
+	netlink_record_attribute(out, "vendor_key", key.of[POOL_VENDOR_KEY]);
+	netlink_record_attribute(out, "spare", found.of[POOL_SPARE]);
+	netlink_record_attribute(out, "used", found.of[POOL_USED]);
+	record_end(out);
+	return MNL_CB_OK;
+}
+
+static void on_pools(const struct nlmsghdr *message, void *context)
+{
+	const struct rdma_dump *dump = context;
+	struct attributes found;
+
+	netlink_parse(message, 0, &found);
+	if (found.of[FRMR_POOLS])
+		mnl_attr_parse_nested(found.of[FRMR_POOLS], on_pool, dump->out);
+}
+
+static void dump_pools(struct rdma_dump *dump)
+{
+	dump->err = ask(dump, CMD_FRMR_POOLS_GET, NLM_F_DUMP, true, on_pools);
+}
+
 static int dump_devices(const char *only, void (*dump_device)(struct rdma_dump *dump),
 			struct buffer *out)
 {
@@ -322,7 +363,7 @@ static int dump_devices(const char *only, void (*dump_device)(struct rdma_dump *
 		dump_device(&dump);
 	}
 	arena_release(&dump.arena);
-	return err;
+	return err ?: dump.err;
 }
 
 int query_rdma(const char *argument, struct buffer *out)
@@ -342,4 +383,9 @@ int query_rdma_qps(const char *argument, struct buffer *out)
 		return -EOPNOTSUPP;
 	err = qp_dump_lock(&lock);
 	return err ?: dump_devices(device, dump_qps, out);
+}
+
+int query_rdma_pools(const char *argument, struct buffer *out)
+{
+	return dump_devices(argument, dump_pools, out);
 }

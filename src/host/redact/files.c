@@ -68,7 +68,7 @@ static const struct rule {
 	const char *const *names;
 	line_filter *filter; /* NULL keeps the file whole */
 } rules[] = {
-	{ "/proc/", WORDS("meminfo") },
+	{ "/proc/", WORDS("meminfo", "zoneinfo") },
 	{ "/proc/", WORDS("mounts"), keep_rdma_mount },
 	{ "/proc/[0-9]*/", WORDS("comm"), mask_process_line },
 	{ "/proc/[0-9]*/", WORDS("status", "limits"), keep_memlock },

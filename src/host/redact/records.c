@@ -14,7 +14,8 @@
 #define STATE_TYPES WORDS("rdmacost-journal", "rdmacost-parked", "function", "all", "netdev")
 #define STATE_FIELDS                                                                             \
 	WORDS("version", "pci", "action", "driver", "vendor", "device", "allow", "link_wait_ms", \
-	      "phase", "override", "aux", "mtu", "up", "routes", "bytes", "queues")
+	      "phase", "override", "aux", "mtu", "up", "routes", "bytes", "queues", "saved",     \
+	      "saved_by", "since")
 static const struct rule {
 	const char *source;
 	const char *const *types;
@@ -26,6 +27,8 @@ static const struct rule {
 	{ "pci-name", WORDS("name"), WORDS("vendor", "device") },
 	{ "rdma", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device", "netdev") },
 	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
+	{ "rdma-pools", WORDS("pool"), WORDS("blocks", "vendor_key", "spare", "used") },
+	{ "devlink-icm", WORDS("icm"), WORDS("pages", "vf") },
 	{ "net", WORDS("link", "address", "route", "walk", "user"),
 	  WORDS("index", "kind", "up", "carrier", "master", "lower", "lower_is_here",
 		"no_addresses", "no_routes", "automatic", "count", "namespaces", "unreadable",

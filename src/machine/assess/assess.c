@@ -53,6 +53,8 @@ static void find_driver_faults(struct machine *machine)
 			nic->find_on_host(machine);
 		}
 	}
+	array_for_each_pointer(nic, &machine->absent_drivers)
+		nic->find_absent(machine);
 }
 
 static int compare_findings(const void *left, const void *right)
@@ -86,6 +88,7 @@ void assess_selection(struct machine *machine)
 	machine->findings.count = 0;
 	find_unused(machine);
 	find_driver_faults(machine);
+	find_cma(machine);
 	find_memlock(machine);
 	find_blocked_reads(machine);
 	find_iommu(machine);

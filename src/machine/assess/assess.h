@@ -20,6 +20,8 @@ void assess_link_users(struct machine *machine, struct function *function,
 		       const struct netdev *netdev);
 void assess_memory(struct machine *machine, struct function *function);
 void assess_totals(struct machine *machine);
+/* From here on, what a PF holds for its VFs is the matter, and not its own use of RDMA. */
+#define MUCH_FOR_VFS (1 * GIB)
 /* Whether nothing uses a function that could be parked whole, or only its RDMA side. */
 bool is_idle_function(const struct function *function);
 bool has_unused_rdma(const struct function *function);
@@ -38,5 +40,6 @@ const char *describe_process(struct machine *machine, const struct process *proc
 const char *unload_command(struct arena *arena, const struct nic_driver *nic);
 
 void find_unused(struct machine *machine);
+void find_cma(struct machine *machine);
 void find_memlock(struct machine *machine);
 void find_iommu(struct machine *machine);

@@ -27,7 +27,7 @@ bool has_unused_rdma(const struct function *function)
 				return false;
 	return is_own_rdma_nic(function) && function_has_hardware_rdma(function) &&
 	       function->use.rdma == VERDICT_IDLE && function->use.function == VERDICT_BUSY &&
-	       function->netdevs.count;
+	       function->netdevs.count && function_counter_part(function, "vfs") < MUCH_FOR_VFS;
 }
 
 static void find_idle_function(struct machine *machine, const struct function *function)
@@ -48,6 +48,15 @@ static void find_idle_function(struct machine *machine, const struct function *f
 	else
 		finding->fix = "Park it:";
 	finding->command = arena_printf(&machine->arena, "rdmacost reclaim %s", function->pci);
+	if (function->parked != PARKED_RDMA_ONLY)
+		return;
+	finding->fix =
+		"Only its RDMA is parked. If all of it is spare, undo that and park it whole:";
+	finding->command = arena_printf(
+		&machine->arena, "rdmacost restore %s && rdmacost reclaim %s%s", function->pci,
+		function->parked_persistently ? "--persist " : "", function->pci);
+	if (fact_positive(best->bytes))
+		finding->comes_back = "from idle functions whose RDMA alone is parked";
 }
 
 /* `modprobe -r` would go on to unload the Ethernet driver below it. */

@@ -263,7 +263,7 @@ static void judge_absence(struct machine *machine, struct function *function)
 	if (function->rdma_hidden)
 		add_evidence(machine, function, EVIDENCE_RDMA_HIDDEN, VERDICT_UNKNOWN,
 			     "its RDMA device is in another network namespace");
-	else if (aux)
+	else if (aux && !(function->nic && function->nic->registers_no_device))
 		add_evidence(machine, function, EVIDENCE_RDMA_HIDDEN, VERDICT_UNKNOWN,
 			     "%s is bound, yet has registered no RDMA device", aux->name);
 	else if (!machine->system.complete && !function->rdma_devices.count)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <sys/param.h>
+
 #include "base/buffer.h"
 #include "base/units.h"
 #include "machine/assess/assess.h"
@@ -71,6 +73,35 @@ static bool bare_reclaim_takes_all(const struct machine *machine)
 	return !machine->has_selection;
 }
 
+static void count_saving(struct totals *totals, const struct function *function)
+{
+	const struct reading *saving = &function->saving;
+
+	if (!function->parked)
+		return;
+	totals->saved_bytes = add_saturating(totals->saved_bytes, saving->bytes.value);
+	totals->saving_functions += saving->bytes.known;
+	totals->saves_more |= !saving->bytes.known || reading_is_lower_bound(saving);
+}
+
+/* Each estimate fits the host by itself, but their upper ends need not all hold at once. */
+static void cap(struct fact *high, struct fact room)
+{
+	if (high->known && room.known)
+		high->value = MIN(high->value, room.value);
+}
+
+static void relate_to_host(struct totals *totals, struct fact unexplained)
+{
+	cap(&totals->estimate_high, unexplained);
+	cap(&totals->idle.estimate.high, unexplained);
+	cap(&totals->unused_rdma.estimate.high, unexplained);
+	/* A measurement takes in slab and vmalloc too, which /proc/meminfo does explain. */
+	if (unexplained.known && (totals->known_functions || !totals->unknown_functions))
+		totals->explained_bytes =
+			fact_known(MIN(totals->known_bytes, unexplained.value), NULL);
+}
+
 void assess_totals(struct machine *machine)
 {
 	struct totals *totals = &machine->totals;
@@ -80,12 +111,15 @@ void assess_totals(struct machine *machine)
 		if (!machine_shows(machine, function))
 			continue;
 		count_memory(totals, function);
-		if (is_idle_function(function))
+		count_saving(totals, function);
+		/* reclaim passes over one that is half parked. Its finding has the way. */
+		if (is_idle_function(function) && function->parked != PARKED_RDMA_ONLY)
 			count_reclaimable(machine, &totals->idle, function, function->memory.best);
 		else if (has_unused_rdma(function) && function_rdma_aux(function))
 			count_reclaimable(machine, &totals->unused_rdma, function,
 					  function_rdma_reading(function));
 	}
+	relate_to_host(totals, machine->system.unexplained_bytes);
 	if (totals->idle.functions.count)
 		totals->idle.command =
 			bare_reclaim_takes_all(machine) ?

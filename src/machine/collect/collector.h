@@ -45,6 +45,7 @@ static inline void restore_stakes(const struct outer_stakes *outer)
  * The steps of collect().
  */
 void collect_system(struct collector *collector);
+void collect_account(struct collector *collector);
 void collect_functions(struct collector *collector);
 /* Marks what is parked, and adds the functions that have no driver to be found by. */
 void collect_parked(struct collector *collector);

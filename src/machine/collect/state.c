@@ -107,6 +107,11 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 		return;
 	}
 	function->parked = entry->action;
+	function->parked_since = entry->since;
+	if (entry->saved.known)
+		function->saving = (struct reading){ entry->saved_by, entry->saved };
+	if (entry->saved_by != METHOD_MEASURED)
+		function->saving.low = entry->saved;
 	/* An entry has a link wait only if the boot unit parked it, perhaps by a driver's rule. */
 	function->parked_persistently =
 		stays_parked(persisted, entry) || (entry->link_wait_ms && persisted->count);
@@ -147,6 +152,15 @@ static bool has_queues(struct collector *collector, const struct function *funct
 	return streq(now, then) && !strstr(now, "unknown");
 }
 
+/* Whether a method that takes in the Ethernet side too has found more. */
+static bool holds_more_than(const struct function *function, struct fact bytes)
+{
+	array_for_each(reading, &function->memory.readings)
+		if (!reading->rdma_bytes.known && reading->bytes.value > bytes.value)
+			return true;
+	return false;
+}
+
 static void add_measurement(struct collector *collector, struct function *function,
 			    const struct measurement *stored)
 {
@@ -164,10 +178,11 @@ static void add_measurement(struct collector *collector, struct function *functi
 	    !has_queues(collector, function, stored->queues))
 		reading.queues_changed = true;
 	/* The RDMA part alone stands for the function only if no figure covers more than it. */
-	if (!stored->bytes.known && live.known && !function_rdma_bytes(function).known) {
+	if (!stored->bytes.known && ((live.known && !function_rdma_bytes(function).known) ||
+				     holds_more_than(function, stored->rdma_bytes))) {
 		reading.bytes = fact_unknown("only the RDMA part was measured");
 	} else if (!stored->bytes.known) {
-		reading.bytes = stored->rdma_bytes;
+		reading.bytes = reading.low = stored->rdma_bytes;
 		reading.source = "free memory across an unbind of the RDMA part";
 	}
 	*array_push(collector->arena, &function->memory.readings) = reading;

@@ -185,6 +185,41 @@ static void add_no_tables(struct collector *collector, struct function *function
 	function->holds_no_tables = true;
 }
 
+static void fit_estimate(struct collector *collector, struct reading *estimate, uint64_t room,
+			 uint64_t lows)
+{
+	/* If the low ends do not fit, the public figures are not this host's. */
+	if (lows > room)
+		estimate->low = fact_unknown("the public figures exceed what this host has left");
+	else
+		room -= lows - estimate->low.value;
+	if (estimate->high.known && estimate->high.value <= room)
+		return;
+	estimate->high = fact_known(room, "/proc/meminfo");
+	estimate->source = arena_printf(collector->arena,
+					"%s; and no more than /proc/meminfo leaves unexplained",
+					estimate->source);
+}
+
+/* Tables are pages that a driver takes directly, which no line of /proc/meminfo has. */
+static void fit_estimates(struct collector *collector)
+{
+	struct fact room = collector->machine->system.unexplained_bytes;
+	ARRAY(struct reading *) estimates = { 0 };
+	uint64_t lows = 0;
+
+	array_for_each_pointer(function, &collector->machine->functions) {
+		array_for_each(reading, &function->memory.readings) {
+			if (reading->method != METHOD_ESTIMATE || !room.known)
+				continue;
+			*array_push(collector->arena, &estimates) = reading;
+			lows += reading->low.value;
+		}
+	}
+	array_for_each_pointer(estimate, &estimates)
+		fit_estimate(collector, estimate, room.value, lows);
+}
+
 void collect_driver_tables(struct collector *collector)
 {
 	if (worth_asking(collector))
@@ -195,4 +230,5 @@ void collect_driver_tables(struct collector *collector)
 		    !memory_live_bytes(&function->memory).known)
 			function->nic->estimate(collector, function);
 	}
+	fit_estimates(collector);
 }

@@ -21,6 +21,14 @@ void collector_property(struct collector *collector, const struct property *prop
 		     collector_number(collector, property->file, function ? function->name : ""));
 }
 
+static bool is_guest_vf(const struct function *function)
+{
+	for (const uint16_t *id = function->nic->vf_ids; id && *id; id++)
+		if (function->device_id.value == *id)
+			return function->kind == FUNCTION_PHYSICAL;
+	return false;
+}
+
 static void collect_driver(struct collector *collector, const struct nic_driver *nic)
 {
 	bool first = true;
@@ -32,11 +40,17 @@ static void collect_driver(struct collector *collector, const struct nic_driver 
 			WITH_STAKES(collector, STAKES_NONE);
 			nic->collect_host(collector);
 		}
+		function->guest_vf = is_guest_vf(function);
 		collector->unseen = &function->use_unseen;
 		if (nic->collect_function)
 			nic->collect_function(collector, function);
 		collector->unseen = NULL;
 		first = false;
+	}
+	if (first && nic->collect_absent) {
+		WITH_STAKES(collector, STAKES_NONE);
+		nic->collect_absent(collector);
+		*array_push(collector->arena, &collector->machine->absent_drivers) = nic;
 	}
 }
 

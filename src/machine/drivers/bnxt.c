@@ -6,7 +6,9 @@ static void find_on_function(struct machine *machine, const struct function *fun
 	if (function_has_hardware_rdma(function) && !function->parent)
 		add_finding(
 			machine, function, "bnxt-context-no-help", SEVERITY_INFO,
-			"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.");
+			"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.")
+			->fix =
+			"Where the kernel offers it, set the function's permanent devlink parameter enable_roce to false, and reboot.";
 }
 
 extern const struct walker bnxt_walker;

@@ -26,7 +26,7 @@ const char *rdma_module_of(const char *name)
 		    streq(name, nic->rdma_module))
 			return nic->rdma_module;
 	/* Linux's other RDMA drivers that are modules apart from any Ethernet driver. */
-	return streq_any(name, "bng_re", "hns-roce-hw-v2", "i40iw", "ib_mthca", "ib_qib", "ocrdma",
+	return streq_any(name, "hns-roce-hw-v2", "i40iw", "ib_mthca", "ib_qib", "ocrdma",
 			 "rdma_rxe", "siw", "usnic_verbs", "vmw_pvrdma") ?
 		       name :
 		       NULL;

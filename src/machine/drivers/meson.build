@@ -1,5 +1,6 @@
 # The registry: NAME.c defines NAME_driver. NAME_tables.c, if there is one, is its walker.
 nic_drivers = [
+  'bng',
   'bnxt',
   'cxgb4',
   'efa',
@@ -14,8 +15,15 @@ nic_drivers = [
   'qedr',
 ]
 
-core_sources += files('drivers.c', 'irdma_estimate.c', 'mlx5_findings.c', 'tables_query.c')
-core_sources += files('mlx5_log.c')
+core_sources += files(
+  'drivers.c',
+  'irdma_estimate.c',
+  'mlx5_findings.c',
+  'mlx5_keys.c',
+  'mlx5_log.c',
+  'mlx5_pages.c',
+  'tables_query.c',
+)
 if have_bpf
   core_sources += files('walker.c', 'weigh.c')
 endif

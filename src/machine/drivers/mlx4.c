@@ -26,9 +26,8 @@ static enum truth has_fair_scan(struct collector *collector)
 
 static void collect_function(struct collector *collector, struct function *function)
 {
-	/* The scan runs in the PF's kernel. A guest sees its VF as a PF, with this device id. */
-	bool is_vf = function->kind == FUNCTION_VIRTUAL || function->device_id.value == 0x1002 ||
-		     function->device_id.value == 0x1004;
+	/* The scan runs in the PF's kernel. */
+	bool is_vf = function->kind == FUNCTION_VIRTUAL || function->guest_vf;
 
 	if (!is_vf && !collector->figures_only && !collector->use_only)
 		property_set(collector->arena, &properties[FAIR_SCAN], function,
@@ -56,6 +55,7 @@ const struct nic_driver mlx4_driver = {
 	.family = "mlx4",
 	.pci_drivers = WORDS("mlx4_core"),
 	.rdma_module = "mlx4_ib",
+	.vf_ids = (const uint16_t[]){ 0x1002, 0x1004, 0 },
 	.listed_without_rdma = true,
 	.idle_owner = "mlx4_ib",
 	.idle_qp_types = WORDS("SMI", "GSI", "UD", "DRIVER"),

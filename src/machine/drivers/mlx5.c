@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include <errno.h>
-#include <inttypes.h>
-
-#include "base/parse.h"
 #include "machine/drivers/mlx5.h"
 
-#define DEBUGFS "/sys/kernel/debug/mlx5/"
-#define FIRMWARE_PAGE (4 * KIB) /* whatever the host's page size */
-
 enum {
-	MKEY_ENTRY_BYTES = 8,
-	LARGEST_MTT_BUCKET =
-		22, /* those above hold indirect keys, whose number is not their size */
+	MELLANOX = 0x15b3,
 };
 
 #define NVSWITCH_MARK "SW_MNG"
+#define HOTPLUG "/sys/devices/platform/MTKP0001:00/pcie_hotplug/hotplug_enabled"
 
 const struct property mlx5_properties[] = {
 	[MLX5_PROF_SEL] = { "mlx5_prof_sel", PROPERTY_NUMBER, "mlx5_core's profile",
@@ -24,6 +16,15 @@ const struct property mlx5_properties[] = {
 				    "mlx5's spare memory keys, derived; part of its memory",
 				    "about %s of spare memory keys", "MKEY-CACHE",
 				    .exported = true },
+	[MLX5_MKEY_BYTES] = { "mlx5_mkey_bytes", PROPERTY_BYTES,
+			      "mlx5's pooled keys, spare or in use, derived; part of its memory",
+			      "about %s of pooled keys in all", "MKEYS", .exported = true },
+	[MLX5_ICM_BYTES] = { "mlx5_icm_bytes", PROPERTY_BYTES,
+			     "firmware pages of an mlx5 VF; part of its PF's memory",
+			     "its PF holds %s for it", "IN-PF", .exported = true },
+	[MLX5_HOTPLUG] = { "mlx5_hotplug", PROPERTY_TRUTH,
+			   "does hot-plug remove a DGX Spark's card while it has no cable?",
+			   "ConnectX hot-plug: %s", .of_host = true, .file = HOTPLUG },
 	[MLX5_PAGES_DENIED] = { "mlx5_pages_denied", PROPERTY_NUMBER,
 				"pages that mlx5's firmware asked for in vain",
 				"%s firmware pages denied", "DENIED", .exported = true,
@@ -35,11 +36,15 @@ static const struct kept_path redaction[] = {
 	{ DEBUGFS "*", KEEP_NAMES },
 	{ DEBUGFS "*/pages/*" },
 	{ DEBUGFS "*/mr_cache/*/cur" },
+	{ DEBUGFS "*/mr_cache/*/size" },
 	{ DEBUGFS "*/commands/*/failed" },
 	{ DEBUGFS "*/commands/*/*failed_mbox_status" },
 	{ DEBUGFS "*/lag/state" },
 	{ DEBUGFS "*/multi-pf/*", KEEP_FIRST_WORDS },
 	{ "/sys/*/infiniband/*/mr_cache/*/cur" },
+	{ "/sys/*/infiniband/*/mr_cache/*/size" },
+	{ "/sys/*/infiniband/*/fw_pages" },
+	{ "/sys/*/sriov/*/paging_control/num_pages" },
 	/* The rest of a card's VPD is its part and serial numbers. */
 	{ "/sys/*/vpd", KEEP_MARK, NVSWITCH_MARK },
 	{ 0 },
@@ -48,120 +53,6 @@ static const struct kept_path redaction[] = {
 static struct mlx5_data *data_of(struct function *function)
 {
 	return function->driver_data;
-}
-
-static const char *why_no_counter(struct collector *collector, struct fact total)
-{
-	AUTO_LISTING struct listing entries = { 0 };
-
-	if (!streq(total.note, collector_failure(collector, -ENOENT)) ||
-	    !collector->machine->system.complete)
-		return arena_printf(collector->arena, "mlx5's firmware-page counter: %s",
-				    total.note);
-	WITH_STAKES(collector, STAKES_NONE);
-	if (collector_list(collector, &entries, "/sys/kernel/debug") || !entries.count)
-		return "debugfs is not mounted on /sys/kernel/debug";
-	return "this mlx5 has no firmware-page counter (it came with Linux 5.18)";
-}
-
-/* The per-type counters are shares of the total, never additions to it. */
-static void split_total(struct collector *collector, struct function *function, uint64_t total)
-{
-	static const char *const types[] = { "vfs", "sfs", "ec_vfs", "host_pf", "spfs" };
-	struct fact shares[ARRAY_SIZE(types)] = { 0 };
-	AUTO_LISTING struct listing files = { 0 };
-	uint64_t own = total;
-	bool sound = true;
-
-	collector_listing(collector, &files, DEBUGFS "%s/pages", function->name);
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		AUTO_FREE char *file = xasprintf("fw_pages_%s", types[i]);
-
-		if (!listing_has(&files, file))
-			continue;
-		shares[i] =
-			collector_number(collector, DEBUGFS "%s/pages/%s", function->name, file);
-		sound &= shares[i].known && !__builtin_sub_overflow(own, shares[i].value, &own);
-		if (streq(types[i], "host_pf") && fact_positive(shares[i]))
-			collector_add_tie(collector, function, EVIDENCE_DPU_HOST, VERDICT_BUSY,
-					  "it serves the PF of the host that this DPU is in");
-	}
-	if (!sound)
-		return;
-	*array_push(collector->arena, &function->memory.parts) =
-		(struct part){ "own", METHOD_COUNTER, own * FIRMWARE_PAGE };
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
-		if (shares[i].value)
-			*array_push(collector->arena, &function->memory.parts) =
-				(struct part){ types[i], METHOD_COUNTER,
-					       shares[i].value * FIRMWARE_PAGE };
-}
-
-/* False if debugfs has nothing to give. */
-static bool read_firmware_pages(struct collector *collector, struct function *function)
-{
-	struct fact total =
-		collector_number(collector, DEBUGFS "%s/pages/fw_pages_total", function->name);
-	struct reading *reading = array_push(collector->arena, &function->memory.readings);
-
-	reading->method = METHOD_COUNTER;
-	reading->source = "mlx5 firmware pages";
-	if (total.known && total.value > UINT32_MAX)
-		total = fact_unknown(collector_failure(collector, -EINVAL));
-	if (!total.known) {
-		reading->bytes = fact_unknown(why_no_counter(collector, total));
-		return false;
-	}
-	reading->bytes = fact_known(total.value * FIRMWARE_PAGE, reading->source);
-	/* It leaves out the rings, the driver's own structures, and the slack in larger host pages.
-	 */
-	reading->low = reading->bytes;
-	split_total(collector, function, total.value);
-	return true;
-}
-
-/* Only `cur` is read: lockdown refuses the other files, and logs each attempt. */
-static struct fact sum_mkey_buckets(struct collector *collector, const char *folder,
-				    const struct listing *buckets)
-{
-	uint64_t bytes = 0, order;
-
-	array_for_each_pointer(bucket, buckets) {
-		struct fact keys;
-
-		if (parse_u64(bucket, &order) || order > LARGEST_MTT_BUCKET)
-			continue;
-		keys = collector_number(collector, "%s/%s/cur", folder, bucket);
-		if (!keys.known || keys.value > UINT32_MAX)
-			return fact_unknown(keys.known ? NULL : keys.note);
-		bytes += (keys.value << order) * MKEY_ENTRY_BYTES;
-	}
-	return fact_known(bytes, "idle keys at 8 bytes an entry");
-}
-
-static bool read_mkey_folder(struct collector *collector, struct function *function,
-			     enum mkey_cache where, const char *parent)
-{
-	AUTO_FREE char *folder = xasprintf("%s/mr_cache", parent);
-	AUTO_LISTING struct listing buckets = { 0 };
-
-	if (!collector_listing(collector, &buckets, "%s", folder))
-		return false;
-	data_of(function)->mkey_cache = where;
-	property_set(collector->arena, &mlx5_properties[MLX5_MKEY_CACHE_BYTES], function,
-		     sum_mkey_buckets(collector, folder, &buckets));
-	return true;
-}
-
-static void read_mkey_cache(struct collector *collector, struct function *function)
-{
-	AUTO_FREE char *debugfs = xasprintf(DEBUGFS "%s", function->name);
-
-	if (read_mkey_folder(collector, function, MKEY_CACHE_DEBUGFS, debugfs))
-		return;
-	array_for_each_pointer(rdma, &function->rdma_devices)
-		if (read_mkey_folder(collector, function, MKEY_CACHE_SYSFS, rdma->path))
-			return;
 }
 
 /*
@@ -294,23 +185,23 @@ static void read_nvswitch_mark(struct collector *collector, struct function *fun
 			  "the NVSwitch fabric manager needs its RDMA device");
 }
 
-static void read_health(struct collector *collector, struct function *function, bool has_counter)
+static void read_health(struct collector *collector, struct function *function, bool in_debugfs)
 {
 	WITH_STAKES(collector, STAKES_NONE);
 
-	if (has_counter)
+	if (in_debugfs)
 		collector_property(collector, &mlx5_properties[MLX5_PAGES_DENIED], function);
 	if (collector->figures_only || collector->use_only)
 		return;
 	read_failed_commands(collector, function);
-	if (function->kind == FUNCTION_PHYSICAL)
-		read_mkey_cache(collector, function);
+	if (function->kind == FUNCTION_PHYSICAL && !function->guest_vf)
+		mlx5_read_keys(collector, function);
 }
 
 static void collect_function(struct collector *collector, struct function *function)
 {
 	function->driver_data = arena_new(collector->arena, struct mlx5_data);
-	read_health(collector, function, read_firmware_pages(collector, function));
+	read_health(collector, function, mlx5_read_pages(collector, function));
 	if (collector->figures_only || function->kind != FUNCTION_PHYSICAL)
 		return;
 	read_groups(collector, function);
@@ -322,12 +213,26 @@ static void collect_host(struct collector *collector)
 	collector_property(collector, &mlx5_properties[MLX5_PROF_SEL], NULL);
 }
 
+/* Only a DGX Spark has that driver. A card that is parked is still on the bus. */
+static void collect_absent(struct collector *collector)
+{
+	const char *arch = collector->machine->system.arch;
+
+	array_for_each_pointer(function, &collector->machine->functions)
+		if (function->vendor_id.value == MELLANOX)
+			return;
+	if (!arch || streq(arch, "aarch64"))
+		collector_property(collector, &mlx5_properties[MLX5_HOTPLUG], NULL);
+}
+
 extern const struct walker mlx5_walker;
 
 const struct nic_driver mlx5_driver = {
 	.family = "mlx5",
 	.pci_drivers = WORDS("mlx5_core", "mlx5_core.sf"),
 	.rdma_module = "mlx5_ib",
+	.vf_ids = (const uint16_t[]){ 0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e,
+				      0xa2d3, 0 },
 	.listed_without_rdma = true,
 	.idle_owner = "mlx5_ib",
 	/* Netlink has one byte for a type, so on older kernels the UMR QP's reads as SMI. */
@@ -336,6 +241,8 @@ const struct nic_driver mlx5_driver = {
 	.link_loss_statistic = "link_down_events_phy",
 	.collect_host = collect_host,
 	.collect_function = collect_function,
+	.collect_absent = collect_absent,
+	.find_absent = mlx5_find_absent,
 	.tables = { "mlx5 firmware pages and their slack", "firmware",
 		    .walker = WALKER(mlx5_walker) },
 	.properties = mlx5_properties,

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Between mlx5's collector and its findings. */
+/* Between mlx5's collectors and its findings. */
 #pragma once
 
 #include "machine/drivers/vendor.h"
 
+#define DEBUGFS "/sys/kernel/debug/mlx5/"
+
 enum mlx5_property {
 	MLX5_PROF_SEL,
 	MLX5_MKEY_CACHE_BYTES,
+	MLX5_MKEY_BYTES,
+	MLX5_ICM_BYTES,
+	MLX5_HOTPLUG,
 	MLX5_PAGES_DENIED,
 };
 
@@ -22,9 +27,10 @@ struct failed_command {
 };
 
 enum mkey_cache {
-	MKEY_CACHE_UNSEEN, /* newer kernels have none */
+	MKEY_CACHE_UNSEEN,
 	MKEY_CACHE_DEBUGFS,
 	MKEY_CACHE_SYSFS, /* NVIDIA's own driver */
+	MKEY_CACHE_POOLS, /* ib_core's FRMR pools, which take its place in newer kernels */
 };
 
 /* A function's `driver_data`. */
@@ -38,5 +44,10 @@ extern const struct property mlx5_properties[];
 
 bool mlx5_asks_for_a_resource(const char *command);
 void mlx5_find_logged_refusals(struct machine *machine, const struct function *function);
+/* Adds the counter. False if that did not come from debugfs. */
+bool mlx5_read_pages(struct collector *collector, struct function *function);
+void mlx5_read_keys(struct collector *collector, struct function *function);
+
+void mlx5_find_absent(struct machine *machine);
 void mlx5_find_on_host(struct machine *machine);
 void mlx5_find_on_function(struct machine *machine, const struct function *function);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/units.h"
@@ -9,10 +10,12 @@
 #define LEFT_BEHIND (1 * GIB)
 #define CRITICAL_LEFT_BEHIND (8 * GIB)
 /* Twice the default limits of the mkey cache's buckets, at 8 bytes an entry. */
-#define FULL_MKEY_CACHE "94.5 MiB"
+#define FULL_MKEY_CACHE (94 * MIB + MIB / 2)
+#define SOME_FOR_VFS (64 * MIB)
 
 enum {
 	PROFILE_WITH_PREFILL = 2,
+	MOST_VFS_NAMED = 3,
 };
 
 static const struct mlx5_data *data_of(const struct function *function)
@@ -25,11 +28,8 @@ static void find_pages_left(struct machine *machine, const struct function *func
 	const struct use *use = &function->use;
 	AUTO_FREE char *word = text_shell_word(function->name);
 	struct finding *finding;
-	uint64_t own = 0;
+	uint64_t own = function_counter_part(function, "own");
 
-	array_for_each(part, &function->memory.parts)
-		if (part->method == METHOD_COUNTER && streq(part->name, "own"))
-			own = part->bytes;
 	/* Flow tables and kernel users hold such amounts with good reason. */
 	if (own < LEFT_BEHIND || use_evidence(use, EVIDENCE_RDMA_PROCESS) ||
 	    use_evidence(use, EVIDENCE_RDMA_OPEN_FILE) ||
@@ -48,6 +48,35 @@ static void find_pages_left(struct machine *machine, const struct function *func
 		"Firmware returns pages when it chooses, or when the driver is reloaded. Drain the node first, as its links drop:";
 	finding->command = arena_printf(&machine->arena, "devlink dev reload %s/%s",
 					function->pci ? "pci" : "auxiliary", word);
+	/* Parking an idle function gives the same pages back, and more. */
+	if (!is_idle_function(function))
+		finding->comes_back =
+			"of firmware pages that jobs left behind, once the node is drained";
+	finding->at_most = true;
+}
+
+static void find_vf_pages(struct machine *machine, const struct function *function)
+{
+	uint64_t vfs = function_counter_part(function, "vfs");
+	AUTO_BUFFER struct buffer largest = { 0 };
+	struct finding *finding;
+
+	if (vfs < SOME_FOR_VFS)
+		return;
+	for (size_t i = 0; i < MIN(function->vf_shares.count, MOST_VFS_NAMED); i++)
+		buffer_printf(&largest, "%s%s for %s", i ? ", " : ", most of all ",
+			      format_bytes(function->vf_shares.items[i].bytes.value).text,
+			      function->vf_shares.items[i].pci);
+	finding = add_finding(
+		machine, function, "vf-pages",
+		vfs >= MUCH_FOR_VFS ? SEVERITY_WARNING : SEVERITY_INFO,
+		"%s of its %s of firmware pages is held for its VFs%s. What a guest or a container registers through a VF costs this host, and counts against none of their limits.",
+		format_bytes(vfs).text,
+		format_bytes(memory_reading(&function->memory, METHOD_COUNTER)->bytes.value).text,
+		buffer_text(&largest));
+	finding->bytes = vfs;
+	finding->fix =
+		"Leave room for it on the host, or have the VFs' users register less, or in huge pages. Dropping the PF's own RDMA gives none of it back.";
 }
 
 static bool is_locked_down(const struct machine *machine)
@@ -100,18 +129,56 @@ static void find_pages_denied(struct machine *machine, const struct function *fu
 
 #define TRIM "until the next probe, at the price of slower memory registration"
 
-static void find_mkey_cache(struct machine *machine, size_t functions, enum mkey_cache where,
-			    struct fact bytes)
-{
-	struct finding *finding = add_finding(
-		machine, NULL, "mlx5-mkey-cache", SEVERITY_INFO,
-		"mlx5_ib keeps spare memory keys: %s on %zu PF%s (derived; part of the firmware pages, not on top).",
-		bytes.known ?
-			arena_printf(&machine->arena, "about %s", format_bytes(bytes.value).text) :
-			"up to " FULL_MKEY_CACHE " each",
-		functions, plural(functions));
+/* Over all PFs that have a cache. */
+struct keys {
+	size_t functions;
+	enum mkey_cache where;
+	struct fact spare, all;
+	uint64_t most_spare; /* if the cache is as prof_sel=2 fills it */
+};
 
-	if (where == MKEY_CACHE_SYSFS) {
+static void add_property(struct fact *sum, enum mlx5_property which,
+			 const struct function *function)
+{
+	struct fact bytes = property_get(&mlx5_properties[which], function).fact;
+
+	sum->known &= bytes.known;
+	sum->value = add_saturating(sum->value, bytes.value);
+}
+
+static void count_keys(struct keys *keys, const struct function *function)
+{
+	struct fact pages = memory_reading(&function->memory, METHOD_COUNTER)->bytes;
+
+	keys->functions++;
+	keys->where = data_of(function)->mkey_cache;
+	add_property(&keys->spare, MLX5_MKEY_CACHE_BYTES, function);
+	add_property(&keys->all, MLX5_MKEY_BYTES, function);
+	keys->most_spare += pages.known ? MIN(pages.value, FULL_MKEY_CACHE) : FULL_MKEY_CACHE;
+}
+
+static void find_mkey_cache(struct machine *machine, const struct keys *keys, bool prefills)
+{
+	uint64_t spare = keys->spare.known ? keys->spare.value : prefills ? keys->most_spare : 0;
+	uint64_t all = keys->all.known ? MAX(keys->all.value, spare) : spare;
+	enum mkey_cache where = keys->where;
+	struct finding *finding;
+
+	if (all < MIB)
+		return;
+	finding = add_finding(
+		machine, NULL, "mlx5-mkey-cache", SEVERITY_INFO,
+		"mlx5_ib keeps memory keys for reuse: %s %s on %zu PF%s, %s (derived; part of the firmware pages, not on top).",
+		keys->spare.known ? "about" : "up to", format_bytes(all).text, keys->functions,
+		plural(keys->functions),
+		all > spare ? arena_printf(&machine->arena, "of which %s is spare",
+					   format_bytes(spare).text) :
+			      "all spare");
+	if (spare < MIB)
+		return;
+	if (where == MKEY_CACHE_POOLS) {
+		finding->fix = "Spare keys age out by themselves, unless their pool is pinned.";
+	} else if (where == MKEY_CACHE_SYSFS) {
 		finding->fix = "Trim it " TRIM ":";
 		finding->command = "echo 0 | tee /sys/class/infiniband/*/mr_cache/*/limit";
 	} else if (is_locked_down(machine)) {
@@ -127,29 +194,21 @@ static void find_mkey_cache(struct machine *machine, size_t functions, enum mkey
 void mlx5_find_on_host(struct machine *machine)
 {
 	struct fact profile = property_get(&mlx5_properties[MLX5_PROF_SEL], &machine->system).fact;
-	struct fact cached = fact_known(0, NULL);
+	struct keys keys = { .spare = fact_known(0, NULL), .all = fact_known(0, NULL) };
 	bool prefills = profile.known && profile.value == PROFILE_WITH_PREFILL;
-	enum mkey_cache where = MKEY_CACHE_UNSEEN;
-	size_t physical = 0, with_cache = 0;
+	size_t physical = 0;
 
 	array_for_each_pointer(function, &machine->functions) {
-		struct fact bytes =
-			property_get(&mlx5_properties[MLX5_MKEY_CACHE_BYTES], function).fact;
-
 		if (function->nic != &mlx5_driver || function->kind != FUNCTION_PHYSICAL ||
-		    !machine_shows(machine, function))
+		    function->guest_vf || !machine_shows(machine, function))
 			continue;
 		physical++;
-		if (!function_has_hardware_rdma(function) || !data_of(function)->mkey_cache)
-			continue;
-		with_cache++;
-		where = data_of(function)->mkey_cache;
-		cached.known &= bytes.known;
-		cached.value = add_saturating(cached.value, bytes.value);
+		if (function_has_hardware_rdma(function) && data_of(function)->mkey_cache)
+			count_keys(&keys, function);
 	}
-	if (with_cache && (cached.known ? cached.value >= MIB : prefills))
-		find_mkey_cache(machine, with_cache, where, cached);
-	if (with_cache && prefills)
+	prefills &= keys.functions && keys.where != MKEY_CACHE_POOLS;
+	find_mkey_cache(machine, &keys, prefills);
+	if (prefills)
 		add_finding(machine, NULL, "mlx5-prof-sel", SEVERITY_INFO,
 			    "prof_sel=2 fills the cache of memory keys at every probe.")
 			->fix =
@@ -163,7 +222,17 @@ void mlx5_find_on_host(struct machine *machine)
 void mlx5_find_on_function(struct machine *machine, const struct function *function)
 {
 	find_pages_left(machine, function);
+	find_vf_pages(machine, function);
 	find_refusals(machine, function);
 	mlx5_find_logged_refusals(machine, function);
 	find_pages_denied(machine, function);
+}
+
+void mlx5_find_absent(struct machine *machine)
+{
+	if (fact_positive(property_get(&mlx5_properties[MLX5_HOTPLUG], &machine->system).fact))
+		add_finding(
+			machine, NULL, "card-unplugged", SEVERITY_INFO,
+			"No ConnectX function shows, and hot-plug is on: it removes the card from the PCI bus while no cable is in. The card then holds no memory.")
+			->fix = "Plug a cable in, and the card comes back.";
 }

@@ -14,6 +14,7 @@ struct nic_driver {
 	const char *family; /* "mlx5", "irdma" */
 	const char *const *pci_drivers;
 	const char *rdma_module;
+	const uint16_t *vf_ids; /* the PCI device ids of its VFs, up to a 0 */
 
 	/*
 	 * Its functions get a row, and `reclaim` takes the idle ones, even where they show no RDMA
@@ -25,6 +26,7 @@ struct nic_driver {
 	const char *idle_owner;
 	const char *const *idle_qp_types;
 	bool rdma_only_function;    /* the PCI function has no Ethernet side to keep */
+	bool registers_no_device;   /* its RDMA module binds, and offers nothing yet */
 	const char *other_rdma_aux; /* an auxiliary device that the RDMA module binds, despite its
 				       name */
 	const char *bypass_class;   /* in sysfs: of the files through which programs bypass verbs */
@@ -46,6 +48,9 @@ struct nic_driver {
 	/* The first runs once on a machine that has the driver, and no verdict may depend on it. */
 	void (*collect_host)(struct collector *collector);
 	void (*collect_function)(struct collector *collector, struct function *function);
+	/* Both or neither: for a machine on which no function has the driver. */
+	void (*collect_absent)(struct collector *collector);
+	void (*find_absent)(struct machine *machine);
 	/* Called if the function has no live figure. */
 	void (*estimate)(struct collector *collector, struct function *function);
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/words.h"
 
-const char *function_kind_name(enum function_kind kind)
+const char *function_kind_name(const struct function *function)
 {
 	static const char *const names[] = {
 		[FUNCTION_PHYSICAL] = "pf",
@@ -13,7 +13,7 @@ const char *function_kind_name(enum function_kind kind)
 		[FUNCTION_NOT_PCI] = "other",
 	};
 
-	return names[kind];
+	return names[function->guest_vf ? FUNCTION_VIRTUAL : function->kind];
 }
 
 const char *parked_name(enum parked parked)
@@ -120,4 +120,12 @@ struct fact function_rdma_bytes(const struct function *function)
 bool function_is_parked_whole(const struct function *function)
 {
 	return function->parked == PARKED_FUNCTION && !function->driver;
+}
+
+uint64_t function_counter_part(const struct function *function, const char *name)
+{
+	array_for_each(part, &function->memory.parts)
+		if (part->method == METHOD_COUNTER && streq(part->name, name))
+			return part->bytes;
+	return 0;
 }

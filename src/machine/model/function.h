@@ -111,6 +111,12 @@ struct tie {
 	const char *text;
 };
 
+/* What a PF holds for one of its VFs, which may be a guest's and so have no row. */
+struct vf_share {
+	const char *pci;
+	struct fact bytes;
+};
+
 enum function_kind {
 	FUNCTION_PHYSICAL,
 	FUNCTION_VIRTUAL,
@@ -135,6 +141,7 @@ struct function {
 	const char *pci;  /* NULL if it has none of its own */
 	const char *path; /* in sysfs; NULL for FUNCTION_NOT_PCI */
 	enum function_kind kind;
+	bool guest_vf; /* a VF by its device id, though sysfs shows it as a PF */
 	const char *parent_name;
 	struct function *parent; /* NULL if the PF is not on this machine, as in a guest */
 	ARRAY(struct function *) children;
@@ -169,14 +176,17 @@ struct function {
 	enum parked parked;
 	enum parked unbinding; /* the driver has not returned from that, and still holds all */
 	bool parked_persistently;
-	bool parked_came_back; /* it is meant to be parked, yet is bound again */
+	bool parked_came_back;	  /* it is meant to be parked, yet is bound again */
+	struct reading saving;	  /* what parking it gave back */
+	struct fact parked_since; /* in seconds since the epoch */
 
 	struct memory memory;
+	ARRAY(struct vf_share) vf_shares; /* within its counter, largest first */
 	struct use use;
 	bool selected; /* named on the command line */
 };
 
-const char *function_kind_name(enum function_kind kind);
+const char *function_kind_name(const struct function *function);
 /* NULL for PARKED_NO. */
 const char *parked_name(enum parked parked);
 const char *rdma_kind_name(enum rdma_kind kind);
@@ -198,3 +208,5 @@ struct fact function_rdma_bytes(const struct function *function);
 struct reading function_rdma_reading(const struct function *function);
 /* Whether it has no driver because it was parked. */
 bool function_is_parked_whole(const struct function *function);
+/* A part of its counter, such as "vfs". 0 if the counter does not tell it apart. */
+uint64_t function_counter_part(const struct function *function, const char *name);

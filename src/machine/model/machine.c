@@ -67,3 +67,30 @@ bool machine_shows(const struct machine *machine, const struct function *functio
 	return !machine->has_selection || function->selected ||
 	       (function->parent && function->parent->selected);
 }
+
+void account_for_each(const struct machine *machine,
+		      void (*visit)(const char *name, uint64_t bytes, void *context), void *context)
+{
+	static const char *const names[SHARE_COUNT] = {
+		[SHARE_FREE] = "free",
+		[SHARE_PER_CPU_FREE] = "per_cpu_free",
+		[SHARE_PROGRAMS] = "programs_and_cache",
+		[SHARE_HUGE_PAGES] = "huge_pages",
+		[SHARE_KERNEL] = "kernel",
+		[SHARE_SECONDARY_TABLES] = "iommu_and_kvm_tables",
+		[SHARE_COMPRESSED] = "compressed",
+		[SHARE_GPU] = "gpu",
+		[SHARE_BALLOON] = "balloon",
+	};
+	const struct system *system = &machine->system;
+	struct fact nics = machine->totals.explained_bytes;
+
+	if (!system->unexplained_bytes.known)
+		return;
+	for (enum share share = 0; share < SHARE_COUNT; share++)
+		if (system->shares[share].known)
+			visit(names[share], system->shares[share].value, context);
+	if (nics.known)
+		visit("nics", nics.value, context);
+	visit("other", system->unexplained_bytes.value - nics.value, context);
+}

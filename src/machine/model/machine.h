@@ -6,6 +6,20 @@
 #include "base/map.h"
 #include "machine/model/function.h"
 
+/* The shares of MemTotal that the kernel names. With `unexplained_bytes` they add up to it. */
+enum share {
+	SHARE_FREE,
+	SHARE_PER_CPU_FREE,
+	SHARE_PROGRAMS, /* and the page cache */
+	SHARE_HUGE_PAGES,
+	SHARE_KERNEL,
+	SHARE_SECONDARY_TABLES, /* the IOMMU's and KVM's */
+	SHARE_COMPRESSED,
+	SHARE_GPU,
+	SHARE_BALLOON,
+	SHARE_COUNT,
+};
+
 struct system {
 	const char *hostname, *kernel, *arch;
 	const char *lockdown;	    /* "none", "integrity" or "confidentiality" */
@@ -16,7 +30,9 @@ struct system {
 	bool complete;	     /* a missing file was missing on the machine itself */
 	bool rdma_exclusive; /* each RDMA device shows in one network namespace only */
 	struct fact total_bytes, available_bytes;
-	struct fact unexplained_bytes; /* in use, yet in no line of /proc/meminfo */
+	struct fact unexplained_bytes;	 /* in use, yet in no line of /proc/meminfo */
+	struct fact shares[SHARE_COUNT]; /* an unknown one is a part of that */
+	struct fact cma_bytes, cma_free_bytes;
 	struct property_values properties;
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
@@ -45,6 +61,11 @@ struct totals {
 	/* Of the functions with an estimate, which also count as unknown. */
 	size_t estimated_functions;
 	struct fact estimate_low, estimate_high;
+	struct fact explained_bytes; /* the functions' share of the host's unexplained bytes */
+	/* What parking saves, where that was recorded. */
+	uint64_t saved_bytes;
+	size_t saving_functions;
+	bool saves_more;
 	/* What can come back: from whole functions that are idle, and from unused RDMA. */
 	struct reclaimable {
 		ARRAY(const struct function *) functions;
@@ -64,6 +85,7 @@ struct machine {
 	ARRAY(struct process *) processes;
 	ARRAY(struct storage_client) storage_clients;
 	struct link_users unplaced_users; /* on some netdev, and the kernel does not say which */
+	ARRAY(const struct nic_driver *) absent_drivers; /* that have something to say of that */
 	ARRAY(struct gap) gaps;
 	struct iommu_state *iommu;
 
@@ -86,3 +108,7 @@ struct function *machine_add_function(struct machine *machine, const char *name)
 struct function *machine_find(const struct machine *machine, const char *device);
 /* Whether it is selected, itself or through its PF, or nothing is. */
 bool machine_shows(const struct machine *machine, const struct function *function);
+/* Visits named shares that add up to the host's total bytes. None if /proc/meminfo does not. */
+void account_for_each(const struct machine *machine,
+		      void (*visit)(const char *name, uint64_t bytes, void *context),
+		      void *context);

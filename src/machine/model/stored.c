@@ -192,6 +192,13 @@ static void read_function(struct reader *reader)
 	entry->rdma_names = get_list(reader, "rdma");
 	entry->params = get_list(reader, "params");
 	entry->bytes = get_number(reader, "bytes").value;
+	entry->since = get_number(reader, "since");
+	for (enum method method = METHOD_COUNTER; method <= METHOD_MEASURED; method++) {
+		if (!streq(record_get(&reader->record, "saved_by"), method_name(method)))
+			continue;
+		entry->saved_by = method;
+		entry->saved = get_number(reader, "saved");
+	}
 }
 
 static void read_netdev(struct reader *reader, struct parking *entry)
@@ -348,6 +355,12 @@ int measurements_parse(struct arena *arena, struct buffer *text, struct measurem
 	return err;
 }
 
+static void put_fact(struct buffer *text, const char *key, struct fact fact)
+{
+	if (fact.known)
+		record_number(text, key, fact.value);
+}
+
 static void format_journal_part(const struct parking *entry, struct buffer *text)
 {
 	record_text(text, "phase", phase_names[entry->phase]);
@@ -357,6 +370,9 @@ static void format_journal_part(const struct parking *entry, struct buffer *text
 	put_list(text, "params", &entry->params);
 	if (entry->bytes)
 		record_number(text, "bytes", entry->bytes);
+	put_fact(text, "since", entry->since);
+	put_fact(text, "saved", entry->saved);
+	record_text(text, "saved_by", entry->saved.known ? method_name(entry->saved_by) : NULL);
 	array_for_each(netdev, &entry->netdevs) {
 		record_end(text);
 		record_begin(text, "netdev");
@@ -398,12 +414,6 @@ void parkings_format(enum state_file which, const struct parkings *parkings, str
 		record_end(text);
 	}
 	buffer_puts(text, parkings->tail ?: "");
-}
-
-static void put_fact(struct buffer *text, const char *key, struct fact fact)
-{
-	if (fact.known)
-		record_number(text, key, fact.value);
 }
 
 void measurements_format(const struct measurements *measurements, struct buffer *text)

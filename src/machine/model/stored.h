@@ -49,8 +49,10 @@ struct parking {
 	const char *override;	  /* the driver_override that it had */
 	struct strings aux_stems; /* "mlx5_core.rdma": the number after it follows probe order */
 	struct strings rdma_names;
-	struct strings params; /* devlink's NAME:CMODE:VALUE */
-	uint64_t bytes;	       /* what it held, and so will take again; 0 if that is unknown */
+	struct strings params;	  /* devlink's NAME:CMODE:VALUE */
+	uint64_t bytes;		  /* what it held, and so will take again; 0 if that is unknown */
+	struct fact saved, since; /* what parking gave back, and when, in seconds since the epoch */
+	enum method saved_by;
 	ARRAY(struct saved_netdev) netdevs;
 };
 

@@ -86,6 +86,9 @@ struct finding {
 	const char *fix;     /* NULL if there is none */
 	const char *command; /* the fix as one line for a shell, or NULL */
 	uint64_t bytes;	     /* at stake: orders the findings of one severity */
+	/* If its fix gives those bytes back, how: "from ...", for the report's last lines. */
+	const char *comes_back;
+	bool at_most; /* else at least so many do */
 };
 
 const char *verdict_name(enum verdict verdict);

@@ -22,7 +22,21 @@ if $has_cache; then
 	record keys-trimmed truth "$A0" mkey
 	look trimmed
 fi
+record key-bytes truth "$A0" key_bytes
+"$HOLD" "$(rdma_of "$A0")" 0 9 >/tmp/registered &
+wait_for test -s /tmp/registered
+look registered
+record key-bytes-registered truth "$A0" key_bytes
+kill $!
+wait $! || true
 obey_finding trace start iommu-strict
+
+reclaim --rdma-only "$A0" >/dev/null 2>&1
+look half-parked
+record before-park date +%s
+obey_finding park-whole half-parked idle-function
+look parked
+rdmacost restore "$A0" >/dev/null 2>&1
 
 obey_finding park start idle-function
 record park-pages truth "$A0" pages

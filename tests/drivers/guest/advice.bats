@@ -32,6 +32,13 @@ has_cache() {
 	(($(<"$RECORDS/keys.out") - $(<"$RECORDS/keys-trimmed.out") > 1000))
 }
 
+@test "a job's key counts as pooled and not as spare, at the size that the card was asked for" {
+	local asked=$(($(<"$RECORDS/key-bytes-registered.out") - $(<"$RECORDS/key-bytes.out")))
+	((asked > 0))
+	recorded registered
+	json_is "$(at "$A0") | [.mlx5_mkey_bytes, .mlx5_mkey_cache_bytes]" "[$asked,0]"
+}
+
 @test "prof_sel=0 fills no cache, and 1 caps QPs at 4096" {
 	found profile-0 mlx5-mkey-cache
 	recorded profile-0-keys
@@ -49,6 +56,13 @@ has_cache() {
 	printed park-pages 0
 	obeyed unpark "rdmacost restore $A0"
 	printed unpark-pages 4096
+}
+
+@test "a function whose RDMA alone is parked can be parked whole, and then shows what that saves" {
+	obeyed park-whole "rdmacost restore $A0 && rdmacost reclaim $A0"
+	recorded parked
+	json_is "$(at "$A0") | [.parked, .saving.method, .saving.bytes > 4096 * 4096]" '["function","measured",true]'
+	json_is "$(at "$A0") | .saving.since - $(<"$RECORDS/before-park.out") | . >= 0 and . < 300" true
 }
 
 @test "rdma-unused drops RDMA and keeps Ethernet" {

@@ -17,8 +17,12 @@ has_aux() {
 
 load_mlx5
 
+knob "$A0" vf-pages=8192 vf-step=100
 echo 2 >"$PCI/$A0/sriov_numvfs"
+wait_for truth_is "$A0" vf_pages $((8192 + 8292))
 look vfs "$A0"
+record vf-diagnosis devlink health diagnose "pci/$A0" reporter vnic
+record vfs-as-nobody as_nobody rdmacost --json
 record vf-pages truth "$A0" vf_pages
 record vf-bare plan
 record vf-reclaim reclaim "$VF"
@@ -39,6 +43,12 @@ record lag-undone plan "$A1"
 
 devlink dev eswitch set "pci/$A0" mode switchdev
 look switchdev "$A0"
+# With no driver here, as when a guest has them.
+echo 0 >"$PCI/$A0/sriov_drivers_autoprobe"
+echo 2 >"$PCI/$A0/sriov_numvfs"
+wait_for truth_is "$A0" vf_pages $((8192 + 8292))
+rdmacost snapshot --redact /w/guests.snapshot >/dev/null
+echo 0 >"$PCI/$A0/sriov_numvfs"
 devlink dev eswitch set "pci/$A0" mode legacy
 record switchdev-undone plan "$A0"
 

@@ -29,6 +29,33 @@ planned() {
 	planned vfs-undone
 }
 
+needs_icm_consumption() {
+	grep -q icm_consumption "$RECORDS/vf-diagnosis.out" || skip "this kernel's mlx5 has no icm_consumption"
+}
+
+SHARES='[.vf_shares[] | .pci, .bytes / 4096]'
+
+@test "icm_consumption gives each VF its own figure, which is not counted again" {
+	needs_icm_consumption
+	recorded vfs
+	json_is "$(at "$A0") | $SHARES" "[\"0000:01:00.3\",8292,\"$VF\",8192]"
+	json_is "$(at "$VF") | [.mlx5_icm_bytes / 4096, .memory.bytes < 4096 * 4096]" '[8192,true]'
+	contains "$(finding vf-pages)" 'most of all 32.4 MiB for 0000:01:00.3'
+}
+
+@test "so do the switch's ports, for VFs that have no driver on the host" {
+	needs_icm_consumption
+	run -0 rdmacost --json --from "$RECORDS/guests.snapshot"
+	json_is "$(at "$A0") | $SHARES" "[\"0000:01:00.3\",8292,\"$VF\",8192]"
+}
+
+@test "sysfs gives anyone the count of firmware pages, and the VFs' are not taken for the PF's own" {
+	recorded vfs-as-nobody
+	json_is "$(at "$A0") | [.memory.parts[] | select(.method == \"counter\") | .name, .bytes / 4096]" \
+		"[\"total\",$((4096 + 8192 + 8292))]"
+	json_is "$(at "$A1") | [.memory.parts[] | select(.method == \"counter\") | .name, .bytes / 4096]" '["own",4096]'
+}
+
 @test "a VF is taken only by name, is predicted as a lower bound, and its new MAC is named" {
 	recorded vf-bare
 	guards_are "$VF" admin-down virtual-function
