@@ -59,6 +59,18 @@ static const uint8_t *peek(struct kernel_memory *memory, uint64_t address)
 	return program->bss->block;
 }
 
+static bool peek_table(struct kernel_memory *memory, struct peek_table *table)
+{
+	struct peek_bpf *program = ((struct kernel *)memory)->program;
+	struct bpf_test_run_opts run = { .sz = sizeof(run) };
+
+	memcpy(&program->bss->table, table, offsetof(struct peek_table, entries));
+	if (bpf_prog_test_run_opts(bpf_program__fd(program->progs.peek_table), &run) || run.retval)
+		return false;
+	*table = program->bss->table;
+	return true;
+}
+
 struct kernel_memory *kernel_memory(struct kernel *kernel)
 {
 	return &kernel->memory;
@@ -92,7 +104,7 @@ int kernel_open(struct kernel **opened, struct error *error)
 
 	if (err)
 		return err;
-	kernel->memory.peek = peek;
+	kernel->memory = (struct kernel_memory){ peek, peek_table };
 	kernel->vmlinux = btf__load_vmlinux_btf();
 	if (!kernel->vmlinux)
 		return error_errno(error, -errno, "cannot read the kernel's BTF");
@@ -139,14 +151,26 @@ int kernel_layout(struct kernel *kernel, const char *module, const struct path *
 	return layout->err ? error_set(error, layout->err, "%s", layout->error.text) : 0;
 }
 
-int kernel_find_kobject(struct kernel *kernel, int folder, uint64_t *kobject, struct error *error)
+uint64_t kernel_own_task(const struct kernel *kernel)
+{
+	return kernel->program->bss->task;
+}
+
+uint64_t kernel_find_file(struct kernel *kernel, int fd)
 {
 	struct walk walk = { .memory = &kernel->memory, .fields = kernel->kobject_fields };
-	uint64_t at = walk_follow(&walk, kernel->program->bss->task, TASK_FILES), node;
+	uint64_t at = walk_follow(&walk, kernel_own_task(kernel), TASK_FILES);
 
 	at = walk_follow(&walk, walk_follow(&walk, at, FILES_TABLE), TABLE_FILES);
-	at = walk_read_slot(&walk, at, (uint64_t)folder, TABLE_FILES);
-	node = walk_follow(&walk, walk_follow(&walk, at, FILE_INODE), INODE_NODE);
+	return walk_read_slot(&walk, at, (uint64_t)fd, TABLE_FILES);
+}
+
+int kernel_find_kobject(struct kernel *kernel, int folder, uint64_t *kobject, struct error *error)
+{
+	uint64_t file = kernel_find_file(kernel, folder), node;
+	struct walk walk = { .memory = &kernel->memory, .fields = kernel->kobject_fields };
+
+	node = walk_follow(&walk, walk_follow(&walk, file, FILE_INODE), INODE_NODE);
 	*kobject = walk_follow(&walk, node, NODE_KOBJECT);
 	walk_require(&walk, walk_read(&walk, *kobject, KOBJECT_NODE) == node,
 		     "its sysfs folder does not lead to a live device");

@@ -19,5 +19,8 @@ int kernel_resolve(struct kernel *kernel, const char *module, const struct path 
 /* The same, resolved once for each `paths`. The fields last as long as `kernel`. */
 int kernel_layout(struct kernel *kernel, const char *module, const struct path *paths, size_t count,
 		  const struct field **fields, struct error *error);
+/* The addresses of the caller's struct task_struct, and of its struct file, or 0. */
+uint64_t kernel_own_task(const struct kernel *kernel);
+uint64_t kernel_find_file(struct kernel *kernel, int fd);
 /* The address of the kobject whose sysfs folder is open as `folder`. */
 int kernel_find_kobject(struct kernel *kernel, int folder, uint64_t *kobject, struct error *error);

@@ -7,21 +7,6 @@
 
 #include "base/text.h"
 
-/* Backwards, so that a module's own type comes before one of that name in the kernel. */
-static uint32_t find_type(const struct btf *btf, const struct path *path)
-{
-	int kind = path->kind == FIELD_CONSTANT ? BTF_KIND_ENUM : BTF_KIND_STRUCT;
-
-	for (uint32_t id = btf__type_cnt(btf) - 1; id; id--) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
-
-		if (btf_kind(type) == kind &&
-		    streq(btf__name_by_offset(btf, type->name_off), path->type))
-			return id;
-	}
-	return 0;
-}
-
 static bool find_constant(const struct btf *btf, const struct btf_type *type, const char *name,
 			  struct field *field)
 {
@@ -112,6 +97,24 @@ static bool resolve(const struct btf *btf, uint32_t type_id, const struct path *
 	field->first_bit = place.bit_offset % 8;
 	field->bits = place.bits;
 	return size > 0 && field->first_bit + field->bits <= 64;
+}
+
+/* A module's own types come first. The kernel's most used ones are near its start. */
+static uint32_t find_type(const struct btf *btf, const struct path *path)
+{
+	int kind = path->kind == FIELD_CONSTANT ? BTF_KIND_ENUM : BTF_KIND_STRUCT;
+	const struct btf *base = btf__base_btf(btf);
+	uint32_t count = btf__type_cnt(btf);
+
+	for (uint32_t id = base ? btf__type_cnt(base) : 1; id < count; id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+
+		if (btf_kind(type) == kind &&
+		    streq(btf__name_by_offset(btf, type->name_off), path->type) &&
+		    (!path->beside || enter_member(btf, &(struct place){ id }, path->beside)))
+			return id;
+	}
+	return base ? find_type(base, path) : 0;
 }
 
 int layout_resolve(const struct btf *btf, const struct path *paths, size_t count,

@@ -21,6 +21,8 @@ struct path {
 	const char *members; /* "sd_table.sd_cnt" */
 	enum field_kind kind;
 	bool optional; /* only some versions of the driver have it */
+	/* A member that tells the type from its namesakes, for this path and those after it. */
+	const char *beside;
 };
 
 struct field {

@@ -11,6 +11,8 @@
 struct kernel_memory {
 	/* PEEK_BLOCK bytes from an address that is a multiple of that, or NULL. */
 	const uint8_t *(*peek)(struct kernel_memory *memory, uint64_t address);
+	/* Fills in the entries and the links. False if one of them cannot be read. */
+	bool (*peek_table)(struct kernel_memory *memory, struct peek_table *table);
 };
 
 struct walk {
