@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/record.h"
+#include "base/text.h"
 
 int netlink_open(int protocol, struct mnl_socket **socket)
 {
@@ -74,27 +75,34 @@ struct nlmsghdr *netlink_start_generic(struct netlink_request *request, uint16_t
 	return message;
 }
 
-static void on_family(const struct nlmsghdr *message, void *family)
+struct family {
+	const char *name;
+	uint64_t id;
+};
+
+static void on_family(const struct nlmsghdr *message, void *context)
 {
+	struct family *family = context;
 	struct attributes found;
 
 	netlink_parse(message, GENL_HDRLEN, &found);
-	netlink_get_number(found.of[CTRL_ATTR_FAMILY_ID], family);
+	if (streq(netlink_get_text(found.of[CTRL_ATTR_FAMILY_NAME]), family->name))
+		netlink_get_number(found.of[CTRL_ATTR_FAMILY_ID], &family->id);
 }
 
+/* Asked by name for a family that it lacks, the kernel would run modprobe. */
 int netlink_open_generic(const char *name, struct mnl_socket **socket, uint16_t *family)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message =
-		netlink_start_generic(&request, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
-	uint64_t id = 0;
-	int err;
+		netlink_start_generic(&request, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, NLM_F_DUMP);
+	struct family wanted = { name };
+	int err = netlink_open(NETLINK_GENERIC, socket);
 
-	mnl_attr_put_strz(message, CTRL_ATTR_FAMILY_NAME, name);
-	err = netlink_open(NETLINK_GENERIC, socket) ?:
-						      netlink_ask(*socket, message, on_family, &id);
-	*family = (uint16_t)id;
-	return err;
+	if (!err)
+		err = netlink_ask(*socket, message, on_family, &wanted);
+	*family = (uint16_t)wanted.id;
+	return err ?: (wanted.id ? 0 : -ENOENT);
 }
 
 static int keep_attribute(const struct nlattr *attribute, void *context)
