@@ -66,6 +66,10 @@ Each entry starts with the finding's severity.
 *irdma-blocks-channels*
 	Info. Linux's own ice refuses *ethtool -L* while irdma is bound.
 
+*rings*
+	Info. A netdev's receive rings hold 16 MiB or more. It says what fewer
+	channels or smaller rings would give back, and at what price.
+
 *mlx5-tuning-no-help*
 	Info. Tuning shrinks the rings, but not firmware's pages.
 

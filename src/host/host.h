@@ -23,7 +23,10 @@ struct host;
 /* Appends the records that answer a query about the running machine. */
 typedef int host_query_fn(const char *argument, struct buffer *out);
 
-/* The vendors' walkers lie above this layer, so the caller brings their query, or NULL. */
+/*
+ * The vendors' walkers lie above this layer, so the caller brings their query. With NULL it wants
+ * no figures, and no I/O page table is walked either.
+ */
 struct host *host_open_live(host_query_fn *driver_tables);
 /* "-" is standard input. The error names the file and the cause. */
 int host_open_capture(const char *path, struct host **host, struct error *error);

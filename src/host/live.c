@@ -21,6 +21,7 @@ static const struct {
 	{ "no-cable", query_no_cable },
 	{ "statistic", query_statistic },
 	{ "queues", query_queues },
+	{ "page-pools", query_page_pools },
 	{ "devlink-params", query_devlink_params },
 	{ "devlink-icm", query_devlink_icm },
 	{ "btf-member", query_btf_member },
@@ -39,6 +40,8 @@ static int run_query(const struct live *live, const char *question, struct buffe
 	strsep(&argument, "/");
 	if (streq(name, "driver-tables") && live->driver_tables)
 		return live->driver_tables(argument ?: "", answer);
+	if (streq(name, "iommu-tables") && live->driver_tables)
+		return query_iommu_tables(argument ?: "", answer);
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++)
 		if (streq(queries[i].name, name))
 			return queries[i].run(argument ?: "", answer);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "common/table.h"
 #include "config.h"
 #include "machine/drivers/drivers.h"
@@ -132,9 +133,28 @@ static void render_reading(FILE *out, const struct memory *memory, const struct 
 	if (memory_reading_lapsed(memory, reading))
 		buffer_printf(&text, "; lapsed, as %s since",
 			      reading->queues_changed ? "its rings may have changed" :
-							"the driver's figure has moved");
+			      memory_figure_moved(memory, reading) ?
+							"the driver's figure has moved" :
+							"it has come to hold more");
 	field(out, "memory", "%s", text.data);
 	arena_release(&arena);
+}
+
+static void render_reach(FILE *out, const struct memory *memory)
+{
+	const struct io_reach *reach = memory->reach;
+	AUTO_FREE char *devices = NULL;
+
+	if (!reach || !reach->bytes.known) {
+		field(out, "I/O table", "not read: %s",
+		      reach ? reach->bytes.note : memory->no_table);
+		return;
+	}
+	devices = io_reach_is_shared(reach) ? strings_join(&reach->devices, ", ") : NULL;
+	field(out, "I/O table", "maps %s of the kernel's and %s of processes%s%s%s",
+	      bytes(reach->bytes).text, bytes(reach->pinned_bytes).text,
+	      reach->cut_short ? ", as far as it was read by the deadline" : "",
+	      devices ? "; shared by " : "", devices ?: "");
 }
 
 static void render_identity(FILE *out, const struct function *function)
@@ -168,13 +188,17 @@ static void render_function(FILE *out, const struct function *function)
 	array_for_each_pointer(device, &function->rdma_devices)
 		render_rdma_device(out, device);
 	array_for_each_pointer(netdev, &function->netdevs)
-		field(out, "netdev", "%s, up: %s, carrier: %s, carrier changes: %s, MTU %s",
+		field(out, "netdev", "%s, up: %s, carrier: %s, carrier changes: %s, MTU %s%s%s",
 		      netdev->name, truth_name(netdev->up), truth_name(netdev->carrier),
-		      number(netdev->carrier_changes).text, number(netdev->mtu).text);
+		      number(netdev->carrier_changes).text, number(netdev->mtu).text,
+		      netdev->ring_bytes.known ? ", page pools " : "",
+		      netdev->ring_bytes.known ? bytes(netdev->ring_bytes).text : "");
 	array_for_each(reading, &function->memory.readings)
 		render_reading(out, &function->memory, reading);
 	if (!function->memory.readings.count)
 		field(out, "memory", "unknown: %s", function->memory.best.bytes.note);
+	if (function->pci)
+		render_reach(out, &function->memory);
 	field(out, "use", "RDMA %s, function %s", verdict_name(function->use.rdma),
 	      verdict_name(function->use.function));
 	array_for_each(evidence, &function->use.evidence)

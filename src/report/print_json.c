@@ -41,6 +41,7 @@ static void fill_netdev(struct json_object *object, const struct netdev *netdev)
 	json_put_truth(object, "up", netdev->up);
 	json_put_truth(object, "carrier", netdev->carrier);
 	json_put_fact(object, "mtu", netdev->mtu);
+	json_put_fact(object, "ring_bytes", netdev->ring_bytes);
 }
 
 static void fill_use(struct json_object *object, const struct use *use)
@@ -82,6 +83,28 @@ static void append_parts(struct json_object *parts, const struct memory *memory,
 			    &(struct part){ "total", reading->method, reading->bytes.value });
 }
 
+static void fill_reach(struct json_object *object, const struct memory *memory)
+{
+	const struct io_reach none = { fact_unknown(memory->no_table) };
+	const struct io_reach *reach = memory->reach ?: &none;
+	struct json_object *nodes;
+
+	json_put_fact(object, "bytes", reach->bytes);
+	json_put_fact(object, "pinned_bytes", reach->pinned_bytes);
+	json_put_bool(object, "cut_short", reach->cut_short);
+	json_put_text(object, "reason", reach->bytes.known ? NULL : reach->bytes.note);
+	json_put_text(object, "shared_under",
+		      io_reach_is_shared(reach) ? reach->devices.items[0] : NULL);
+	json_put_bool(object, "in_totals", reach->in_totals);
+	nodes = json_put_array(object, "nodes");
+	array_for_each(node, &reach->nodes) {
+		struct json_object *item = json_append_object(nodes);
+
+		json_put_u64(item, "node", node->number);
+		json_put_u64(item, "bytes", node->bytes);
+	}
+}
+
 static void fill_memory(struct json_object *object, const struct function *function)
 {
 	const struct reading *best = &function->memory.best;
@@ -99,6 +122,7 @@ static void fill_memory(struct json_object *object, const struct function *funct
 	parts = json_put_array(object, "parts");
 	array_for_each(reading, &function->memory.readings)
 		append_parts(parts, &function->memory, reading);
+	fill_reach(json_put_object(object, "iommu_table"), &function->memory);
 }
 
 static void put_properties(struct json_object *object, bool of_host, const void *owner)

@@ -21,9 +21,14 @@ static void name_methods(struct buffer *text, const struct machine *machine)
 	AUTO_BUFFER struct buffer names = { 0 };
 	bool used[METHOD_MEASURED + 1] = { 0 };
 
-	array_for_each_pointer(function, &machine->functions)
-		if (machine_shows(machine, function) && function->memory.best.bytes.known)
-			used[function->memory.best.method] = true;
+	array_for_each_pointer(function, &machine->functions) {
+		const struct memory *memory = &function->memory;
+
+		if (memory->reach && memory->reach->in_totals)
+			used[METHOD_IOMMU_TABLE] = true;
+		else if (machine_shows(machine, function) && memory->best.bytes.known)
+			used[memory->best.method] = true;
+	}
 	for (enum method method = 0; method <= METHOD_MEASURED; method++)
 		if (used[method])
 			buffer_join(&names, ", ", "%s", method_name(method));

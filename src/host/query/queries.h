@@ -93,6 +93,21 @@ int query_statistic(const char *argument, struct buffer *out);
 int query_queues(const char *argument, struct buffer *out);
 
 /*
+ * "page-pools", from netdev netlink. -EOPNOTSUPP before Linux 6.8.
+ *   pool    index= (of its netdev)  bytes=
+ */
+int query_page_pools(const char *argument, struct buffer *out);
+
+/*
+ * "iommu-tables/PCI_ADDRESS,...", from the kernel's memory. Each IOMMU group is read once.
+ *   table   pci= bytes= pinned= cut_short=0|1
+ *   failed  pci= reason=      with no `pci` it is the only line, and is about all of them
+ *   node    number= bytes=    a share of the bytes in the table above
+ *   shared  pci=              another device with a driver in the group above
+ */
+int query_iommu_tables(const char *argument, struct buffer *out);
+
+/*
  * "devlink-params/PCI_ADDRESS", but for the permanent ones
  *   param   name= cmode=runtime|driverinit value=
  */

@@ -42,4 +42,5 @@ const char *unload_command(struct arena *arena, const struct nic_driver *nic);
 void find_unused(struct machine *machine);
 void find_cma(struct machine *machine);
 void find_memlock(struct machine *machine);
+void find_rings(struct machine *machine);
 void find_iommu(struct machine *machine);

@@ -13,11 +13,36 @@ static struct fact add_end(struct fact sum, struct fact end, bool first)
 	return fact_known(add_saturating(sum.value, end.value), NULL);
 }
 
+/* A shared table stands for its devices if they are all ours, and it knows more than they do. */
+static void count_shared_table(struct machine *machine, struct io_reach *reach)
+{
+	struct totals *totals = &machine->totals;
+	uint64_t apart = 0;
+
+	reach->in_totals = false;
+	array_for_each_pointer(pci, &reach->devices) {
+		const struct function *function = map_get(&machine->functions_by_name, pci);
+
+		if (!function || function->memory.reach != reach ||
+		    !machine_shows(machine, function))
+			return;
+		apart = add_saturating(apart, function->memory.best.bytes.value);
+	}
+	if (!io_reach_is_shared(reach) || reach->bytes.value <= apart)
+		return;
+	reach->in_totals = totals->lower_bound = true;
+	totals->known_bytes = add_saturating(totals->known_bytes, reach->bytes.value);
+}
+
 static void count_memory(struct totals *totals, const struct function *function)
 {
 	const struct reading *best = &function->memory.best;
 
 	totals->tableless_functions += function->holds_no_tables;
+	if (function->memory.reach && function->memory.reach->in_totals) {
+		totals->known_functions++;
+		return;
+	}
 	if (best->bytes.known) {
 		totals->known_bytes = add_saturating(totals->known_bytes, best->bytes.value);
 		totals->known_functions++;
@@ -107,6 +132,8 @@ void assess_totals(struct machine *machine)
 	struct totals *totals = &machine->totals;
 
 	*totals = (struct totals){ 0 };
+	array_for_each_pointer(reach, &machine->reaches)
+		count_shared_table(machine, reach);
 	array_for_each_pointer(function, &machine->functions) {
 		if (!machine_shows(machine, function))
 			continue;

@@ -67,6 +67,8 @@ static struct machine *collect_all(struct host *host, bool lists_qps)
 	collect_users(&collector);
 	collector.stakes = STAKES_NONE;
 	collect_driver_tables(&collector);
+	collect_rings(&collector);
+	collect_iommu_tables(&collector);
 	collect_state(&collector);
 	collect_iommu(&collector);
 	collect_capture(&collector);

@@ -66,6 +66,8 @@ void collect_storage_clients(struct collector *collector);
 void collect_vdpa(struct collector *collector);
 void collect_driver_details(struct collector *collector);
 void collect_driver_tables(struct collector *collector);
+void collect_rings(struct collector *collector);
+void collect_iommu_tables(struct collector *collector);
 /* Adds stored measurements. All else about the functions is known by now. */
 void collect_state(struct collector *collector);
 void collect_iommu(struct collector *collector);

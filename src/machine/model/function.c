@@ -100,6 +100,7 @@ static struct reading rdma_share(const struct reading *whole)
 struct reading function_rdma_reading(const struct function *function)
 {
 	const struct memory *memory = &function->memory;
+	const struct reading *estimate = memory_reading(memory, METHOD_ESTIMATE);
 
 	if (memory->best.rdma_bytes.known)
 		return rdma_share(&memory->best);
@@ -109,6 +110,15 @@ struct reading function_rdma_reading(const struct function *function)
 	/* An estimate is of tables that leave with the RDMA device. */
 	if (memory->best.method == METHOD_ESTIMATE)
 		return memory->best;
+	/* The card can reach all of those, so its I/O page table caps them. */
+	if (estimate && memory->best.method == METHOD_IOMMU_TABLE && !memory->reach->cut_short &&
+	    estimate->low.known && estimate->low.value <= memory->best.bytes.value) {
+		struct reading capped = *estimate;
+
+		if (!capped.high.known || capped.high.value > memory->best.bytes.value)
+			capped.high = memory->best.bytes;
+		return capped;
+	}
 	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };
 }
 

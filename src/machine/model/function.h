@@ -36,6 +36,8 @@ struct link_users {
 	size_t count;
 };
 
+#define LARGE_RINGS (16 * MIB)
+
 struct netdev {
 	const char *name;
 	const char *path;	  /* in sysfs */
@@ -43,7 +45,9 @@ struct netdev {
 	const char *assigned_mac; /* NULL if it is */
 	enum truth up, carrier, no_cable;
 	struct fact index, mtu, carrier_up_count, carrier_changes;
-	struct fact link_losses; /* by firmware's count, which outlasts the driver */
+	struct fact link_losses;	    /* by firmware's count, which outlasts the driver */
+	struct fact ring_bytes;		    /* in its page pools */
+	struct fact channels, ring_entries; /* only if those are LARGE_RINGS or more */
 	bool is_ipoib;
 	bool addresses_known, routes_known;
 	struct strings addresses; /* but for automatic IPv6 link-local ones */

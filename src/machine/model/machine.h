@@ -88,6 +88,7 @@ struct machine {
 	ARRAY(const struct nic_driver *) absent_drivers; /* that have something to say of that */
 	ARRAY(struct gap) gaps;
 	struct iommu_state *iommu;
+	ARRAY(struct io_reach *) reaches;
 
 	/* From assess(). If any function is selected, the totals are of those alone. */
 	ARRAY(struct finding) findings;

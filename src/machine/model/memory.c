@@ -10,6 +10,7 @@ const char *method_name(enum method method)
 	static const char *const names[] = {
 		[METHOD_UNKNOWN] = "unknown",	[METHOD_ESTIMATE] = "estimate",
 		[METHOD_COUNTER] = "counter",	[METHOD_DRIVER_TABLES] = "driver-tables",
+		[METHOD_COMBINED] = "combined", [METHOD_IOMMU_TABLE] = "iommu-table",
 		[METHOD_MEASURED] = "measured",
 	};
 
@@ -24,14 +25,22 @@ const struct reading *memory_reading(const struct memory *memory, enum method me
 	return NULL;
 }
 
-struct fact memory_live_bytes(const struct memory *memory)
+const struct reading *memory_live_reading(const struct memory *memory)
 {
 	const struct reading *tables = memory_reading(memory, METHOD_DRIVER_TABLES);
 	const struct reading *counter = memory_reading(memory, METHOD_COUNTER);
 
 	if (tables && tables->bytes.known)
-		return tables->bytes;
-	return counter ? counter->bytes : fact_unknown("the driver has no figure");
+		return tables;
+	return counter && counter->bytes.known ? counter : NULL;
+}
+
+struct fact memory_live_bytes(const struct memory *memory)
+{
+	const struct reading *live =
+		memory_live_reading(memory) ?: memory_reading(memory, METHOD_COUNTER);
+
+	return live ? live->bytes : fact_unknown("the driver has no figure");
 }
 
 bool memory_figure_moved(const struct memory *memory, const struct reading *reading)
@@ -41,9 +50,28 @@ bool memory_figure_moved(const struct memory *memory, const struct reading *read
 	return then.known && now.known && now.value != then.value;
 }
 
+bool memory_outgrew(const struct memory *memory, const struct reading *reading)
+{
+	uint64_t margin = add_saturating(reading->noise_bytes.value, reading->bytes.value / 100);
+
+	if (reading->method != METHOD_MEASURED || !reading->bytes.known)
+		return false;
+	array_for_each(other, &memory->readings)
+		if ((other->method == METHOD_COMBINED || other->method == METHOD_IOMMU_TABLE) &&
+		    other->bytes.value > add_saturating(reading->bytes.value, margin))
+			return true;
+	return false;
+}
+
 bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading)
 {
-	return reading->queues_changed || memory_figure_moved(memory, reading);
+	return reading->queues_changed || memory_figure_moved(memory, reading) ||
+	       memory_outgrew(memory, reading);
+}
+
+bool io_reach_is_shared(const struct io_reach *reach)
+{
+	return reach->devices.count > 1;
 }
 
 bool reading_is_lower_bound(const struct reading *reading)

@@ -46,6 +46,15 @@ setup_file() {
 	same "$(findings_of rdma-unused)" $WIRED
 }
 
+@test "two functions in one IOMMU group have one figure, which the total has once" {
+	recorded idle
+	json_is "[($(at $UNWIRED)), ($(at $WIRED)) | .memory.iommu_table | [.bytes, .shared_under, .in_totals]] | unique" \
+		"[[$((2 * 8 << 20)),\"$UNWIRED\",true]]"
+	json_is '.totals.known_bytes - ([.functions[].memory.bytes] | add)' $((2 * 8 << 20))
+	recorded confidentiality
+	json_is "$(at $UNWIRED) | .memory.iommu_table | [.bytes, (.reason | test(\"lockdown\"))]" '[null,true]'
+}
+
 @test "it keeps its row when only its auxiliary device is left" {
 	recorded no_rdma_device
 	json_is "$(at $WIRED) | .rdma_devices" '[]'
