@@ -41,3 +41,16 @@ like_example() {
 		([.findings[].id | select(. == "idle-function" or . == "rdma-unused")] | sort)'
 	same "$(jq -c "$filter" <<<"$output")" "$(rdmacost --json --example "$1" | jq -c "$filter")"
 }
+
+# explains REPORT RECLAIM METHOD PERCENT: the first function's figure is of that method, and from
+# PERCENT to 101% of what was then freed. It leaves the report in $output.
+explains() {
+	local freed share
+	recorded "$2"
+	freed=$(jq -e '.steps[0].freed_bytes' <<<"$output")
+	recorded "$1"
+	json_is '.functions[0].memory.method' "$3"
+	share=$(jq ".functions[0].memory.bytes / $freed * 1000 | round / 10" <<<"$output")
+	echo "# $1: $share% of $freed bytes" >&3
+	json_is ".functions[0].memory.bytes / $freed * 100 | . >= $4 and . <= 101" true
+}

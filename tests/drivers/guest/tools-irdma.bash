@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-. "$SOURCE_DIR/tests/lab/drivers.bash"
+. "$SOURCE_DIR/tests/drivers/guest/figures-common.bash"
 
 function=0000:01:00.0
 
@@ -34,3 +34,10 @@ traced late --linger 11 -- sh -c '(sleep 5; modprobe irdma) &'
 
 close_irdma
 traced cut --seconds 1 -- sh -c 'sleep 2; modprobe irdma'
+
+wait_for rdma_of $function
+knob $function link=0
+raise $function
+truth $function table_bytes >whole.truth
+look_bare bare
+weigh whole

@@ -1,9 +1,8 @@
 #!/usr/bin/env bats
-# `trace alloc` and `pages` on the real irdma, against what its card knows.
+# `trace alloc`, `pages` and the I/O page table on the real irdma, against what its card knows.
 # kernels: 6.12 newest
 
-load ../../helpers
-load ../../lab/lab
+load checks
 
 setup_file() {
 	local cards
@@ -55,8 +54,17 @@ read_truth() {
 @test "both commands that its note advises name irdma" {
 	recorded advised-report
 	read_truth open
-	json_is '[.functions[].memory | .source, .bytes]' "[\"irdma's HMC tables\",$tables]"
+	json_is '[.functions[].memory | .rdma_bytes, (.parts[] | select(.method == "driver-tables").bytes)]' \
+		"[$tables,$tables]"
 	recorded advised-trace
 	read_truth advised-trace
 	[ "$(awk '$1 == "irdma" && $3 == "MiB" { print int($2) }' <<<"$stderr")" -ge $((tables >> 20)) ]
+}
+
+@test "the I/O page table has 92 to 101% of what an unbind frees, also without the modules' BTF" {
+	explains whole whole-freed iommu-table 92
+	read_truth whole
+	same "$tables" $((160 * MIB))
+	explains bare whole-freed iommu-table 92
+	json_is '[.functions[0].memory.parts[].method] | unique - ["combined"]' '["iommu-table"]'
 }
