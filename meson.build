@@ -1,7 +1,7 @@
 project('rdmacost', 'c',
   version: '0.1.0',
   license: 'GPL-2.0-only OR BSD-2-Clause',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.56',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
@@ -18,6 +18,11 @@ add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
 portable = get_option('portable')
 math = cc.find_library('m')
 verbs = dependency('libibverbs', required: get_option('verbs'))
+summary('Benchmarks and address handles', verbs.found(), bool_yn: true)
+
+# scdoc reads standard input alone, which meson can feed only from 0.59.
+scdoc = find_program('scdoc', required: get_option('man'), native: true)
+scdoc_command = [find_program('sh'), '-c', 'exec "$0" <"$1"', scdoc, '@INPUT@']
 
 # Where helper executables and the preload object are installed, below the prefix.
 parts_dir = get_option('libexecdir') / 'rdmacost'
@@ -33,6 +38,12 @@ core_deps = [math]
 core_args = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
 subdir('src')
+
+# dependency() takes a shared library for a missing static one, and only warns.
+linked_in = {'json-c': 'json-c', 'zlib': 'z'} + (have_bpf ? {'libbpf': 'bpf', 'libelf': 'elf'} : {})
+foreach package, name : portable ? linked_in : {}
+  cc.find_library(name, static: true, dirs: dependency(package).get_variable(pkgconfig: 'libdir'))
+endforeach
 
 core_library = static_library('core', core_sources, include_directories: includes,
   dependencies: core_deps, c_args: core_args)

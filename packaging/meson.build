@@ -4,8 +4,8 @@ unit_dir = 'lib' / 'systemd' / 'system'
 
 program = get_option('prefix') / get_option('bindir') / 'rdmacost'
 paths = {
-  'SYSTEMD_PROGRAM': '"' + program.replace('%', '%%') + '"',
-  'SHELL_PROGRAM': '\'' + program.replace('\'', '\'\\\'\'') + '\'',
+  'SYSTEMD_PROGRAM': '"' + '%%'.join(program.split('%')) + '"',
+  'SHELL_PROGRAM': '\'' + '\'\\\'\''.join(program.split('\'')) + '\'',
 }
 
 configure_file(input: 'systemd/rdmacost-metrics.service.in', output: '@BASENAME@',

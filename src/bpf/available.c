@@ -43,7 +43,7 @@ int bpf_check_available(struct error *error)
 	if (!HAVE_BPF)
 		return error_set(
 			error, -ENOSYS,
-			"this rdmacost was built without BPF, which takes libbpf, clang and bpftool");
+			"this rdmacost was built without BPF, which takes libbpf 1.0, clang and bpftool");
 	if (!is_privileged())
 		return error_set(error, -EPERM, "BPF needs root%s",
 				 geteuid() ? "" : " with CAP_SYS_ADMIN, which this one lacks");

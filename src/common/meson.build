@@ -1,4 +1,9 @@
-core_deps += [dependency('json-c', static: portable), dependency('smartcols')]
+json_c = dependency('json-c', version: '>= 0.13', static: portable)
+core_deps += [json_c, dependency('smartcols')]
+if json_c.version().version_compare('< 0.14')
+  core_deps += declare_dependency(compile_args: '-includecommon/json_compat.h')
+endif
+
 core_sources += files(
   'chart.c',
   'command.c',

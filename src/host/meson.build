@@ -2,9 +2,11 @@ core_deps += dependency('libmnl')
 
 examples = configuration_data()
 foreach name : ['spark', 'edge-box']
-  text = fs.read('../../examples' / name + '.snapshot')
-  examples.set(name.underscorify().to_upper() + '_SNAPSHOT',
-    '"' + text.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n') + '"')
+  text = run_command('cat', files('../../examples' / name + '.snapshot'), check: true).stdout()
+  foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['\n', '\\n']]
+    text = escape[1].join(text.split(escape[0]))
+  endforeach
+  examples.set(name.underscorify().to_upper() + '_SNAPSHOT', '"' + text + '"')
 endforeach
 configure_file(output: 'examples.h', configuration: examples)
 

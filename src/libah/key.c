@@ -9,5 +9,6 @@ void ah_secret_init(struct ah_secret *secret)
 	if (getrandom(secret, sizeof(*secret), GRND_NONBLOCK) == sizeof(*secret))
 		return;
 	/* Early in boot, or under seccomp: stretch the 16 random bytes that exec provides. */
-	XXH3_generateSecret(secret, sizeof(*secret), (const void *)getauxval(AT_RANDOM), 16);
+	for (size_t i = 0; i < sizeof(secret->bytes); i++)
+		secret->bytes[i] = (unsigned char)XXH64((const void *)getauxval(AT_RANDOM), 16, i);
 }

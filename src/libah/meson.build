@@ -41,9 +41,8 @@ shared_library('rdmacost-ah-preload', ah_preload_sources, include_directories: i
     '-Wl,--version-script=' + meson.current_source_dir() / 'preload/preload.map'],
   install: true, install_dir: parts_dir)
 
-ah_scdoc = find_program('scdoc', required: get_option('man'), native: true)
-if ah_scdoc.found()
+if scdoc.found()
   custom_target('rdmacost-ah.3', input: '../../man/rdmacost-ah.3.scd', output: 'rdmacost-ah.3',
-    command: ah_scdoc, feed: true, capture: true, install: true,
+    command: scdoc_command, capture: true, install: true,
     install_dir: get_option('mandir') / 'man3')
 endif
