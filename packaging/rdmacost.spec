@@ -1,4 +1,12 @@
-# rpmbuild -tb rdmacost-VERSION.tar.gz
+# rpmbuild -tb rdmacost-VERSION.tar.gz [--without bpf]
+
+# BPF takes libbpf 1.0, which RHEL 8 lacks.
+%if 0%{?rhel} == 8
+%bcond_with bpf
+%else
+%bcond_without bpf
+%endif
+
 Name:           rdmacost
 Version:        0.1.0
 Release:        1%{?dist}
@@ -6,13 +14,15 @@ Summary:        Show what RDMA NICs cost a host, and get it back safely
 License:        GPL-2.0-only OR BSD-2-Clause
 Source0:        %{name}-%{version}.tar.gz
 
+%if %{with bpf}
 BuildRequires:  bpftool
 BuildRequires:  clang
-BuildRequires:  gcc
-BuildRequires:  meson >= 0.61
-BuildRequires:  pkgconfig(json-c)
-BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libbpf) >= 1.0
+%endif
+BuildRequires:  gcc
+BuildRequires:  meson >= 0.56
+BuildRequires:  pkgconfig(json-c) >= 0.13
+BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libibverbs)
 BuildRequires:  pkgconfig(libmnl)
 BuildRequires:  pkgconfig(libxxhash)
@@ -40,13 +50,14 @@ identical attributes.
 # Not through meson's macros, which not every distribution has. MPI is left out, since these
 # distributions keep it in environment modules.
 %build
-CFLAGS="${CFLAGS:-%{optflags}}" meson setup rpm-build --buildtype=plain --prefix=%{_prefix} \
+export CFLAGS="${CFLAGS:-%{optflags}}" LDFLAGS="${LDFLAGS:-%{?build_ldflags}}"
+meson setup rpm-build --buildtype=plain --prefix=%{_prefix} \
     --libdir=%{_libdir} --libexecdir=%{_libexecdir} --mandir=%{_mandir} \
-    -Dauto_features=enabled -Dtests=disabled -Dmpi=disabled
+    -Dauto_features=enabled -Dtests=disabled -Dmpi=disabled %{!?with_bpf:-Dbpf=disabled}
 ninja -C rpm-build %{?_smp_mflags}
 
 %install
-meson install -C rpm-build --no-rebuild --destdir %{buildroot}
+DESTDIR=%{buildroot} meson install -C rpm-build --no-rebuild
 # They are packaged from the source, into the folder that the distribution names.
 rm -r %{buildroot}%{_datadir}/doc
 

@@ -24,6 +24,18 @@ setup_file() {
 	contains "$(dpkg-deb -f "$PACKAGES"/rdmacost_*.deb Suggests)" libopenmpi
 }
 
+@test "the profile without BPF asks for none of its tools, and turns it off" {
+	cd "$PACKAGES"/rdmacost-*/
+	: >"$BATS_TEST_TMPDIR/status"
+	run -1 dpkg-checkbuilddeps --admindir="$BATS_TEST_TMPDIR"
+	contains "$output" 'linux-tools-generic | bpftool'
+	run -1 dpkg-checkbuilddeps --admindir="$BATS_TEST_TMPDIR" -P pkg.rdmacost.nobpf
+	lacks "$output" bpf
+	lacks "$output" clang
+	contains "$(DEB_BUILD_PROFILES=pkg.rdmacost.nobpf debian/rules -n override_dh_auto_configure)" \
+		-Dbpf=disabled
+}
+
 @test "in a fresh root it installs with the timer off, runs, and purges without a trace" {
 	local depends
 	[ "$(id -u)" = 0 ] || skip "a fresh root needs root"

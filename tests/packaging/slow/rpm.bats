@@ -22,13 +22,22 @@ setup_file() {
 	cmp "$TARBALL" "$("$SOURCE_DIR/packaging/make-tarball" "$BATS_TEST_TMPDIR")"
 }
 
-@test "the spec builds, and the package's commands find their parts" {
+@test "the spec builds with the distribution's flags, and the package's commands find their parts" {
 	cd "$BATS_TEST_TMPDIR"
 	# Debian's rpm has an empty database, so it would miss every build dependency.
 	logged rpmbuild -tb --nodeps --define "_topdir $PWD" --define "_dbpath $PWD/db" \
-		--define 'optflags -O0' "$TARBALL"
+		--define 'optflags -O0' --define 'build_ldflags -Wl,-z,nodelete' "$TARBALL"
 	mkdir root
 	rpm2cpio RPMS/*/rdmacost-[0-9]*.rpm | cpio -id --quiet -D root
 	logged "$BATS_TEST_DIRNAME/use-parts" "$PWD/root/usr/bin/rdmacost"
 	[ -f root/usr/lib/systemd/system/rdmacost-metrics.timer ]
+	contains "$(readelf -d root/usr/libexec/rdmacost/*.so)" NODELETE
+}
+
+@test "the spec asks for BPF's tools, but not on RHEL 8" {
+	local query=(rpmspec -q --buildrequires "$SOURCE_DIR/packaging/rdmacost.spec")
+	contains "$("${query[@]}" --define 'rhel 9')" 'pkgconfig(libbpf) >= 1.0'
+	lacks "$("${query[@]}" --without bpf)" bpf
+	lacks "$("${query[@]}" --define 'rhel 8')" bpf
+	contains "$(rpmspec -P --define 'rhel 8' "${query[-1]}")" -Dbpf=disabled
 }
