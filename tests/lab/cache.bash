@@ -1,34 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What any boot script needs from the host: kernels, test modules and a turn on the CPUs.
 
-export LAB_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdmacost-lab/v1
-
-die() {
-	echo "lab: $*" >&2
-	exit 125
-}
-
-# Ends with the status that makes a test count as skipped.
-unavailable() {
-	echo "lab: $*" >&2
-	exit 77
-}
-
-# cached FOLDER COMMAND...: runs COMMAND inside FOLDER, unless some run has finished it already.
-cached() {
-	local folder=$1
-	[ ! -e "$folder/.done" ] || return 0
-	mkdir -p "${folder%/*}"
-	(
-		flock 9
-		[ ! -e "$folder/.done" ] || exit 0
-		rm -rf "$folder"
-		mkdir "$folder"
-		cd "$folder" || exit
-		"${@:2}"
-		touch .done
-	) 9>"$folder.lock" >&2
-}
+# shellcheck source=../../scripts/cache.bash
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/cache.bash"
 
 # Keeps one of the machine's `nproc` slots until this process and its children end. Children that
 # boot guests one after another share it.
@@ -50,31 +24,6 @@ take_slot() {
 	exec {queue}<&-
 }
 
-# The Debian mirrors that this shell's apt uses, as the lines of a sources.list.
-debian_mirrors() {
-	# shellcheck disable=SC2016
-	apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u
-}
-
-# private_apt_lists [SETTING...]: writes apt.conf for ./sources.list, and fetches its lists here.
-private_apt_lists() {
-	mkdir -p lists/partial cache/archives/partial empty
-	cat >apt.conf <<-END
-		$*
-		APT::Sandbox::User "$(id -un)";
-		Acquire::Languages "none";
-		Debug::NoLocking "true";
-		Dir::Cache "$PWD/cache";
-		Dir::Etc::Parts "$PWD/empty";
-		Dir::Etc::SourceList "$PWD/sources.list";
-		Dir::Etc::SourceParts "$PWD/empty";
-		Dir::State::Lists "$PWD/lists";
-		Dir::State::Status "/dev/null";
-		$(apt-config dump | grep -i '^Acquire::https\?::Proxy' || true)
-	END
-	APT_CONFIG=$PWD/apt.conf apt-get -qq update
-}
-
 fetch_debian_12_lists() {
 	mmdebstrap --quiet --variant=extract --mode=chrootless --include=debian-archive-keyring \
 		--architectures=amd64 bookworm root || die "mmdebstrap cannot reach Debian 12"
@@ -87,21 +36,6 @@ use_debian_12() {
 	! grep -qx VERSION_CODENAME=bookworm /etc/os-release || return 0
 	cached "$LAB_CACHE/debian-12" fetch_debian_12_lists
 	export APT_CONFIG=$LAB_CACHE/debian-12/apt.conf
-}
-
-# dependency PACKAGE PATTERN: the first dependency that matches.
-dependency() {
-	{ apt-cache depends "$1" 2>/dev/null || true; } |
-		awk -v want="$2" '$1 ~ /Depends/ && $2 ~ want && !found++ { print $2 }'
-}
-
-unpack_packages() {
-	local deb
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" || die "cannot download $*"
-	for deb in ./*.deb; do
-		dpkg -x "$deb" .
-		rm "$deb"
-	done
 }
 
 # An emulated CPU takes seconds to decompress a kernel. QEMU boots the ELF file through PVH.
@@ -124,6 +58,7 @@ trim_kernel() {
 	(
 		cd "lib/modules/$release/kernel" || exit
 		rm -rf sound drivers/{gpu,media,iio,comedi,staging,net/wireless}
+		mkdir -p fs/netfs # not in 5.10
 		# The modules that guests load, for the same reason as the kernel.
 		find crypto lib net drivers/{infiniband,nvme,virtio} drivers/net/*.ko* \
 			drivers/net/{bonding,ethernet/{intel,mellanox}} fs/{9p,netfs,configfs} \
@@ -146,6 +81,16 @@ unpack_kernel() {
 		"$(dependency "$headers" kbuild)"
 	sed -i "s|/usr/src|$PWD/usr/src|" "usr/src/$headers/Makefile"
 	trim_kernel "$release"
+}
+
+# Without headers: the test driver needs the auxiliary bus of Linux 5.11.
+unpack_debian_11_kernel() {
+	local image
+	use_debian bullseye amd64
+	image=$(dependency linux-image-amd64 '^linux-image-5')
+	unpack_packages "$image"
+	rm -r apt
+	trim_kernel "${image#linux-image-}"
 }
 
 fetch_backports_lists() {
