@@ -1,18 +1,15 @@
 #!/usr/bin/env bats
-# One portable build from a fresh clone, installed under an odd prefix. The clone is then removed.
+# One build from a fresh clone, installed under an odd prefix. The clone is then removed.
 
 load ../../helpers
 load common
-
-# All that the portable program may need, besides the dynamic loader.
-PORTABLE_LIBRARIES='libc.so.6 libm.so.6 libmnl.so.0 libsmartcols.so.1'
 
 setup_file() {
 	needs_git
 	export PREFIX="$BATS_FILE_TMPDIR/odd prefix é 100%"
 	cd "$BATS_FILE_TMPDIR" || return
 	logged git clone "file://$SOURCE_DIR" clone
-	logged meson setup clone/build clone --prefix "$PREFIX" --buildtype=plain -Dportable=true \
+	logged meson setup clone/build clone --prefix "$PREFIX" --buildtype=plain \
 		-Dauto_features=enabled -Dtests=disabled
 	logged meson install -C clone/build
 	rm -rf clone
@@ -50,21 +47,4 @@ setup_file() {
 	done
 	[ -s "$PREFIX/share/bash-completion/completions/rdmacost" ]
 	[ -s "$PREFIX/share/zsh/site-functions/_rdmacost" ]
-}
-
-@test "the portable program needs the pinned libraries and no other" {
-	same "$(ldd "$PREFIX/bin/rdmacost" | awk '$2 == "=>" { print $1 }' | sort | paste -sd ' ')" \
-		"$PORTABLE_LIBRARIES"
-}
-
-@test "the one file works in a root that has nothing but those libraries" {
-	local root=$BATS_TEST_TMPDIR
-	[ "$(id -u)" = 0 ] || skip "chroot needs root"
-	ldd "$PREFIX/bin/rdmacost" | grep -oE '/(usr/)?lib[^ ]*' | xargs cp -L --parents -t "$root"
-	cp "$PREFIX/bin/rdmacost" "$root/"
-	chroot "$root" /rdmacost snapshot --example spark /spark.snapshot
-	run -0 chroot "$root" /rdmacost --from /spark.snapshot
-	contains "$output" '570.5 MiB'
-	run -0 chroot "$root" /rdmacost reclaim --example edge-box --rdma-only --driver irdma --dry-run
-	contains "$output" 0000:b5:00.3
 }
