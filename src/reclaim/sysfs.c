@@ -45,7 +45,7 @@ static void keep_only(int reply, int writer)
 {
 	dup2(reply, STDOUT_FILENO);
 	dup2(writer, STDIN_FILENO);
-	if (!syscall(SYS_close_range, STDERR_FILENO, ~0U, 0))
+	if (!syscall(__NR_close_range, STDERR_FILENO, ~0U, 0))
 		return;
 	for (int fd = STDERR_FILENO; fd < 1024; fd++)
 		close(fd);

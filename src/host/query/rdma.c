@@ -15,6 +15,8 @@
 
 enum {
 	/* Too new for the headers of most distributions. */
+	CMD_RES_CTX_GET = 22,
+	RES_CTX = 86,
 	DRIVER_DETAILS = 97,
 	CMD_FRMR_POOLS_GET = 29,
 	FRMR_POOLS = 105,
@@ -46,7 +48,7 @@ static const struct kind {
 	{ "qp" },
 	{ "cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, ATTR(RES_CM_ID) },
 	{ "mr" },
-	{ "ctx", RDMA_NLDEV_CMD_RES_CTX_GET, ATTR(RES_CTX) },
+	{ "ctx", CMD_RES_CTX_GET, RES_CTX },
 	{ "srq" },
 };
 
