@@ -33,9 +33,8 @@ sysfs_pages() {
 # two_vfs DRIVER
 two_vfs() {
 	put "sys/bus/pci/devices/$A/sriov_numvfs" 2
-	NEXT_INDEX=0
-	vf $A $VF0 "$1"
-	vf $A $VF1 "$1"
+	NEXT_INDEX=0 vf $A $VF0 "$1"
+	NEXT_INDEX=1 vf $A $VF1 "$1"
 }
 
 # icm FUNCTION RECORD...
@@ -106,6 +105,17 @@ icm() {
 	icm $A 'icm pages=700'
 	report
 	json_is '.functions[0].memory | [.bytes / 4096, .lower_bound, .source]' "[700,true,\"devlink's icm_consumption\"]"
+}
+
+@test "a devlink that blocks is a finding, and one that refuses is not" {
+	pci $A mlx5_core
+	rdmacost snapshot --from tree whole >/dev/null
+	sed '/devlink-icm/s/E[A-Z]*$/ETIMEDOUT/' whole >blocked
+	TREE=blocked report
+	same "$(findings_of read-blocked)" host
+	sed '/devlink-icm/s/E[A-Z]*$/EINVAL/' whole >refused
+	TREE=refused report
+	json_is '[.not_read, .functions[0].memory.bytes]' '[[],null]'
 }
 
 @test "a VF in a guest is a VF, whose keys and pages are its host's, and reclaim still takes it" {

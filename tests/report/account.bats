@@ -104,8 +104,8 @@ last_lines() {
 		pages $A $((RANDOM * 8))
 		rdmacost --json --from tree >"round-$round"
 	done
-	run -0 jq -s 'map(.totals as $t | ($t.account | add) == .host.total_bytes and
-		$t.account.nics + $t.account.other == $t.unexplained_bytes and $t.account.nics <= $t.known_bytes)' round-*
+	run -0 jq -s 'map(.totals + .host | (.account | add) == .total_bytes and
+		.account.nics + .account.other == .unexplained_bytes and .account.nics <= .known_bytes)' round-*
 	json_is '[length, all]' '[25,true]'
 }
 

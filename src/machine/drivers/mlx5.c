@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+
 #include "machine/drivers/mlx5.h"
 
 enum {
@@ -53,6 +55,16 @@ static const struct kept_path redaction[] = {
 static struct mlx5_data *data_of(struct function *function)
 {
 	return function->driver_data;
+}
+
+char *mlx5_ask(struct collector *collector, const char *query, const char *device)
+{
+	char *records = NULL;
+	int err = collector_query(collector, &records, "%s/%s", query, device);
+
+	if (err == -ETIMEDOUT || err == -EIO)
+		collector_add_gap(collector, query, collector_failure(collector, err));
+	return err ? NULL : records;
 }
 
 /*

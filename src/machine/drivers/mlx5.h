@@ -44,6 +44,8 @@ extern const struct property mlx5_properties[];
 
 bool mlx5_asks_for_a_resource(const char *command);
 void mlx5_find_logged_refusals(struct machine *machine, const struct function *function);
+/* The records of a query that many kernels refuse, for the caller to free, or NULL. */
+char *mlx5_ask(struct collector *collector, const char *query, const char *device);
 /* Adds the counter. False if that did not come from debugfs. */
 bool mlx5_read_pages(struct collector *collector, struct function *function);
 void mlx5_read_keys(struct collector *collector, struct function *function);

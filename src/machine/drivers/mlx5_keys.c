@@ -74,12 +74,11 @@ static uint64_t times(uint64_t count, uint64_t bytes)
 static bool read_pools(struct collector *collector, struct function *function,
 		       const struct rdma_device *rdma)
 {
-	AUTO_FREE char *records = NULL;
+	AUTO_FREE char *records = mlx5_ask(collector, "rdma-pools", rdma->name);
 	uint64_t spare_bytes = 0, all_bytes = 0;
 	struct record record;
 
-	if (rdma->software_driver ||
-	    collector_query(collector, &records, "rdma-pools/%s", rdma->name))
+	if (!records)
 		return false;
 	for (char *cursor = records; record_next(&cursor, &record);) {
 		uint64_t blocks, spare, used, vendor_key, each;
@@ -109,7 +108,8 @@ void mlx5_read_keys(struct collector *collector, struct function *function)
 	if (read_cache(collector, function, MKEY_CACHE_DEBUGFS, debugfs))
 		return;
 	array_for_each_pointer(rdma, &function->rdma_devices)
-		if (read_cache(collector, function, MKEY_CACHE_SYSFS, rdma->path) ||
-		    read_pools(collector, function, rdma))
+		if (!rdma->software_driver &&
+		    (read_cache(collector, function, MKEY_CACHE_SYSFS, rdma->path) ||
+		     read_pools(collector, function, rdma)))
 			return;
 }

@@ -88,9 +88,9 @@ static struct fact read_icm(struct collector *collector, const struct function *
 	struct record record;
 	uint64_t vf;
 
-	if (!function->pci || collector->use_only || function->unbinding ||
-	    collector_query(collector, &records, "devlink-icm/%s", function->pci))
+	if (!function->pci || collector->use_only || function->unbinding)
 		return own;
+	records = mlx5_ask(collector, "devlink-icm", function->pci);
 	for (char *cursor = records; record_next(&cursor, &record);) {
 		if (!record_get(&record, "vf"))
 			own = icm_in(collector, &record);

@@ -65,6 +65,14 @@ has_cache() {
 	json_is "$(at "$A0") | .saving.since - $(<"$RECORDS/before-park.out") | . >= 0 and . < 300" true
 }
 
+@test "what is unexplained falls by the pages that parking frees, though they stay on per-CPU lists" {
+	local before
+	before=$(jq .totals.unexplained_bytes "$RECORDS/half-parked.out")
+	recorded parked
+	json_is "$before - .totals.unexplained_bytes | . >= 16 * $MIB and . < 32 * $MIB" true
+	json_is '(.totals.account | add) == .host.total_bytes' true
+}
+
 @test "rdma-unused drops RDMA and keeps Ethernet" {
 	obeyed drop "rdmacost reclaim --rdma-only $A1"
 	recorded dropped
