@@ -214,7 +214,7 @@ declare -gA COSTS=(
 	[vendor]="vendor_id|model|$VERDICT" [device]="device_id|model|$VERDICT" [numa_node]=numa_node
 	[taint]=in_tree [mtu]="mtu|$VERDICT" [flags]=$VERDICT [carrier]=$VERDICT [ifindex]=$VERDICT
 	[carrier_up_count]=$VERDICT [link_layer]="link_layer|$VERDICT" [fw_pages_total]="memory|$VERDICT"
-	[meminfo]='total_bytes|unexplained_bytes' [lockdown]=lockdown [comm]='use|findings'
+	[meminfo]='total_bytes|unexplained_bytes|account' [lockdown]=lockdown [comm]='use|findings'
 )
 
 @test "one garbled attribute costs that fact alone" {

@@ -168,7 +168,7 @@ setup_file() {
 
 @test "a live report equals the report from its snapshot" {
 	# Free memory moves between two runs.
-	local steady='del(.totals.unexplained_bytes)' live
+	local steady='del(.totals | .unexplained_bytes, .account)' live
 	recorded pingpong
 	live=$(jq -c "$steady" <<<"$output")
 	recorded snapshot
