@@ -162,7 +162,7 @@ report() {
 
 @test "the size of an MSI-X table is not the number in use" {
 	report
-	json_is '.functions[].msix_vectors' null
+	json_is '.functions[] | [.msix_vectors, .msix_entries]' '[null,64]'
 	sed -i 's/Enable+/Enable-/' sos/sos_commands/pci/lspci_-nnvv
 	report
 	json_is '.functions[].msix_vectors' 0

@@ -80,7 +80,7 @@ static const struct rule {
 	{ "/sys/bus/pci/devices/*/",
 	  WORDS("vendor", "device", "class", "numa_node", "sriov_numvfs", "dev") },
 	{ "/sys/bus/pci/devices/*/msi_irqs/", NULL },
-	{ "/sys/bus/pci/devices/*/", WORDS("mode", "msix_limit") },
+	{ "/sys/bus/pci/devices/*/", WORDS("mode", "msix_entries", "msix_enabled") },
 	{ "/sys/*/net/*/", WORDS("flags", "carrier", "operstate", "ifindex", "mtu",
 				 "carrier_up_count", "carrier_changes", "addr_assign_type") },
 	{ "/sys/*/net/*/", WORDS("address"), mask_address_line },

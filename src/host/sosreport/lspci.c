@@ -189,8 +189,10 @@ static void read_msix(struct lspci *lspci, const char *line)
 	char enabled, entries[8];
 
 	if (sscanf(line, "Capabilities: [%*[^]]] MSI-X: Enable%c Count=%4[0-9]", &enabled,
-		   entries) == 2)
-		sos_put(lspci->sos, enabled == '-' ? "0" : entries, "%s/msix_limit", lspci->folder);
+		   entries) != 2)
+		return;
+	sos_put(lspci->sos, entries, "%s/msix_entries", lspci->folder);
+	sos_put(lspci->sos, enabled == '-' ? "0" : "1", "%s/msix_enabled", lspci->folder);
 }
 
 static void read_detail(struct lspci *lspci, const char *line)

@@ -257,7 +257,7 @@ static struct backend *make_tree(struct backend *tree)
 	sos_finish_rdma(&sos);
 	sos_finish_holders(&sos);
 	if (sos.is_cleaned)
-		note_gap(&sos, "the real host name, addresses and GUIDs", "sos clean masked them");
+		note_gap(&sos, "the real addresses and GUIDs", "sos clean masked them");
 	sos_put(&sos, sos.notes.data, "/queries/capture");
 	return tree_at(sos.store, ".");
 }

@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "machine/collect/iommu.h"
 
+enum {
+	MOST_GAPS = 1024,
+};
+
 static void take_refusal(struct collector *collector, struct function *function,
 			 const struct record *record)
 {
@@ -29,6 +33,7 @@ void collect_capture(struct collector *collector)
 	AUTO_BUFFER struct buffer log = { 0 };
 	AUTO_FREE char *records = NULL;
 	struct record record;
+	size_t gaps = 0;
 
 	if (collector->machine->system.complete || collector->machine->system.live ||
 	    collector_query(collector, &records, "capture"))
@@ -39,7 +44,7 @@ void collect_capture(struct collector *collector)
 		const char *source = record_get(&record, "source"),
 			   *reason = record_get(&record, "reason");
 
-		if (record_is(&record, "gap") && source && reason)
+		if (record_is(&record, "gap") && source && reason && ++gaps <= MOST_GAPS)
 			collector_add_gap(collector, source, reason);
 		else if (record_is(&record, "iommu"))
 			buffer_printf(&log, "%s\n", record_get(&record, "message") ?: "");

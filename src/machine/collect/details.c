@@ -95,23 +95,22 @@ static struct fact read_numa_node(struct collector *collector, const struct func
 	return fact_unknown(streq(text, "-1") ? "the firmware names none" : NULL);
 }
 
-/* lspci shows whether MSI-X is on, and how many vectors there is room for. */
-static struct fact bound_msix(struct collector *collector, const struct function *function,
-			      const struct listing *entries)
+/* lspci shows whether MSI-X is on, and how many vectors there is room for, but not those in use. */
+static struct fact read_saved_msix(struct collector *collector, struct function *function,
+				   const struct listing *entries)
 {
-	struct fact limit = { 0 };
+	struct fact enabled = { 0 };
 
-	if (listing_has(entries, "msix_limit"))
-		limit = collector_number(collector, "%s/msix_limit", function->path);
-	if (!limit.known)
-		return fact_unknown("not in the capture");
-	if (!limit.value)
-		return fact_known(0, "lspci");
-	return fact_unknown(
-		arena_printf(collector->arena, "at most %" PRIu64 ", by lspci", limit.value));
+	if (listing_has(entries, "msix_entries")) {
+		enabled = collector_number(collector, "%s/msix_enabled", function->path);
+		property_set(collector->arena, &msix_entries_property, function,
+			     collector_number(collector, "%s/msix_entries", function->path));
+	}
+	return enabled.known && !enabled.value ? fact_known(0, "lspci") :
+						 fact_unknown("not in the capture");
 }
 
-/* Before Linux 3.14 a vector was a folder. */
+/* On old kernels a vector is a folder. */
 static const char *read_vector_mode(struct collector *collector, const struct function *function,
 				    const char *vector)
 {
@@ -123,7 +122,7 @@ static const char *read_vector_mode(struct collector *collector, const struct fu
 											"");
 }
 
-static struct fact count_msix(struct collector *collector, const struct function *function,
+static struct fact count_msix(struct collector *collector, struct function *function,
 			      const struct listing *entries)
 {
 	AUTO_LISTING struct listing vectors = { 0 };
@@ -132,7 +131,7 @@ static struct fact count_msix(struct collector *collector, const struct function
 	if (!listing_has(entries, "msi_irqs"))
 		return collector->machine->system.complete ?
 			       fact_known(0, "sysfs") :
-			       bound_msix(collector, function, entries);
+			       read_saved_msix(collector, function, entries);
 	if (!collector_listing(collector, &vectors, "%s/msi_irqs", function->path) ||
 	    !vectors.count)
 		return fact_unknown(NULL);

@@ -45,6 +45,7 @@ const struct properties *all_properties(void)
 	if (!all.count) {
 		add_properties(&all, common_properties);
 		*array_push(NULL, &all) = &granted_qps_property;
+		*array_push(NULL, &all) = &msix_entries_property;
 		for_each_nic_driver(nic)
 			add_properties(&all, nic->properties);
 	}

@@ -41,6 +41,10 @@ const struct property granted_qps_property = {
 	"%s QPs granted", "QPS",	   .compared = true
 };
 
+const struct property msix_entries_property = { "msix_entries", PROPERTY_NUMBER,
+						"entries in its MSI-X table, by a saved lspci",
+						"room for %s MSI-X vectors" };
+
 static struct property_values *values_of(const struct property *property, const void *owner)
 {
 	return property->of_host ? &((struct system *)owner)->properties :

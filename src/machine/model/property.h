@@ -43,7 +43,7 @@ struct property_values {
 
 /* The members, which end with a zeroed row, and what any walker may find. */
 extern const struct property common_properties[];
-extern const struct property granted_qps_property;
+extern const struct property granted_qps_property, msix_entries_property;
 
 /* `owner` is a function or a system, as `of_host` says. */
 struct property_value property_get(const struct property *property, const void *owner);

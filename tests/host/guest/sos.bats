@@ -54,7 +54,7 @@ setup() {
 
 # facts: each known value of a report on standard input, with its place. Prose is judged apart.
 facts() {
-	jq -r 'del(.totals, .findings, .not_read, .default_domain, .host.complete, (.functions[] | .use, .memory)) |
+	jq -r 'del(.totals, .findings, .not_read, .default_domain, .host.complete, (.functions[] | .use, .memory, .msix_entries)) |
 		paths(type | IN("null", "array", "object") | not) as $path | "\($path | join(".")) \(getpath($path))"' | sort
 }
 
@@ -75,6 +75,8 @@ within() {
 	facts <<<"$output" | within <(facts <live.out)
 	reasons <<<"$output" | within <(reasons <live.out)
 	json_is .not_read '[]'
+	# The live report has the vectors in use instead.
+	json_is '[.functions[].msix_entries] | unique' '[64]'
 
 	known='[.host | .name, .kernel, .arch, .page_size, .total_bytes] + [.functions[] |
 		.pci, .type, .parent, .device_id, .driver, .in_tree, .firmware, .iommu_domain, .netdevs,
