@@ -31,7 +31,9 @@ RDMA. Only the paths to GPUs need root.
 	Read registers from dmesg, journalctl, a mail or a listing of
 	_/sys/class/iommu_, of up to 256 MiB once decompressed. *-* is standard input.
 	Timestamps, quote marks, CRLF, UTF-16 and wrapped lines are understood, and the
-	file may be compressed or in a tar or zip archive.
+	file may be compressed or in a tar or zip archive. It also gives the default
+	domain that was in force in the last boot, and sums up fault lines by device,
+	access and reason.
 
 *--cap* _HEX_, *--ecap* _HEX_
 	Decode Intel registers, with or without 0x. One alone will do. Implies *-v*.
@@ -50,8 +52,8 @@ RDMA. Only the paths to GPUs need root.
 # EXIT STATUS
 
 0 if done, on a host without an IOMMU too; 1 if the result cannot be written; 2
-for bad usage, an unknown device, a log without registers, or a value that is
-not one.
+for bad usage, an unknown device, a log without registers, default domain or
+faults, or a value that is no register.
 
 # EXAMPLES
 

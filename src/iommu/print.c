@@ -255,6 +255,36 @@ static void explain_units(FILE *out, const struct iommu_state *state)
 			"Its features are in the kernel's log only: dmesg | rdmacost iommu --log -");
 }
 
+static void render_faults(FILE *out, const struct iommu_state *state)
+{
+	static const char *const headings[] = { "DEVICE", "ACCESS", "FAULTS", "ADDRESSES",
+						"REASON" };
+	AUTO_TABLE struct libscols_table *table = table_new(out);
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		table_column(table, headings[i], i == 2 ? SCOLS_FL_RIGHT : 0);
+	array_for_each_pointer(fault, &state->faults) {
+		struct libscols_line *row = table_row(table, NULL);
+
+		table_cell(row, 0, "%s", fault->device);
+		table_cell(row, 1, "%s", fault->access ?: "unknown");
+		table_cell(row, 2, "%" PRIu64, fault->count);
+		if (!fault->lowest.known)
+			table_cell(row, 3, "-");
+		else if (fault->lowest.value == fault->highest.value)
+			table_cell(row, 3, "0x%" PRIx64, fault->lowest.value);
+		else
+			table_cell(row, 3, "0x%" PRIx64 " to 0x%" PRIx64, fault->lowest.value,
+				   fault->highest.value);
+		table_cell(row, 4, "%s%s%s", fault->reason ?: "unknown", fault->text ? " " : "",
+			   fault->text ?: "");
+	}
+	table_print(table);
+	fputc('\n', out);
+	explain(out, "a fault",
+		"The IOMMU refused an access, most often to an address that was never mapped for the device, or is no longer. The kernel limits how many it logs, so there may have been more.");
+}
+
 void render_iommu(FILE *out, const struct iommu_state *state, bool verbose)
 {
 	if (state->devices.count) {
@@ -264,6 +294,8 @@ void render_iommu(FILE *out, const struct iommu_state *state, bool verbose)
 		print_wrapped(
 			out, "",
 			"No RDMA function was found. Name any PCI device to see its translation.");
+	} else if (!state->units.count) {
+		print_wrapped(out, "", "The log has no IOMMU registers.");
 	} else {
 		print_wrapped(
 			out, "",
@@ -274,6 +306,12 @@ void render_iommu(FILE *out, const struct iommu_state *state, bool verbose)
 			      state->default_domain, domain_summary(state->default_domain));
 	explain_domains(out, state);
 	render_gpu_paths(out, state);
+	if (state->faults.count) {
+		fputc('\n', out);
+		render_faults(out, state);
+	}
+	if (!state->units.count && !state->has_devices)
+		return;
 	fputc('\n', out);
 	if (!state->units.count) {
 		print_wrapped(

@@ -101,6 +101,17 @@ static void put_device(struct json_object *object, const struct iommu_device *de
 	}
 }
 
+static void put_fault(struct json_object *object, const struct iommu_fault *fault)
+{
+	json_put_text(object, "device", fault->device);
+	json_put_text(object, "access", fault->access);
+	json_put_text(object, "reason", fault->reason);
+	json_put_text(object, "text", fault->text);
+	json_put_u64(object, "count", fault->count);
+	put_hex(object, "lowest_address", fault->lowest);
+	put_hex(object, "highest_address", fault->highest);
+}
+
 struct json_object *iommu_json(const struct iommu_state *state)
 {
 	CLEANUP(arena_release) struct arena arena = { 0 };
@@ -115,5 +126,9 @@ struct json_object *iommu_json(const struct iommu_state *state)
 	array_for_each_pointer(unit, &state->units)
 		put_unit(json_append_object(list), unit);
 	put_texts(document, "differences", &differences);
+	list = state->has_log ? json_put_array(document, "faults") :
+				json_put(document, "faults", NULL);
+	array_for_each_pointer(fault, &state->faults)
+		put_fault(json_append_object(list), fault);
 	return document;
 }

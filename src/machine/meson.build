@@ -35,6 +35,8 @@ core_sources += files(
   'iommu/decode.c',
   'iommu/listing.c',
   'iommu/log.c',
+  'iommu/log_domain.c',
+  'iommu/log_faults.c',
   'iommu/registers.c',
   'model/function.c',
   'model/machine.c',

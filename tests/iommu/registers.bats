@@ -121,7 +121,88 @@ log() {
 }
 
 @test "an SMMU's feature word" {
-	run -0 log 'arm-smmu-v3 arm-smmu-v3.0.auto: ias 44-bit, oas 48-bit (features 0x00808305)\n'
+	run -0 log 'arm-smmu-v3 arm-smmu-v3.0.auto: ias 44-bit, oas 48-bit (features 0x40808305)\n'
 	json_is '.units[] | [.name, .input_address_bits, .output_address_bits, .coherent_walks, .flags, .unknown_bits[]]' \
-		'["arm-smmu-v3.0.auto",44,48,true,["2_LVL_STRTAB","TT_LE","COHERENCY","TRANS_S1","RANGE_INV"],[23]]'
+		'["arm-smmu-v3.0.auto",44,48,true,["2_LVL_STRTAB","TT_LE","COHERENCY","TRANS_S1","RANGE_INV","S2FWB"],[30]]'
+}
+
+@test "bits that Linux names by 7.3 have their names" {
+	run -0 log 'smmu: oas 48-bit (features 0x07800000)\nAMD-Vi: Extended features (0x800, 0x290a):\n'
+	json_is '[.units[].unknown_bits[] // [] | .[]]' '[]'
+	json_is '.units[0].flags' '["S2FWB","BBML2","HAFT","DS"]'
+	json_is '.units[1].fields | [.HATS, .NUM_INT_REMAP_SUP, .SNP_PAGE_MODE0_SUP]' '[2,1,1]'
+}
+
+@test "the default domain is the one that was in force" {
+	local expected events event
+	local -A messages=(
+		[intel]=$BOOT_LINE
+		[amd]='AMD-Vi: Extended features (0x29d3, 0x0): PreF'
+		[lazy]=$'iommu: Default domain type: Translated\niommu: DMA domain TLB invalidation policy: lazy mode'
+		[old]='iommu: Default domain type: Translated'
+		[pt]='iommu: Default domain type: Passthrough (set via kernel command line)'
+		[batching]='DMAR: IOMMU batching disallowed due to virtualization'
+		[wrapped]=$'DMAR: IOMMU batching disallowed due to\nvirtualization'
+		[source]='pr_info_once("IOMMU batching disallowed due to virtualization\n");'
+		[npcache]='AMD-Vi: Using strict mode due to virtualization'
+		[off]='DMAR: IOMMU disabled'
+		[on]='DMAR: IOMMU enabled'
+		[group]='pci 0000:00:00.0: Adding to iommu group 0'
+		[init]='Run /init as init process'
+	)
+	while read -r expected events; do
+		run -0 rdmacost iommu --json --log <(for event in $events; do echo "${messages[$event]}"; done)
+		same "$events: $(jq -r .default_domain <<<"$output")" "$events: $expected"
+	done <<-'CASES'
+		DMA-FQ intel lazy
+		DMA-FQ intel lazy source
+		DMA intel lazy batching
+		DMA intel lazy wrapped
+		DMA intel old batching
+		DMA lazy npcache amd
+		identity intel pt batching
+		null intel batching
+		null intel init
+		none off intel lazy
+		none off intel pt
+		none intel lazy init
+		none lazy init
+		DMA-FQ intel lazy group init
+		DMA-FQ off on intel lazy
+		DMA-FQ off intel lazy group
+		DMA-FQ off lazy amd
+		DMA-FQ off intel lazy init intel lazy
+		DMA-FQ intel lazy batching intel lazy
+		none intel lazy group init off intel lazy
+	CASES
+}
+
+@test "fault lines are summed by device, access and reason" {
+	cd "$BATS_TEST_TMPDIR" || return
+	cat >faults <<-'LOG'
+		[ 600.1] DMAR: DRHD: handling fault status reg 2
+		[ 600.2] DMAR: [DMA Read NO_PASID] Request device [19:00.0] fault addr 0x200000 [fault reason 0x71] SM: Present bit in first-level paging entry is clear
+		[ 600.3] DMAR: [DMA Read PASID 0x1] Request device [19:00.0] fault addr 0x100000 [fault reason 0x71] SM: Present bit in first-level paging entry is clear
+		[ 600.4] DMAR: [DMA Write] Request device [19:00.0] PASID ffffffff fault addr ffff0000 [fault reason 12] non-zero reserved fields in PTE
+		[ 600.5] DMAR: [INTR-REMAP] Request device [f0:1f.0] fault index 0x0 [fault reason 0x25] Blocked a compatibility format interrupt request
+		[ 600.6] mlx5_core 0001:c1:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x002f address=0x24d08000 flags=0x0020]
+		[ 600.7] AMD-Vi: Event logged [IO_PAGE_FAULT device=04:00.0 domain=0x000e address=0x00000000000178c0 flags=0x0050]
+		[ 600.8] arm-smmu-v3 arm-smmu-v3.5.auto: event: F_TRANSLATION client: 0002:01:00.0 sid: 0x20600 ssid: 0x0 iova: 0xff9bc000 ipa: 0x0
+		[ 600.9] arm-smmu-v3 arm-smmu-v3.5.auto: unpriv data write s1 "Input address caused fault" stag: 0x0
+		pr_err("[DMA Read] Request device [%02x:%02x.%d] fault addr 0x%llx [fault reason 0x%02x] %s\n",
+	LOG
+	for width in 200 72; do
+		fold -s -w $width faults | rdmacost iommu --json --log - >$width.json
+		json_is '.faults[] | [del(.text)[] | . // "-"] | join(" ")' '0000:19:00.0 read 0x71 2 0x100000 0x200000
+0000:19:00.0 write 0x0c 1 0xffff0000 0xffff0000
+0000:f0:1f.0 interrupt 0x25 1 - -
+0001:c1:00.0 write IO_PAGE_FAULT 1 0x24d08000 0x24d08000
+0000:04:00.0 read IO_PAGE_FAULT 1 0x178c0 0x178c0
+0002:01:00.0 write F_TRANSLATION 1 0xff9bc000 0xff9bc000' $width.json
+	done
+	valid_json iommu ./*.json
+	run -0 rdmacost iommu --log faults
+	contains "$output" '0000:19:00.0 read 2 0x100000 to 0x200000 0x71 SM: Present bit in first-level'
+	run -0 rdmacost iommu --json --log <(cut -c1-90 faults)
+	json_is '.faults[0] | [.count, .reason]' '[2,null]'
 }

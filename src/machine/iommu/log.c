@@ -6,21 +6,10 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/words.h"
 #include "machine/iommu/decode.h"
 
 enum {
 	MOST_UNITS = 1024,
-	/* A message is matched within so many bytes, across any line ends that a mailer put in. */
-	WINDOW = 200,
-	WORD_SIZE = 64,
-};
-
-#define WORD "%63s"
-
-struct message {
-	const char *line, *match; /* in the whole text */
-	char window[WINDOW + 1];  /* from the match on */
 };
 
 int log_add_unit(struct log_reader *reader, const struct iommu_unit *unit)
@@ -67,8 +56,7 @@ int log_read_register(struct log_reader *reader, const char *name, const char *t
 	return 0;
 }
 
-/* Copies the word that ends before `end`, and returns where it starts. */
-static const char *word_before(const char *line, const char *end, char word[WORD_SIZE])
+const char *log_word_before(const char *line, const char *end, char word[WORD_SIZE])
 {
 	const char *start;
 
@@ -107,7 +95,7 @@ static int read_intel(struct log_reader *reader, const struct message *message)
 		return error_set(reader->error, -EINVAL,
 				 "line %zu: it is cut off before the value of %s",
 				 reader->line_number, found == 2 ? "cap" : "ecap");
-	word_before(message->line, message->match, label);
+	log_word_before(message->line, message->match, label);
 	unit.name = as_label(label) ? strstr(label, "dmar") : NULL;
 	if (log_read_register(reader, "reg_base_addr", address, &unit.address) ||
 	    log_read_register(reader, "cap", cap, &unit.registers[INTEL_CAP]) ||
@@ -178,44 +166,27 @@ static int read_arm(struct log_reader *reader, const struct message *message)
 				 "line %zu: it is cut off within the features",
 				 reader->line_number);
 	unit.output_bits = address_bits(bits);
-	start = word_before(message->line, message->match, word);
+	start = log_word_before(message->line, message->match, word);
 	if (ends_with(word, "-bit,")) {
 		unit.input_bits = address_bits(word);
-		word_before(message->line, word_before(message->line, start, word), word);
+		log_word_before(message->line, log_word_before(message->line, start, word), word);
 	}
 	unit.name = as_label(word);
 	return log_read_register(reader, "features", features, &unit.registers[ARM_FEATURES]) ?:
 		       log_add_unit(reader, &unit);
 }
 
-static int read_default_domain(struct log_reader *reader, const struct message *message)
-{
-	char word[WORD_SIZE];
-
-	/* For "Translated" the line on invalidation follows. */
-	if (sscanf(message->window, "Default domain type: " WORD, word) == 1)
-		reader->state->default_domain =
-			starts_with(word, "Passthrough") ? "identity" : NULL;
-	return 0;
-}
-
-static int read_flush_policy(struct log_reader *reader, const struct message *message)
-{
-	char word[WORD_SIZE];
-
-	if (sscanf(message->window, "invalidation policy: " WORD, word) == 1 &&
-	    streq_any(word, "strict", "lazy") && !streq(reader->state->default_domain, "identity"))
-		reader->state->default_domain = streq(word, "lazy") ? "DMA-FQ" : "DMA";
-	return 0;
-}
-
 static const struct {
 	const char *first_word;
 	int (*read)(struct log_reader *reader, const struct message *message);
 } messages[] = {
-	{ "reg_base_addr", read_intel },    { "Extended", read_amd },
-	{ "EFR:", read_amd_firmware },	    { "oas", read_arm },
-	{ "Default", read_default_domain }, { "invalidation", read_flush_policy },
+	{ "reg_base_addr", read_intel },   { "Extended", read_amd },
+	{ "EFR:", read_amd_firmware },	   { "oas", read_arm },
+	{ "Default", log_read_domain },	   { "invalidation", log_read_domain },
+	{ "due", log_read_domain },	   { "DMAR:", log_read_domain },
+	{ "Adding", log_read_domain },	   { "as init", log_read_domain },
+	{ "[DMA", log_read_intel_fault },  { "[INTR-REMAP]", log_read_intel_fault },
+	{ "AMD-Vi:", log_read_amd_fault }, { "event:", log_read_arm_fault },
 };
 
 static int read_messages(struct log_reader *reader, const char *line, const char *end)
@@ -267,6 +238,7 @@ int iommu_parse_log(struct buffer *text, struct arena *arena, struct iommu_state
 	struct log_reader reader = { .arena = arena, .state = state, .error = error };
 	int err = 0;
 
+	state->has_log = true;
 	trim_lines(text);
 	for (char *line = buffer_text(text), *end; !err && *line; line = end) {
 		end = strchrnul(line, '\n');
@@ -277,9 +249,11 @@ int iommu_parse_log(struct buffer *text, struct arena *arena, struct iommu_state
 		err = err ?: listing_read_line(&reader, line);
 	}
 	err = err ?: listing_finish(&reader);
-	if (!err && !state->units.count)
+	state->default_domain = log_default_domain(&reader);
+	map_release(&reader.faults_by_kind);
+	if (!err && !state->units.count && !state->faults.count && !state->default_domain)
 		return error_set(
 			error, -ENODATA,
-			"no IOMMU registers found: they are in the boot lines with 'reg_base_addr', 'Extended features (0x' or '(features 0x', and in the files below /sys/class/iommu");
+			"no IOMMU registers found: they are in the boot lines with 'reg_base_addr', 'Extended features (0x' or '(features 0x', and in the files below /sys/class/iommu. It has no default domain or fault either");
 	return err;
 }

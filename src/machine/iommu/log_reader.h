@@ -2,7 +2,32 @@
 /* Between the parts of iommu_parse_log(). */
 #pragma once
 
+#include "base/map.h"
 #include "machine/iommu/log.h"
+
+enum {
+	/* A message is matched within so many bytes, across any line ends that a mailer put in. */
+	WINDOW = 300,
+	WORD_SIZE = 64,
+};
+
+#define WORD "%63s"
+
+struct message {
+	const char *line, *match; /* in the whole text */
+	char window[WINDOW + 1];  /* from the match on */
+};
+
+/* What the last boot in the log has said so far. */
+struct log_boot {
+	enum {
+		LOG_UNSAID,
+		LOG_PASSTHROUGH,
+		LOG_TRANSLATED,
+	} type;
+	const char *by_policy;
+	bool strict, disabled, in_use, reached_init;
+};
 
 struct log_reader {
 	struct arena *arena;
@@ -13,12 +38,27 @@ struct log_reader {
 	struct iommu_unit listed; /* what a listing has shown so far */
 	unsigned int listed_keys;
 	char announced[256]; /* the file whose contents the next line may be */
+
+	struct log_boot boot;
+	bool next_boot_disabled; /* the command line is read before the default is logged */
+	struct map faults_by_kind;
 };
 
 int log_add_unit(struct log_reader *reader, const struct iommu_unit *unit);
 /* Ignores the punctuation of a sentence, of JSON or of colours after the number. */
 int log_read_register(struct log_reader *reader, const char *name, const char *text,
 		      struct fact *value);
+
+/* Copies the word that ends before `end`, and returns where it starts. */
+const char *log_word_before(const char *line, const char *end, char word[WORD_SIZE]);
+
+/* These pass over a message that is not theirs. */
+int log_read_domain(struct log_reader *reader, const struct message *message);
+int log_read_intel_fault(struct log_reader *reader, const struct message *message);
+int log_read_amd_fault(struct log_reader *reader, const struct message *message);
+int log_read_arm_fault(struct log_reader *reader, const struct message *message);
+/* After the last line. NULL if the log does not tell. */
+const char *log_default_domain(const struct log_reader *reader);
 
 /* `name : value`, `path/name:value`, or a value below `cat name`. */
 int listing_read_line(struct log_reader *reader, char *line);

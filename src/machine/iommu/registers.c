@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The bits are those of drivers/iommu/ in Linux 6.1 and 6.12, and of the VT-d specification. */
+/* The bits are those of drivers/iommu/ in Linux 6.1 to 7.3, and of the VT-d specification. */
 #include "machine/iommu/registers.h"
 
 static const struct register_field intel_cap[] = {
@@ -76,6 +76,7 @@ static const struct register_field amd_efr[] = {
 	{ "GA", 7, 7, "guest virtual APIC" },
 	{ "HE", 8, 8, "hardware error registers" },
 	{ "PC", 9, 9, "performance counters" },
+	{ "HATS", 11, 10, "host page table levels less four" },
 	{ "GATS", 13, 12, "guest page table levels less four" },
 	{ "GLX", 15, 14, "guest CR3 table levels less one" },
 	{ "GA_vAPIC", 21, 21, "interrupts straight to a guest's APIC" },
@@ -89,7 +90,12 @@ static const struct register_field amd_efr[] = {
 };
 
 static const struct register_field amd_efr2[] = {
+	{ "SEVSNPIO_SUP", 1, 1, "trusted I/O for SNP guests" },
+	{ "GCR3TRPMODE", 3, 3, "guest CR3 tables at guest addresses" },
 	{ "SNPAVICSUP", 7, 5, "virtual APIC mode under SNP" },
+	{ "NUM_INT_REMAP_SUP", 9, 8, "interrupts for each function: 0 is 512, 1 is 2048" },
+	{ "HT_RANGE_IGNORE", 11, 11, "the HyperTransport range can be mapped" },
+	{ "SNP_PAGE_MODE0_SUP", 13, 13, "pass-through under SNP" },
 	{ 0 },
 };
 
@@ -128,6 +134,10 @@ static const struct register_field arm_features[] = {
 	{ "ATTR_TYPES_OVR", 20, 20, "memory attribute override" },
 	{ "HA", 21, 21, "hardware sets accessed bits" },
 	{ "HD", 22, 22, "hardware sets dirty bits" },
+	{ "S2FWB", 23, 23, "stage 2 can force write-back" },
+	{ "BBML2", 24, 24, "block sizes change without break-before-make" },
+	{ "HAFT", 25, 25, "hardware sets accessed bits in tables too" },
+	{ "DS", 26, 26, "52-bit addresses with 4 and 16 KiB pages" },
 	{ 0 },
 };
 

@@ -56,9 +56,20 @@ struct iommu_device {
 	ARRAY(struct gpu_path) gpu_paths;
 };
 
+/* The logged faults of one device that have the same access and reason. */
+struct iommu_fault {
+	const char *device;
+	const char *access; /* "read", "write" or "interrupt"; NULL if the log does not say */
+	const char *reason, *text; /* "0x71" or "IO_PAGE_FAULT", and the kernel's words; or NULL */
+	uint64_t count;
+	struct fact lowest, highest; /* of their addresses */
+};
+
 struct iommu_state {
+	ARRAY(struct iommu_fault *) faults; /* from a log */
 	ARRAY(struct iommu_unit *) units;
 	ARRAY(struct iommu_device *) devices;
 	const char *default_domain; /* from a log */
-	bool has_devices;	    /* it is of a machine, not of bare registers */
+	bool has_log;
+	bool has_devices; /* it is of a machine, not of bare registers */
 };

@@ -13,6 +13,8 @@ setup_file() {
 	recorded iommu
 	json_is '.functions[] | [.domain, .translated, .unit]' "[\"$(<"$RECORDS/type")\",true,\"ivhd0\"]"
 	valid_json iommu "$RECORDS/iommu.out"
+	run -0 rdmacost iommu --json --log "$RECORDS/dmesg"
+	json_is .default_domain "$(<"$RECORDS/type")"
 }
 
 @test "the flags from sysfs are those that the kernel printed, in either order of the words" {
