@@ -15,6 +15,7 @@ enum {
 struct link {
 	const char *name, *master, *lower;
 	struct netdev *netdev;
+	struct map uppers; /* of `netdev`, by name */
 };
 
 struct links {
@@ -54,12 +55,9 @@ static void read_cable(struct collector *collector, struct netdev *netdev)
 
 static void add_upper(struct collector *collector, struct netdev *netdev, const char *name)
 {
-	if (streq(name, netdev->master))
-		return;
-	array_for_each_pointer(upper, &netdev->uppers)
-		if (streq(upper, name))
-			return;
-	*array_push(collector->arena, &netdev->uppers) = arena_strdup(collector->arena, name);
+	if (!streq(name, netdev->master))
+		*array_push(collector->arena, &netdev->uppers) =
+			arena_strdup(collector->arena, name);
 }
 
 static void read_netdev(struct collector *collector, struct netdev *netdev)
@@ -95,8 +93,8 @@ static void add_netdev(struct collector *collector, struct function *function, c
 {
 	struct netdev *netdev = map_get(&collector->machine->netdevs_by_name, name);
 
-	array_for_each_pointer(present, &function->netdevs)
-		if (present == netdev)
+	for (size_t i = 0; netdev && i < function->netdevs.count; i++)
+		if (function->netdevs.items[i] == netdev)
 			return;
 	if (!netdev) {
 		netdev = arena_new(collector->arena, struct netdev);
@@ -237,17 +235,30 @@ static void take_record(struct collector *collector, struct links *links,
 	}
 }
 
+/* sysfs has named the uppers already, or an earlier look has. */
+static void join_upper(struct collector *collector, struct link *lower, const char *name)
+{
+	if (!lower->uppers.count)
+		array_for_each_pointer(upper, &lower->netdev->uppers)
+			map_put(&lower->uppers, upper, lower);
+	if (!map_get(&lower->uppers, name))
+		add_upper(collector, lower->netdev, name);
+	map_put(&lower->uppers, name, lower);
+}
+
 static void join_links(struct collector *collector, const struct links *links)
 {
 	array_for_each_pointer(link, &links->all) {
 		const struct link *master = map_get(&links->by_index, link->master);
-		struct netdev *lower = netdev_at(links, link->lower);
+		struct link *lower = map_get(&links->by_index, link->lower);
 
 		if (link->netdev && link->master && !link->netdev->master)
 			link->netdev->master = master ? master->name : "a master";
-		if (lower && lower != link->netdev)
-			add_upper(collector, lower, link->name);
+		if (lower && lower->netdev && lower->netdev != link->netdev)
+			join_upper(collector, lower, link->name);
 	}
+	array_for_each_pointer(link, &links->all)
+		map_release(&link->uppers);
 }
 
 static void take_records(struct collector *collector, char *records)

@@ -80,16 +80,65 @@ static bool is_present(struct collector *collector, const struct parking *entry)
 	return vendor.known && vendor.value == entry->vendor_id && device.value == entry->device_id;
 }
 
-static bool stays_parked(const struct parkings *persisted, const struct parking *entry)
+/* The entries of STATE_PARKED, by what can identify them. parking_same() has the last word. */
+struct persisted {
+	struct arena arena;
+	size_t count;
+	struct map by_id[PARKED_RDMA_ONLY + 1]; /* for each action, of struct parkings */
+	struct parkings rules;			/* for whole drivers */
+};
+
+static void persisted_release(struct persisted *persisted)
 {
-	array_for_each_pointer(rule, persisted)
-		if (rule->action == entry->action && parking_same(rule, entry))
+	for (size_t i = 0; i < ARRAY_SIZE(persisted->by_id); i++)
+		map_release(&persisted->by_id[i]);
+	arena_release(&persisted->arena);
+}
+
+static void index_entry(struct persisted *persisted, struct parking *entry, const char *id)
+{
+	struct map *by_id = &persisted->by_id[entry->action];
+	struct parkings *alike = map_get(by_id, id);
+
+	if (!id)
+		return;
+	if (!alike) {
+		alike = arena_new(&persisted->arena, struct parkings);
+		map_put(by_id, id, alike);
+	}
+	*array_push(&persisted->arena, alike) = entry;
+}
+
+static void read_persisted(struct collector *collector, struct persisted *persisted)
+{
+	struct parkings entries = read_state_file(collector, STATE_PARKED);
+
+	persisted->count = entries.count;
+	array_for_each_pointer(entry, &entries) {
+		if (!entry->pci)
+			*array_push(&persisted->arena, &persisted->rules) = entry;
+		index_entry(persisted, entry, entry->pci);
+		index_entry(persisted, entry, entry->mac);
+		index_entry(persisted, entry, entry->guid);
+	}
+}
+
+static bool is_persisted(const struct persisted *persisted, const struct parking *like,
+			 enum parked action)
+{
+	const char *const ids[] = { like->pci, like->mac, like->guid };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		const struct parkings *alike = map_get(&persisted->by_id[action], ids[i]);
+
+		if (alike && parkings_find(alike, like))
 			return true;
+	}
 	return false;
 }
 
 static void mark_parked(struct collector *collector, const struct parking *entry,
-			const struct parkings *persisted)
+			const struct persisted *persisted)
 {
 	struct function *function = collect_pci_function(collector, entry->pci);
 	enum binding binding = read_binding(collector, entry);
@@ -113,35 +162,42 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 	if (entry->saved_by != METHOD_MEASURED)
 		function->saving.low = entry->saved;
 	/* An entry has a link wait only if the boot unit parked it, perhaps by a driver's rule. */
-	function->parked_persistently =
-		stays_parked(persisted, entry) || (entry->link_wait_ms && persisted->count);
+	function->parked_persistently = is_persisted(persisted, entry, entry->action) ||
+					(entry->link_wait_ms && persisted->count);
 }
 
 void collect_parked(struct collector *collector)
 {
 	/* A run that changes the machine reads the journal itself. */
 	WITH_STAKES(collector, STAKES_NONE);
-	struct parkings journal = read_state_file(collector, STATE_JOURNAL), persisted;
+	struct parkings journal = read_state_file(collector, STATE_JOURNAL);
+	CLEANUP(persisted_release) struct persisted persisted = { 0 };
 
 	if (!journal.count)
 		return;
-	persisted = read_state_file(collector, STATE_PARKED);
+	read_persisted(collector, &persisted);
 	array_for_each_pointer(entry, &journal)
 		if (entry->phase != PHASE_RAISED && entry->phase != PHASE_RELEASED &&
 		    is_present(collector, entry))
 			mark_parked(collector, entry, &persisted);
 }
 
-static void mark_came_back(struct function *function, const struct parkings *persisted)
+static void mark_came_back(struct function *function, const struct persisted *persisted)
 {
-	array_for_each_pointer(entry, persisted) {
-		if (function->parked || !function->driver || !parking_covers(entry, function))
-			continue;
-		function->parked_persistently = true;
-		/* A rule for a whole driver is meant to pass over the functions that are in use. */
-		if (entry->pci && (entry->action == PARKED_FUNCTION || function_rdma_aux(function)))
-			function->parked_came_back = true;
-	}
+	CLEANUP(arena_release) struct arena scratch = { 0 };
+	const struct parking *like;
+	bool whole, rdma_only;
+
+	if (!persisted->count || function->parked || !function->driver || !function->pci)
+		return;
+	like = parking_describe(&scratch, function, PARKED_FUNCTION);
+	whole = is_persisted(persisted, like, PARKED_FUNCTION);
+	rdma_only = is_persisted(persisted, like, PARKED_RDMA_ONLY);
+	function->parked_persistently |= whole || rdma_only;
+	function->parked_came_back |= whole || (rdma_only && function_rdma_aux(function));
+	/* A rule for a whole driver is meant to pass over the functions that are in use. */
+	array_for_each_pointer(rule, &persisted->rules)
+		function->parked_persistently |= parking_covers(rule, function);
 }
 
 static bool has_queues(struct collector *collector, const struct function *function,
@@ -190,12 +246,13 @@ static void add_measurement(struct collector *collector, struct function *functi
 
 void collect_state(struct collector *collector)
 {
-	struct parkings persisted = read_state_file(collector, STATE_PARKED);
+	CLEANUP(persisted_release) struct persisted persisted = { 0 };
 	struct machine *machine = collector->machine;
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct measurements measurements = { 0 };
 	struct error error;
 
+	read_persisted(collector, &persisted);
 	array_for_each_pointer(function, &machine->functions)
 		mark_came_back(function, &persisted);
 	if (read_stored(collector, MEASUREMENTS_PATH, &text) &&
