@@ -13,7 +13,9 @@ rdmacost-diff - compare two hosts, boots or runs, or find the odd hosts of a fle
 Each file is a report saved with *--json*, or anything that *--from* reads: a
 snapshot, a sysfs tree, a sosreport or a paste. They may be mixed. One may be *-*, which
 is standard input. JSON and whatever comes through a pipe may be up to 64 MiB.
-An archive must be a file.
+An archive must be a file. JSON is also refused if it has so many values that it
+would take over 512 MiB of memory, if a DMA trace has over 4096 devices, or if a
+benchmark's phases have over 131072 in all.
 
 With two files, it lists what differs in _B_: the kernel, and each function's
 hardware, driver, firmware, ports, use, memory and findings. Two saved results

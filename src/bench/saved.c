@@ -131,10 +131,19 @@ int bench_saved_read(struct json_object *document, struct bench_saved_result *sa
 	struct json_object *hosts = json_get(document, "hosts", json_type_array);
 	/* Two lone hosts are compared device by device, whatever they are called. */
 	bool with_host = length_of(hosts) > 1;
+	size_t rows = 0;
 
 	if (!length_of(phases) || length_of(phases) > BENCH_MAX_REGIONS * BENCH_STEPS)
 		return error_set(error, -EINVAL, "a bench result has from 1 to %d phases",
 				 BENCH_MAX_REGIONS * BENCH_STEPS);
+	/* Their comparison takes far more memory than their text. */
+	for (size_t i = 0; i < length_of(phases); i++)
+		rows += length_of(
+			json_get(json_object_array_get_idx(phases, i), "devices", json_type_array));
+	if (rows > (size_t)BENCH_MAX_PROCS * BENCH_STEPS)
+		return error_set(error, -EFBIG,
+				 "its phases have more devices in all than the limit of %d",
+				 BENCH_MAX_PROCS * BENCH_STEPS);
 	for (size_t i = 0; i < length_of(phases); i++)
 		if (read_phase(&saved->result, json_object_array_get_idx(phases, i), with_host,
 			       error))

@@ -3,12 +3,23 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "common/json.h"
 #include "diff/fleet.h"
 
 enum {
 	NEWEST_SCHEMA = 1,
 };
+
+/* What json-c takes for each, roughly: an object starts with a hash table, an array with 32 slots.
+ */
+enum {
+	OBJECT_BYTES = 800,
+	ARRAY_BYTES = 400,
+	VALUE_BYTES = 120,
+};
+
+#define MEMORY_LIMIT (512 * MIB)
 
 DEFINE_CLEANUP(struct json_tokener *, json_tokener_free)
 
@@ -32,22 +43,42 @@ static size_t line_number(const char *text, const char *at)
 	return line;
 }
 
+/* It may be hundreds of times the text's size. Marks inside strings count too, and are few. */
+static uint64_t parsed_size(const char *text)
+{
+	uint64_t bytes = 0;
+
+	for (; (text = strpbrk(text, "{[,")); text++)
+		bytes += *text == '{' ? OBJECT_BYTES : *text == '[' ? ARRAY_BYTES : VALUE_BYTES;
+	return bytes;
+}
+
 static int parse_object(const char *text, struct json_object **document, struct error *error)
 {
 	CLEANUP(json_tokener_free_pointer)
 	struct json_tokener *tokener = must_exist(json_tokener_new());
 	const char *start = find_opening_brace(text), *end;
 	enum json_tokener_error outcome;
+	uint64_t size;
 
 	if (!start)
 		return error_set(
 			error, -EINVAL,
 			"neither JSON nor a snapshot: save a report with 'rdmacost --json'");
+	size = parsed_size(start);
+	if (size > MEMORY_LIMIT)
+		return error_set(
+			error, -EFBIG,
+			"its JSON has so many values that it would take about %s of memory; the limit is %s",
+			format_bytes(size).text, format_bytes(MEMORY_LIMIT).text);
 	*document = json_tokener_parse_ex(tokener, start, (int)strlen(start));
 	outcome = json_tokener_get_error(tokener);
 	end = start + json_tokener_get_parse_end(tokener);
 	if (outcome == json_tokener_continue)
 		return error_set(error, -EINVAL, "the JSON is cut short");
+	/* json-c has no error for it. */
+	if (!*document && outcome == json_tokener_success)
+		return error_set(error, -ENOMEM, "there is not enough memory to read its JSON");
 	if (!*document)
 		return error_set(error, -EINVAL, "line %zu: bad JSON: %s", line_number(text, end),
 				 json_tokener_error_desc(outcome));

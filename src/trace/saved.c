@@ -7,6 +7,9 @@
 #include "base/units.h"
 #include "common/json.h"
 
+/* Four times what a trace can hold. Their comparison takes far more memory than their text. */
+#define MOST_DEVICES 4096
+
 static const struct {
 	const char *group, *key; /* in the device's object, or in its member `group` */
 	struct compared_figure figure;
@@ -111,6 +114,9 @@ int dma_comparison_read(struct dma_comparison *comparison, enum side side,
 
 	if (!devices || !seconds || !lost.known)
 		return error_set(error, -EINVAL, "it lacks devices, seconds or lost_events");
+	if (json_object_array_length(devices) > MOST_DEVICES)
+		return error_set(error, -EFBIG, "it has more devices than the limit of %d",
+				 MOST_DEVICES);
 	comparison->kernels[side] = json_get_text(document, "kernel");
 	comparison->seconds[side] = json_object_get_double(seconds);
 	comparison->lost_events[side] = lost.value;

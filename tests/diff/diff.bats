@@ -221,3 +221,23 @@ ROWS='[.outliers[].differences[] | [.function, .field, .expected, .actual]]'
 	run -0 env LC_ALL=C.UTF-8 rdmacost diff a.json b.json
 	contains "$output" $'a\xcc\x81'
 }
+
+@test "JSON that would take gigabytes is refused, with its limit" {
+	local item
+	for item in '{},' '[],' '1,1,1,1,1,'; do
+		{
+			printf '{"schema":1,"kind":"report","x":['
+			yes "$item" | head -n 2000000
+			echo '0]}'
+		} >wide.json
+		run -2 rdmacost diff wide.json wide.json
+		contains "$output" 'of memory; the limit is 512.0 MiB'
+	done
+	jq -nc '{schema: 1, kind: "trace dma", seconds: 1, lost_events: 0,
+		devices: [range(4097) | {device: tostring, shapes: []}]}' >trace.json
+	run -2 rdmacost diff trace.json trace.json
+	contains "$output" 'more devices than the limit of 4096'
+	jq -nc '{schema: 1, kind: "bench", phases: [{name: "a", devices: [range(131073) | 0]}]}' >bench.json
+	run -2 rdmacost diff bench.json bench.json
+	contains "$output" 'than the limit of 131072'
+}
