@@ -73,7 +73,7 @@ static void find_peers(struct arena *arena, const struct rdma_device *known,
 			arena, "%s of %s", function->kind == FUNCTION_SUB ? "subfunctions" : "VFs",
 			function->parent_name);
 		device->peers_are_local = true;
-	} else if (function->kind == FUNCTION_VIRTUAL) {
+	} else if (function->kind == FUNCTION_VIRTUAL || function->guest_vf) {
 		device->peers = arena_printf(arena,
 					     "VFs of type %04" PRIx64 ":%04" PRIx64
 					     ", whose PF is hidden and taken to be one",
