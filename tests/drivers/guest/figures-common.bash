@@ -27,5 +27,4 @@ bring_up() {
 weigh() {
 	look "$1"
 	record "$1-freed" reclaim --timeout 300 "$A0"
-	echo $1 $SECONDS
 }
