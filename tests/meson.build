@@ -1,4 +1,8 @@
 cmocka = dependency('cmocka', required: get_option('tests'))
+# The arm64 run has no cmocka, and asks for this one by name.
+if have_bpf
+  executable('reach', 'iommu/reach.c', dependencies: core, build_by_default: cmocka.found())
+endif
 if not cmocka.found()
   subdir_done()
 endif

@@ -3,5 +3,4 @@ fuzzers += {'iommu-log': files('fuzz-log.c'), 'iommu-acs': files('fuzz-acs.c')}
 
 if have_bpf
   unit_tests += {'io-tables': files('io_tables.c')}
-  executable('reach', 'reach.c', dependencies: core)
 endif

@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # The walk of AMD-Vi's I/O page tables.
 
+load ../../helpers
+load ../../lab/lab
 load frames-checks
 
 setup_file() {

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What must hold of frames.bash's records, on any IOMMU.
 
-load ../../helpers
-load ../../lab/lab
+# shellcheck disable=SC2054 # QEMU's commas
+TWO_NODES=(-object memory-backend-ram,id=low,size=512M -numa node,memdev=low,cpus=0-1
+	-object memory-backend-ram,id=high,size=512M -numa node,memdev=high)
 
 # boot_frames IOMMU: with two NUMA nodes, and tables that are freed at once.
 boot_frames() {
 	boot -c 2 -i "$1" -a iommu.strict=1 -m "$SOURCE_DIR/tests/iommu/noted" frames.bash -- \
-		-object memory-backend-ram,id=low,size=512M -numa node,memdev=low,cpus=0-1 \
-		-object memory-backend-ram,id=high,size=512M -numa node,memdev=high
+		"${TWO_NODES[@]}"
 }
 
 finds_exactly_the_noted_frames() {

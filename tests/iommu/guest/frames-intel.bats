@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # The walk of VT-d's I/O page tables.
 
+load ../../helpers
+load ../../lab/lab
 load frames-checks
 
 setup_file() {

@@ -4,7 +4,7 @@
 noted=/sys/module/noted/parameters
 
 reach() {
-	"$RDMACOST_BUILD/tests/iommu/reach" "$1" 0000:00:0b.0 "${@:2}"
+	"$RDMACOST_BUILD/tests/reach" "$1" 0000:00:0b.0 "${@:2}"
 }
 
 insmod /modules/noted.ko

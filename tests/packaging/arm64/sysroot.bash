@@ -46,17 +46,22 @@ unpack_16k_kernel() {
 	/sbin/depmod -b . "$release"
 }
 
-build_weightnic() {
-	cp -rL "$SOURCE_DIR/tests/lab/weightnic/." .
+build_arm64_module() {
+	cp -rL "$1/." .
 	make -s -C "$ARM64"/kernel/usr/src/linux-headers-*-16k M="$PWD" ARCH=arm64 \
 		CROSS_COMPILE=aarch64-linux-gnu- KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= modules
 }
 
-# Leaves the test driver's path in WEIGHTNIC.
+# Leaves the test drivers' paths in MODULES.
 prepare_arm64() {
-	WEIGHTNIC=$ARM64/weightnic-$(content_key "$SOURCE_DIR/tests/lab/weightnic")/weightnic.ko
+	local source folder
 	cached "$ARM64/apt" fetch_lists
 	cached "$ARM64/sysroot" unpack_system
 	cached "$ARM64/kernel" unpack_16k_kernel
-	cached "${WEIGHTNIC%/*}" build_weightnic
+	MODULES=()
+	for source in "$SOURCE_DIR"/tests/{lab/weightnic,iommu/noted}; do
+		folder=$ARM64/${source##*/}-$(content_key "$source")
+		cached "$folder" build_arm64_module "$source"
+		MODULES+=("$folder"/*.ko)
+	done
 }
