@@ -23,6 +23,8 @@ if $has_cache; then
 	look trimmed
 fi
 record key-bytes truth "$A0" key_bytes
+# Registration goes past a bucket whose limit is 0. This one has the keys for 9 MiB.
+! $has_cache || echo 1 >"/sys/kernel/debug/mlx5/$A0/mr_cache/12/limit"
 "$HOLD" "$(rdma_of "$A0")" 0 9 >/tmp/registered &
 wait_for test -s /tmp/registered
 look registered

@@ -36,7 +36,8 @@ has_cache() {
 	local asked=$(($(<"$RECORDS/key-bytes-registered.out") - $(<"$RECORDS/key-bytes.out")))
 	((asked > 0))
 	recorded registered
-	json_is "$(at "$A0") | [.mlx5_mkey_bytes, .mlx5_mkey_cache_bytes]" "[$asked,0]"
+	json_is "$(at "$A0") | [.mlx5_mkey_bytes, .mlx5_mkey_bytes - .mlx5_mkey_cache_bytes >= 9 * 256 * 8]" \
+		"[$asked,true]"
 }
 
 @test "prof_sel=0 fills no cache, and 1 caps QPs at 4096" {
