@@ -107,6 +107,28 @@ icm() {
 	json_is '.functions[0].memory | [.bytes / 4096, .lower_bound, .source]' "[700,true,\"devlink's icm_consumption\"]"
 }
 
+@test "NVIDIA's driver is not asked for icm_consumption, under which name it gives the limit" {
+	pci $A mlx5_core
+	two_vfs mlx5_core
+	put sys/module/mlx5_core/taint OE
+	icm $A 'icm pages=4294967295' 'icm pages=4294967295 vf=0' 'icm pages=1000 vf=1'
+	report
+	json_is '[.functions[0].memory.bytes, .functions[0].vf_shares, .functions[].mlx5_icm_bytes]' \
+		'[null,[],null,null,null]'
+	lacks "$(rdmacost snapshot --from tree - 2>/dev/null)" devlink-icm
+}
+
+@test "where a capture does not tell whether there are VFs, no share is the PF's own" {
+	mlx5 $A 0 carrier
+	sysfs_pages 4025600
+	sed -i s/complete=1/complete=0/ tree/queries/system
+	report
+	json_is "$PARTS" '["total",4025600]'
+	put "sys/bus/pci/devices/$A/sriov_numvfs" 0
+	report
+	json_is "$PARTS" '["own",4025600]'
+}
+
 @test "a devlink that blocks is a finding, and one that refuses is not" {
 	pci $A mlx5_core
 	rdmacost snapshot --from tree whole >/dev/null

@@ -78,7 +78,9 @@ static struct fact icm_in(struct collector *collector, const struct record *reco
 	return in_bytes(collector, pages, "devlink's icm_consumption");
 }
 
-/* The function's own figure. With `of_vfs`, also those of the VFs that have a port on its switch.
+/*
+ * The function's own figure. With `of_vfs`, also those of the VFs that have a port on its switch.
+ * NVIDIA's driver (25.07, 25.10) gives the function's limit under the same name.
  */
 static struct fact read_icm(struct collector *collector, const struct function *function,
 			    struct fact *of_vfs)
@@ -88,7 +90,8 @@ static struct fact read_icm(struct collector *collector, const struct function *
 	struct record record;
 	uint64_t vf;
 
-	if (!function->pci || collector->use_only || function->unbinding)
+	if (!function->pci || function->driver_in_tree != TRUTH_YES || collector->use_only ||
+	    function->unbinding)
 		return own;
 	records = mlx5_ask(collector, "devlink-icm", function->pci);
 	for (char *cursor = records; record_next(&cursor, &record);) {
@@ -159,7 +162,8 @@ static void split_by_vf(struct collector *collector, struct function *function, 
 	array_for_each_pointer(child, &function->children)
 		if (child->kind == FUNCTION_SUB)
 			return;
-	if (function->vf_shares.count != function->vf_count.value || vfs > total)
+	if (!function->vf_count.known || function->vf_shares.count != function->vf_count.value ||
+	    vfs > total)
 		return;
 	add_part(collector, function, "own", total - vfs);
 	if (vfs)
