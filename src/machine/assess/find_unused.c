@@ -80,6 +80,7 @@ static const char *unused_rdma_fix(const struct machine *machine, const struct f
 static void find_unused_rdma(struct machine *machine, const struct function *function)
 {
 	struct reading share = function_rdma_reading(function);
+	struct fact most = share.bytes.known ? share.bytes : share.high;
 	/* Only a driver that backs its tables in full at probe has an estimate. */
 	bool fills_tables = memory_reading(&function->memory, METHOD_ESTIMATE);
 	const char *amount = describe_memory(&machine->arena, &share), *cost = "";
@@ -90,12 +91,11 @@ static void find_unused_rdma(struct machine *machine, const struct function *fun
 	else if (fills_tables)
 		cost = arena_printf(&machine->arena, " %s fills its tables anyway: %s.",
 				    function->nic->rdma_module, amount);
-	finding = add_finding(
-		machine, function, "rdma-unused",
-		(share.bytes.known ? share.bytes.value >= WORTH_A_WARNING : fills_tables) ?
-			SEVERITY_WARNING :
-			SEVERITY_INFO,
-		"Ethernet is busy, but nothing uses RDMA just now.%s", cost);
+	finding = add_finding(machine, function, "rdma-unused",
+			      (most.known ? most.value >= WORTH_A_WARNING : fills_tables) ?
+				      SEVERITY_WARNING :
+				      SEVERITY_INFO,
+			      "Ethernet is busy, but nothing uses RDMA just now.%s", cost);
 	finding->bytes = share.bytes.known ? share.bytes.value : share.low.value;
 	finding->fix = unused_rdma_fix(machine, function);
 	if (function_rdma_aux(function))

@@ -97,28 +97,32 @@ static struct reading rdma_share(const struct reading *whole)
 	return share;
 }
 
+static struct reading capped(struct reading estimate, struct fact most)
+{
+	if (estimate.low.value > most.value)
+		estimate.low = fact_unknown("the public figures exceed its I/O page table");
+	if (!estimate.high.known || estimate.high.value > most.value)
+		estimate.high = most;
+	return estimate;
+}
+
 struct reading function_rdma_reading(const struct function *function)
 {
 	const struct memory *memory = &function->memory;
-	const struct reading *estimate = memory_reading(memory, METHOD_ESTIMATE);
+	const struct reading *estimate = memory_reading(memory, METHOD_ESTIMATE), *best = NULL;
 
-	if (memory->best.rdma_bytes.known)
-		return rdma_share(&memory->best);
 	array_for_each(reading, &memory->readings)
-		if (reading->rdma_bytes.known && !memory_figure_moved(memory, reading))
-			return rdma_share(reading);
+		if (reading->rdma_bytes.known && !memory_figure_moved(memory, reading) &&
+		    (!best || reading->method > best->method))
+			best = reading;
+	if (best)
+		return rdma_share(best);
 	/* An estimate is of tables that leave with the RDMA device. */
 	if (memory->best.method == METHOD_ESTIMATE)
 		return memory->best;
 	/* The card can reach all of those, so its I/O page table caps them. */
-	if (estimate && memory->best.method == METHOD_IOMMU_TABLE && !memory->reach->cut_short &&
-	    estimate->low.known && estimate->low.value <= memory->best.bytes.value) {
-		struct reading capped = *estimate;
-
-		if (!capped.high.known || capped.high.value > memory->best.bytes.value)
-			capped.high = memory->best.bytes;
-		return capped;
-	}
+	if (estimate && memory->best.method == METHOD_IOMMU_TABLE && !memory->reach->cut_short)
+		return capped(*estimate, memory->best.bytes);
 	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };
 }
 
