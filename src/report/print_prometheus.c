@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "config.h"
 #include "machine/drivers/drivers.h"
 #include "report/print.h"
@@ -21,6 +22,7 @@ enum metric {
 	MEMORY_LOW,
 	MEMORY_HIGH,
 	MEMORY_PART,
+	SHARED_TABLE,
 	VF_SHARE,
 	RECLAIMABLE,
 	SAVED,
@@ -52,6 +54,8 @@ static const struct {
 			  "The high end of that figure or estimate." },
 	[MEMORY_PART] = { "function_memory_part_bytes",
 			  "A share of one method's figure. Never add up different methods." },
+	[SHARED_TABLE] = { "shared_table_bytes",
+			   "What functions in one IOMMU group hold together. It covers their own figures." },
 	[VF_SHARE] = { "function_vf_bytes",
 		       "What a PF holds for one VF, as a part of its own memory." },
 	[SAVED] = { "function_saved_bytes", "What parking it gave back." },
@@ -259,6 +263,13 @@ static void add_reclaimable(struct exposition *all, const struct totals *totals)
 				{ "mode", parked_name(PARKED_RDMA_ONLY) }));
 }
 
+static void add_shared_table(struct exposition *all, const struct io_reach *reach)
+{
+	AUTO_FREE char *functions = strings_join(&reach->devices, ",");
+
+	add(all, SHARED_TABLE, reach->bytes.value, LABELS({ "functions", functions }));
+}
+
 static void add_share(const char *name, uint64_t bytes, void *all)
 {
 	add(all, ACCOUNT, bytes, LABELS({ "share", name }));
@@ -274,6 +285,9 @@ static void add_host(struct exposition *all, const struct machine *machine)
 		add(all, UNREAD_SOURCES, gap->count, NULL);
 	add_fact(all, UNEXPLAINED, machine->system.unexplained_bytes, NULL);
 	account_for_each(machine, add_share, all);
+	array_for_each_pointer(reach, &machine->reaches)
+		if (reach->in_totals)
+			add_shared_table(all, reach);
 	add_reclaimable(all, &machine->totals);
 	array_for_each(finding, &machine->findings)
 		add(all, FINDINGS, 1,

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "machine/assess/assess.h"
 
@@ -78,6 +79,27 @@ static void count_reclaimable(struct machine *machine, struct reclaimable *recla
 	reclaimable->lower_bound |= !reading.bytes.known || reading_is_lower_bound(&reading);
 }
 
+/* reclaim passes over one that is half parked. Its finding has the way. */
+static bool can_be_parked(const struct function *function)
+{
+	return is_idle_function(function) && function->parked != PARKED_RDMA_ONLY;
+}
+
+/* A shared table comes back if all its functions go. The first of them then stands for it. */
+static struct reading idle_reading(const struct machine *machine, const struct function *function)
+{
+	const struct io_reach *reach = function->memory.reach;
+	struct fact bytes;
+
+	if (!reach || !reach->in_totals)
+		return function->memory.best;
+	array_for_each_pointer(pci, &reach->devices)
+		if (!can_be_parked(map_get(&machine->functions_by_name, pci)))
+			return function->memory.best;
+	bytes = streq(function->name, reach->devices.items[0]) ? reach->bytes : fact_known(0, NULL);
+	return (struct reading){ METHOD_IOMMU_TABLE, bytes, .low = bytes };
+}
+
 static const char *command_naming(struct machine *machine, const char *command,
 				  const struct reclaimable *reclaimable)
 {
@@ -139,9 +161,9 @@ void assess_totals(struct machine *machine)
 			continue;
 		count_memory(totals, function);
 		count_saving(totals, function);
-		/* reclaim passes over one that is half parked. Its finding has the way. */
-		if (is_idle_function(function) && function->parked != PARKED_RDMA_ONLY)
-			count_reclaimable(machine, &totals->idle, function, function->memory.best);
+		if (can_be_parked(function))
+			count_reclaimable(machine, &totals->idle, function,
+					  idle_reading(machine, function));
 		else if (has_unused_rdma(function) && function_rdma_aux(function))
 			count_reclaimable(machine, &totals->unused_rdma, function,
 					  function_rdma_reading(function));
