@@ -86,6 +86,23 @@ parts_of() {
 	contains "$output" 'at least 260.0 MiB in 2 functions (iommu-table)'
 }
 
+@test "a shared table can come back if all its functions are idle, and has a metric" {
+	tables "$(table $A 260)" "shared pci=$B"
+	report
+	json_is ".totals.idle | [.functions, .known_bytes / $MIB]" '[1,100]'
+	machine "$BATS_TEST_TMPDIR/idle"
+	mkdir "$TREE/queries/iommu-tables"
+	mlx5 $A 0 no-carrier
+	mlx5 $B 1 no-carrier
+	rm -r "$TREE"/sys/kernel/debug/mlx5/*
+	tables "$(table $A 260)" "shared pci=$B"
+	report
+	json_is ".totals.idle | [.functions, .unknown_functions, .known_bytes / $MIB]" '[2,0,260]'
+	contains "$(rdmacost --from "$TREE")" 'Can come back: at least 260.0 MiB from 2 idle functions'
+	contains "$(rdmacost --from "$TREE" --format prometheus)" \
+		"rdmacost_shared_table_bytes{functions=\"$A,$B\"} $((260 * MIB))"
+}
+
 @test "a table that is shared with a GPU is in no total" {
 	tables "$(table $A 9000)" "shared pci=0000:02:00.0" "$(table $B 110)"
 	report
@@ -131,7 +148,7 @@ parts_of() {
 	report
 	same "$(findings_of rings)" $B
 	contains "$(finding rings)" 'Each of its 20 channels takes about 16.0 MiB. Rings of 512 entries, not 1024, would give back about 160.0 MiB.'
-	put queries/queues/eth1 'queues channels=20 rx=256'
+	put queries/queues/eth1 'queues channels=20 rx=512'
 	report
 	json_is '.findings[] | select(.id == "rings") | [.command, (.text | test("entries"))]' '[null,false]'
 	put queries/queues/eth1 'queues channels=1 rx=256'
@@ -139,7 +156,29 @@ parts_of() {
 	same "$(findings_of rings)" ''
 }
 
-@test "with no BTF for irdma, the table is the figure and caps the estimate of the RDMA share" {
+@test "channels that only send have no share of the receive rings, and no measurement lapses for it" {
+	pools 3 320
+	put var/lib/rdmacost/measurements "rdmacost-measurements version=1
+measurement pci=$B conditions=15b3:1021,,mlx5_core,,6.12.0,4096 bytes=$((450 * MIB)) queues=mtu:1500,channels:40,rx:1024"
+	answer queues/eth1 'queues channels=40 receiving=20 rx=1024'
+	rdmacost snapshot --redact --from "$TREE" "$TREE.redacted" >/dev/null
+	TREE=$TREE.redacted report
+	contains "$(finding rings)" 'Each of its 20 channels takes about 16.0 MiB.'
+	json_is .functions[1].memory.method measured
+}
+
+@test "large rings are among the last lines, but not on top of parking their function" {
+	pools 2 320
+	pools 3 1008
+	answer queues/eth0 'queues channels=20 rx=1024'
+	answer queues/eth1 'queues channels=63 rx=1024'
+	contains "$(rdmacost --from "$TREE")" 'Can come back: up to 504.0 MiB of receive rings, at the price of more drops in a burst: ethtool -G eth1 rx 512 at least 420.0 MiB from 1 idle function'
+	put queries/page-pools "pool index=3 bytes=$((126 * MIB))"
+	lacks "$(rdmacost --from "$TREE")" 'ethtool -G'
+}
+
+# x722 TABLE_MIB: one function with busy Ethernet, on a machine of its own.
+x722() {
 	machine "$BATS_TEST_TMPDIR/irdma"
 	mkdir "$TREE/queries/iommu-tables"
 	pci $A i40e 0x8086 0x37d3
@@ -149,9 +188,44 @@ parts_of() {
 	netdev $A eth0 carrier
 	put sys/module/irdma/taint ''
 	put "sys/bus/pci/devices/$A/iommu_group/type" DMA
-	answer iommu-tables/$A "$(table $A 1500)"
+	answer iommu-tables/$A "$(table $A "$1")"
+}
+
+@test "with no BTF for irdma, the table is the figure and caps the estimate of the RDMA share" {
+	x722 1500
 	report
 	json_is "$FIGURES" '[["iommu-table",1500]]'
 	run -0 rdmacost --from "$TREE"
 	contains "$output" '1.2 to 1.5 GiB (estimate)'
+}
+
+@test "a table below the public figures still caps the RDMA share, and a small one is no warning" {
+	x722 170
+	report
+	contains "$(finding rdma-unused)" 'warning Ethernet is busy, but nothing uses RDMA just now. irdma fills its tables anyway: at most 170.0 MiB'
+	put queries/iommu-tables/$A "$(table $A 50)"
+	report
+	contains "$(finding rdma-unused)" 'info Ethernet'
+}
+
+@test "the RDMA share stays the measured one when the table is the function's figure" {
+	x722 180
+	mkdir "$TREE/queries/driver-tables"
+	answer driver-tables/all "tables device=irdma0 walker=irdma bytes=$((160 * MIB)) slack=0"
+	put var/lib/rdmacost/measurements "rdmacost-measurements version=1
+measurement pci=$A conditions=8086:37d3,,i40e,,6.12.0,4096 rdma_bytes=$((173 * MIB)) live_bytes=$((160 * MIB))"
+	report
+	json_is ".functions[0].memory | [.method, .bytes / $MIB, .rdma_bytes / $MIB]" '["iommu-table",180,173]'
+}
+
+@test "a measurement lapses once the table has outgrown it by more than its noise and 1%" {
+	put var/lib/rdmacost/measurements "rdmacost-measurements version=1
+measurement pci=$A conditions=15b3:1021,,mlx5_core,,6.12.0,4096 bytes=$((200 * MIB)) noise_bytes=$((3 * MIB))"
+	tables "$(table $A 205)" "$(table $B 110)"
+	report
+	json_is "$FIGURES | first" '["measured",200]'
+	put "queries/iommu-tables/$A,$B" "$(table $A 206)"
+	report
+	json_is "$FIGURES | first" '["iommu-table",206]'
+	contains "$(rdmacost --from "$TREE" -v)" 'lapsed, as it has come to hold more since'
 }

@@ -119,6 +119,9 @@ int query_queues(const char *argument, struct buffer *out)
 		record_number(out, "channels",
 			      (uint64_t)channels.combined_count + channels.rx_count +
 				      channels.tx_count);
+	if (!no_channels && channels.tx_count)
+		record_number(out, "receiving",
+			      (uint64_t)channels.combined_count + channels.rx_count);
 	if (!no_rings) {
 		record_number(out, "rx", rings.rx_pending);
 		record_number(out, "tx", rings.tx_pending);

@@ -88,7 +88,7 @@ int query_statistic(const char *argument, struct buffer *out);
 
 /*
  * "queues/NETDEV", from ethtool
- *   queues  channels= rx= tx= (entries in a ring)
+ *   queues  channels= receiving= (of those, if not all)  rx= tx= (entries in a ring)
  */
 int query_queues(const char *argument, struct buffer *out);
 

@@ -40,7 +40,7 @@ static const struct rule {
 		"source") },
 	{ "no-cable", WORDS("cable"), WORDS("absent") },
 	{ "statistic", WORDS("statistic"), WORDS("value") },
-	{ "queues", WORDS("queues"), WORDS("channels", "rx", "tx") },
+	{ "queues", WORDS("queues"), WORDS("channels", "receiving", "rx", "tx") },
 	{ "page-pools", WORDS("pool"), WORDS("index", "bytes") },
 	{ "iommu-tables", WORDS("table", "failed", "node", "shared"),
 	  WORDS("pci", "bytes", "pinned", "cut_short", "number"), WORDS("reason") },

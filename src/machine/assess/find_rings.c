@@ -6,9 +6,11 @@
 #include "base/units.h"
 #include "machine/assess/assess.h"
 
+#define WORTH_THE_PRICE (64 * MIB)
+
 enum {
-	/* Drivers round a ring up to a few of their largest descriptors. */
-	LEAST_ENTRIES_TO_HALVE = 512,
+	/* mlx5's ring has at least four descriptors, which at MTU 1500 hold 512 packets. */
+	LEAST_ENTRIES_TO_HALVE = 1024,
 };
 
 static void find_on_netdev(struct machine *machine, const struct function *function,
@@ -48,6 +50,10 @@ static void find_on_netdev(struct machine *machine, const struct function *funct
 						entries / 2);
 	}
 	finding->fix = arena_strdup(&machine->arena, prices.data);
+	finding->at_most = true;
+	/* Parking an idle function gives its rings back whole. */
+	if (finding->command && finding->bytes >= WORTH_THE_PRICE && !is_idle_function(function))
+		finding->comes_back = "of receive rings, at the price of more drops in a burst";
 }
 
 void find_rings(struct machine *machine)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/record.h"
+#include "base/words.h"
 #include "machine/collect/collect.h"
 
 const char *collect_queues(struct host *host, struct arena *arena, const char *netdev)
@@ -15,8 +16,11 @@ const char *collect_queues(struct host *host, struct arena *arena, const char *n
 	if (host_query(host, &records, "queues/%s", netdev) ||
 	    !record_next(&(char *){ records }, &record))
 		return NULL;
+	/* What is stored must compare equal in every version. */
 	for (size_t i = 0; i < record.count; i++)
-		buffer_join(&text, ",", "%s:%s", record.fields[i].key, record.fields[i].value);
+		if (streq_any(record.fields[i].key, "channels", "rx", "tx"))
+			buffer_join(&text, ",", "%s:%s", record.fields[i].key,
+				    record.fields[i].value);
 	return arena_strdup(arena, text.size ? text.data : "fixed");
 }
 

@@ -25,7 +25,8 @@ static void read_queues(struct collector *collector, struct netdev *netdev)
 	if (collector_query(collector, &records, "queues/%s", netdev->name) ||
 	    !record_next(&(char *){ records }, &record))
 		return;
-	netdev->channels.known = record_get_number(&record, "channels", &netdev->channels.value);
+	netdev->channels.known = record_get_number(&record, "receiving", &netdev->channels.value) ||
+				 record_get_number(&record, "channels", &netdev->channels.value);
 	netdev->ring_entries.known = record_get_number(&record, "rx", &netdev->ring_entries.value);
 }
 
