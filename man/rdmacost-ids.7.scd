@@ -15,7 +15,8 @@ Each entry starts with the finding's severity.
 
 *firmware-pages-left*
 	Warning from 1 GiB, critical from 8 GiB. mlx5 firmware holds that much
-	for a function that no process uses.
+	for a function that no process uses. Where an old kernel refuses the
+	advised *devlink dev reload*, unbind the function and bind it again.
 
 *vf-pages*
 	Warning from 1 GiB, info from 64 MiB. An mlx5 PF holds that much for its
@@ -30,8 +31,8 @@ Each entry starts with the finding's severity.
 	Warning from 64 MiB, else info. Nothing uses the function.
 
 *rdma-unused*
-	Warning from 64 MiB or on i40e and ice, else info. Ethernet is busy and
-	RDMA is not.
+	Warning from 64 MiB, or on i40e and ice unless it is known to be less. Else
+	info. Ethernet is busy and RDMA is not.
 
 *parked-came-back*
 	Warning. A parked function is bound again.

@@ -24,6 +24,31 @@ rows, findings and totals to them and their VFs.
 
 The table may change between versions; the JSON only gains keys.
 
+# METHODS
+
+The first of these that has a figure is shown, and *-v* has the others. *>=*
+marks a lower bound.
+
+*measured*
+	What an unbind gave back, while nothing has changed since.
+
+*iommu-table*
+	The host pages in the function's I/O page table, less those of processes.
+	It works for any driver, and needs root and a translating IOMMU.
+
+*combined*
+	The driver's tables, else its counter, plus the receive rings. It needs
+	Linux 6.8.
+
+*driver-tables*
+	The bookkeeping of irdma, mlx5, mlx4 or bnxt. It needs root.
+
+*counter*
+	mlx5's firmware pages.
+
+*estimate*
+	A range of public figures. It enters no sum of known bytes.
+
 # OPTIONS
 
 *--from* _PATH_
@@ -55,8 +80,9 @@ The table may change between versions; the JSON only gains keys.
 	Print the table's rows, unfolded, and nothing else.
 
 *-v*, *--verbose*
-	Add all that is known, for a bug report, and explain the findings of
-	severity *info*, which are otherwise only named.
+	Add all that is known, for a bug report, and the shares of the host's
+	memory. Explain the findings of severity *info*, which are otherwise only
+	named.
 
 *--format* *table*|*json*|*prometheus*, *--json*, *--write* _FILE_
 	See *rdmacost*(1).
