@@ -6,6 +6,19 @@ portable_sysroot() {
 	echo "$LAB_CACHE/portable/$1-$(sha1sum <"${BASH_SOURCE[0]}" | cut -c-16)"
 }
 
+# Ubuntu 22.04's keyring is older than Debian 12. It does know Debian 11, which has a later one.
+trust_debian_12() {
+	! compgen -G '/usr/share/keyrings/debian-archive-bookworm-*' >/dev/null || return 0
+	mkdir keys
+	(
+		cd keys || exit
+		use_debian bullseye amd64
+		unpack_packages debian-archive-keyring
+		rm -r apt
+	)
+	export KEYRING_ROOT=$PWD/keys
+}
+
 # unpack_portable_sysroot ARCH: ./glibc is RHEL 8's, and ./debian has Debian 12's other libraries.
 # Their static archives call nothing that glibc 2.28 lacks, or the link would fail.
 unpack_portable_sysroot() {
@@ -16,6 +29,7 @@ unpack_portable_sysroot() {
 	mv conda/*/sysroot glibc
 	rm -r conda
 
+	trust_debian_12
 	mkdir debian
 	(
 		cd debian || exit

@@ -64,7 +64,7 @@ mirror_of() {
 
 # debian_sources SUITE: the lines of a sources.list for any release, with its security updates.
 debian_sources() {
-	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+	local deb="deb [signed-by=${KEYRING_ROOT:-}/usr/share/keyrings/debian-archive-keyring.gpg]"
 	echo "$deb $(mirror_of Debian http://deb.debian.org/debian) $1 main"
 	# Debian 11's have ended, and a mirror may list files that it does not hold.
 	[ "$1" != bullseye ] || return 0
@@ -99,10 +99,15 @@ unpack_packages() {
 	done
 }
 
+need_micromamba() {
+	command -v micromamba >/dev/null ||
+		unavailable "this needs micromamba on the path, to fetch RHEL 8's files from conda-forge." \
+			"docs/install.md says where to get it."
+}
+
 # unpack_conda PACKAGE...: from conda-forge, into ./conda.
 unpack_conda() {
-	command -v micromamba >/dev/null ||
-		unavailable "micromamba is not on the path. It fetches $* from conda-forge."
+	need_micromamba
 	micromamba create --quiet --yes --prefix "$PWD/conda" --override-channels -c conda-forge "$@" ||
 		die "cannot fetch $* from conda-forge"
 }

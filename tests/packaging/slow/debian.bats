@@ -24,7 +24,8 @@ setup_file() {
 	contains "$(dpkg-deb -f "$PACKAGES"/rdmacost_*.deb Suggests)" libopenmpi
 }
 
-@test "the profile without BPF asks for none of its tools, and turns it off" {
+@test "the profile without BPF asks for none of its tools, and the manual's command turns it off" {
+	local command
 	cd "$PACKAGES"/rdmacost-*/
 	: >"$BATS_TEST_TMPDIR/status"
 	run -1 dpkg-checkbuilddeps --admindir="$BATS_TEST_TMPDIR"
@@ -32,8 +33,9 @@ setup_file() {
 	run -1 dpkg-checkbuilddeps --admindir="$BATS_TEST_TMPDIR" -P pkg.rdmacost.nobpf
 	lacks "$output" bpf
 	lacks "$output" clang
-	contains "$(DEB_BUILD_PROFILES=pkg.rdmacost.nobpf debian/rules -n override_dh_auto_configure)" \
-		-Dbpf=disabled
+	read -ra command < <(grep -o 'dpkg-buildpackage .*nobpf' docs/install.md)
+	run -0 "${command[@]}" --rules-file='debian/rules -n' --rules-target=override_dh_auto_configure
+	contains "$output" -Dbpf=disabled
 }
 
 @test "in a fresh root it installs with the timer off, runs, and purges without a trace" {

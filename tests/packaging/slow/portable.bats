@@ -119,6 +119,28 @@ newest_version() {
 	contains "$output" 'cannot write into absent'
 }
 
+@test "without micromamba, make-portable says so before it installs anything" {
+	cd "$BATS_TEST_TMPDIR"
+	mkdir bin
+	ln -s /usr/bin/{apt-get,bash,cut,dirname,realpath,sha1sum,uname} bin/
+	run -77 env PATH="$PWD/bin" XDG_CACHE_HOME="$PWD" "$SOURCE_DIR/packaging/make-portable" file
+	contains "${lines[0]}" 'needs micromamba'
+}
+
+@test "Debian 12's lists are verified with a keyring that ends at Debian 11, as Ubuntu 22.04's" {
+	[ "$(id -u)" = 0 ] || skip "hiding a file needs root"
+	cd "$BATS_TEST_TMPDIR"
+	mkdir old
+	cp /usr/share/keyrings/debian-archive-bullseye-automatic.gpg old/debian-archive-keyring.gpg
+	# shellcheck disable=SC2016
+	logged_or_skip unshare --mount bash -ec 'mount --bind old /usr/share/keyrings
+		. "$0/scripts/cache.bash" && . "$0/packaging/sysroot.bash"
+		trust_debian_12
+		use_debian bookworm amd64
+		unpack_packages libmnl0' "$SOURCE_DIR"
+	[ -e usr/lib/x86_64-linux-gnu/libmnl.so.0 ]
+}
+
 @test "-Dportable=true fails where a library has no static form" {
 	[ "$(id -u)" = 0 ] || skip "hiding a file needs root"
 	# shellcheck disable=SC2016
