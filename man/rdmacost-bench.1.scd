@@ -19,8 +19,9 @@ and the 50th, 99th and 99.9th percentile and the maximum of single calls. The
 *spread* is the slowest device's mean over the fastest's.
 
 Only peers are compared: the VFs of one PF, its subfunctions, or software devices
-of one driver. In guests, VFs of one PCI ID are taken to share their hidden PF. A
-PF is shown without a verdict. The verdict, of the worst set of peers, is
+of one driver. In guests, mlx4's or mlx5's VFs of one PCI ID are taken to share
+their hidden PF. A PF is shown without a verdict. The verdict, of the worst set
+of peers, is
 
 *fair*
 	The spread is 1.10 at most, and its 95% interval over the runs ends by 1.20.

@@ -2,6 +2,7 @@
 # The real executables, over fake_verbs.c and faults.c.
 
 load ../helpers
+load ../report/tree
 
 setup() {
 	local preloads=$RDMACOST_BUILD/tests/bench
@@ -184,6 +185,22 @@ with_mpi() {
 		"${FAKE[@]}" bash -e examples </dev/null
 	contains "$output" '4 workers x 500 calls on 4 devices, 5 runs.'
 	json_is '[.settings.procs, .phases[0].calls, .hosts[].name]' '[4,2000,"node"]' result.json
+}
+
+@test "in a guest, VFs of one type are peers, and a PF or another type is not" {
+	local ids=(0x1004 0x1004 0x1002 0x1007) i
+	unshare --map-root-user --mount true || skip "user namespaces are forbidden"
+	machine "$PWD/guest"
+	for i in "${!ids[@]}"; do
+		pci "0000:00:1$i.0" mlx4_core 0x15b3 "${ids[i]}"
+		rdma "0000:00:1$i.0" "fake$i" DOWN
+	done
+	# shellcheck disable=SC2016
+	run -0 --separate-stderr unshare --map-root-user --mount sh -c \
+		'mount --bind guest/sys /sys && exec "$@"' - "${BENCH[@]}" --runs 1 --json
+	json_is '.phases[0] | [.peers, .devices[].peers | .[:21]]' \
+		'["VFs of type 15b3:1004","VFs of type 15b3:1004","VFs of type 15b3:1004","VFs of type 15b3:1002",null]'
+	json_is '.phases[0] | [.slowest, .fastest] | sort' '["fake0","fake1"]'
 }
 
 @test "a provider that calls exit(0) is no success" {
