@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # kernels: 5.10
-# Debian 11's kernel, with the real mlx5 and rxe. It has no BTF for modules, no counter of mlx5's
-# pages and no auxiliary bus.
+# Debian 11's kernel, with the real mlx5 and rxe. It has no BTF for modules, no auxiliary bus,
+# and mlx5's count of pages only in sysfs.
 
 export LAB_KERNEL=5.10
 load ../../helpers
@@ -23,11 +23,14 @@ setup_file() {
 	valid_json report "$RECORDS"/{report,unprivileged}.out
 }
 
-@test "mlx5's memory is unknown, and the report says why" {
-	recorded report
-	json_is '.functions[1].memory | [.method, .bytes]' '["unknown",null]'
+@test "mlx5's memory is the card's own count, for any user" {
+	local name
+	for name in report unprivileged; do
+		recorded $name
+		json_is '.functions[1].memory | [.method, .bytes]' "[\"counter\",$(($(<"$RECORDS/lent") * 4096))]"
+	done
 	recorded text
-	contains "$output" 'this mlx5 has no firmware-page counter'
+	contains "$output" 'from sysfs'
 }
 
 @test "a snapshot gives the same functions" {
