@@ -41,7 +41,8 @@ install_packages() {
 	as_root apt-get update -qq >&2 || true
 	for wanted in "${missing[@]}"; do
 		for name in ${wanted//|/ }; do
-			! apt-cache show "$name" 2>/dev/null | grep -q '^Filename:' || break
+			# Not through grep -q: under pipefail, an apt-cache that is cut short counts as a no.
+			[[ $(apt-cache show "$name" 2>/dev/null) != *$'\nFilename:'* ]] || break
 		done
 		chosen+=("$name")
 	done
