@@ -107,7 +107,8 @@ static void tidy(struct decoder *decoder, struct buffer *text, size_t start, boo
 			at += strlen(BYTE_ORDER_MARK) - 1;
 			continue;
 		}
-		if (byte == '\r' && (at[1] == '\n' || at[1] == '\r'))
+		/* A terminal's log has CR CR LF. Without the LF, two are a blank line. */
+		if (byte == '\r' && at[1 + (at[1] == '\r')] == '\n')
 			continue;
 		if (byte == '\xc2' && at[1] == '\xa0') {
 			byte = ' ';

@@ -155,6 +155,14 @@ static void pasted_text_reads_like_clean_text(void **state)
 	CHECK_PASTE("> >\ta b\n>\033[1;31mc\033[m\033[K\n");
 }
 
+static void carriage_returns_alone_keep_a_blank_line(void **state)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	assert_int_equal(read_as_input("a\r\rb\r", 5, &text), 0);
+	assert_string_equal(text.data, "a\n\nb\n");
+}
+
 /* Each byte of the sample in turn is the first of the second block. */
 static void a_block_may_end_anywhere(void **state)
 {
@@ -224,6 +232,7 @@ int main(void)
 		cmocka_unit_test(printable_text_is_utf8_without_controls),
 		cmocka_unit_test(records_carry_any_value),
 		cmocka_unit_test(pasted_text_reads_like_clean_text),
+		cmocka_unit_test(carriage_returns_alone_keep_a_blank_line),
 		cmocka_unit_test(a_block_may_end_anywhere),
 		cmocka_unit_test(shell_words_are_quoted_when_needed),
 		cmocka_unit_test(maps_and_arrays_keep_what_was_put),
