@@ -11,11 +11,12 @@
 #include "pages/parser.h"
 
 #define LOG_HEADING "Memory allocations"
+#define FIGURE "0123456789."
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 struct site {
 	uint64_t bytes, calls;
-	bool negative, rounded, logged, inaccurate, has_more_words;
+	bool negative, rounded, logged, starts_line, inaccurate, has_more_words;
 	const char *place, *module, *function;
 };
 
@@ -53,21 +54,27 @@ static bool is_place(const char *word)
 	return colon && !strchr(word, '[') && !parse_u64(colon + 1, &line);
 }
 
+static bool starts_with_unit(const char *text)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		const char *end = after_text(text, units[i]);
+
+		if (end && (!*end || *end == ' '))
+			return true;
+	}
+	return false;
+}
+
 /* Where "1.50 GiB" stands, after whatever dmesg, the journal or syslog put first. Or NULL. */
 static char *find_logged_size(char *text)
 {
-	static const char *const units[] = { " B ", " KiB ", " MiB ", " GiB ", " TiB " };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		char *unit = strstr(text, units[i]), *start = unit;
-
-		while (start && start > text && strchr("0123456789.", start[-1]))
-			start--;
-		if (start != unit) {
-			/* As one word. */
-			memmove(start + 1, start, (size_t)(unit - start));
-			return start + 1;
-		}
+	for (char *start = text, *end; (start = strpbrk(start, FIGURE)); start = end) {
+		end = start + strspn(start, FIGURE);
+		/* As one word. */
+		if (starts_with_unit(after_text(end, " ")))
+			return memmove(start + 1, start, (size_t)(end - start));
 	}
 	return NULL;
 }
@@ -84,6 +91,7 @@ static enum match parse_site(char *text, struct site *site)
 	bool calls_negative, calls_rounded;
 
 	site->logged = logged;
+	site->starts_line = logged == text + 1;
 	text = logged ?: text;
 	word = next_word(&text);
 	if (!word || !parse_amount(word, &site->bytes, &site->negative, &site->rounded))
@@ -137,6 +145,9 @@ static void add_site(struct parser *parser, const struct site *site)
 
 	if (site->logged && dump->records && !dump->log_lists)
 		return;
+	/* Its size may have lost its first digits to the line above. */
+	if (site->logged && site->starts_line && line == state->after_stray_figure)
+		parser_tally_unread(parser, DUMP_ALLOCINFO);
 	parser->wrapped_lines.count = 0;
 	if (site->logged ? state->list_begins || !dump->log_lists : dump->log_lists) {
 		forget_sites(parser);
@@ -213,6 +224,27 @@ static bool continue_site(struct parser *parser, const char *line)
 	return false;
 }
 
+/* Behind a long prefix, a line may end before the size has. */
+static void keep_stray_figure(struct parser *parser, const char *line)
+{
+	struct allocinfo_state *state = &parser->allocinfo;
+	const char *word = strrchr(line, ' ');
+
+	if (word && sscanf(word, " %7[0-9.]", state->stray_figure) == 1 &&
+	    streq(state->stray_figure, word + 1))
+		state->after_stray_figure = parser->line_number + 1;
+}
+
+static bool begin_site(struct parser *parser, const char *line)
+{
+	const struct allocinfo_state *state = &parser->allocinfo;
+	AUTO_FREE char *joined = NULL;
+
+	if (parser->line_number == state->after_stray_figure && starts_with_unit(line))
+		line = joined = xasprintf(" %s %s", state->stray_figure, line);
+	return hold(parser, "", line, MATCH_WHOLE) || hold(parser, "", line, MATCH_START);
+}
+
 static bool take_line(struct parser *parser, const char *line)
 {
 	const char *heading = after_text(strstr(line, LOG_HEADING), LOG_HEADING);
@@ -225,7 +257,7 @@ static bool take_line(struct parser *parser, const char *line)
 	    !parser->allocinfo.holds_whole)
 		return true;
 	end_site(parser);
-	if (starts_with(line, "allocinfo - version:")) {
+	if (starts_with(line, "allocinfo - version:") && !strstr(line, "func:")) {
 		parser_found(parser, DUMP_ALLOCINFO);
 		parser->dump->headers++;
 		return true;
@@ -236,9 +268,10 @@ static bool take_line(struct parser *parser, const char *line)
 		return true;
 	}
 	if (*line == '#')
-		return strstr(line, "<size>") || parser->dump->headers;
-	if (hold(parser, "", line, MATCH_WHOLE) || hold(parser, "", line, MATCH_START))
+		return (strstr(line, "<size>") || parser->dump->headers) && !strstr(line, "func:");
+	if (begin_site(parser, line))
 		return true;
+	keep_stray_figure(parser, line);
 	if (!parser->line_unended || !parser->dump->format || !isdigit((unsigned char)*line))
 		return false;
 	parser->dump->cut = CUT_LEFT_OUT;
@@ -256,7 +289,8 @@ static void finish(struct parser *parser)
 static bool holds_size(const char *line)
 {
 	AUTO_FREE char *text = xstrdup(line);
-	bool after_place = false;
+	/* Or at the start of a line, as what is left of a wrapped record. */
+	bool after_place = true;
 
 	for (char *rest = text, *word; (word = next_word(&rest));) {
 		if (after_place && starts_with(word, "func:"))
@@ -267,4 +301,4 @@ static bool holds_size(const char *line)
 	return false;
 }
 
-const struct dump_reader allocinfo_reader = { take_line, finish, holds_size };
+const struct dump_reader allocinfo_reader = { take_line, finish, holds_size, "func:" };

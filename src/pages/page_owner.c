@@ -132,6 +132,11 @@ static bool take_line(struct parser *parser, const char *line)
 		return show_stacks_take_stack(parser, line);
 	if (!*line)
 		return take_blank_line(parser);
+	/* No frame follows a record's handle, even where blank lines were taken out. */
+	if (state->handle && strstr(line, "+0x")) {
+		close_record(parser);
+		return show_stacks_take_stack(parser, line);
+	}
 	/* Since Linux 7.3 it can follow the frames, or stand for them. */
 	handle = show_stacks_handle(parser, line);
 	if (handle) {
@@ -160,7 +165,7 @@ static void finish(struct parser *parser)
 	show_stacks_join(parser);
 }
 
-const struct dump_reader page_owner_reader = { take_line, finish, holds_size };
+const struct dump_reader page_owner_reader = { take_line, finish, holds_size, HEADER };
 
 /*
  * The fast path. A dump is millions of records with a few thousand stacks, and a stack's text is

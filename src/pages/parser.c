@@ -107,6 +107,14 @@ static bool continue_frame(struct parser *parser, const char *line)
 	return false;
 }
 
+/* A log's time stamp has a plus too, before its zone. */
+static bool starts_frame(const char *line)
+{
+	const char *plus = line + strcspn(line, "+ ");
+
+	return starts_with(plus, "+0x") || streq(plus, "+0") || streq(plus, "+");
+}
+
 bool parser_take_frame(struct parser *parser, const char *line)
 {
 	size_t at = parser->frames.size;
@@ -120,8 +128,7 @@ bool parser_take_frame(struct parser *parser, const char *line)
 	if (!whole && continue_frame(parser, line))
 		return true;
 	forget_last_frame(parser);
-	if (!whole && (parser->line_unended || !(strstr(line, "+0") || ends_with(line, "+")) ||
-		       line[strcspn(line, "+ ")] != '+'))
+	if (!whole && (parser->line_unended || !starts_frame(line)))
 		return false;
 	if (!whole)
 		parser_tally(parser, &parser->unfinished_frame);

@@ -54,6 +54,9 @@ struct parser {
 		bool holds_whole; /* `wrapped` would do as it is */
 		bool under_heading, list_begins, profiling_off;
 		struct line_tally repeated;
+		/* The number at the end of a skipped line, and the line below that one. */
+		char stray_figure[8];
+		uint64_t after_stray_figure;
 	} allocinfo;
 
 	/* The one-line record so far, which a mailer may have wrapped. */
@@ -70,6 +73,8 @@ struct dump_reader {
 	void (*finish)(struct parser *parser);
 	/* Whether a line that was skipped looks as if the total needs it. */
 	bool (*holds_size)(const char *line);
+	/* What a record has once. */
+	const char *mark;
 };
 
 extern const struct dump_reader page_owner_reader, show_stacks_reader, allocinfo_reader,

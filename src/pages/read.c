@@ -42,6 +42,14 @@ static bool offer_line(struct parser *parser, const char *line)
 	return false;
 }
 
+/* As when a web form or an unquoted variable has eaten the line ends. */
+static bool has_two_records(const struct dump_reader *reader, const char *line)
+{
+	const char *first = strstr(line, reader->mark);
+
+	return first && strstr(first + 1, reader->mark);
+}
+
 static void skip_line(struct parser *parser, const char *line)
 {
 	parser_tally(parser, &parser->dump->skipped);
@@ -65,6 +73,8 @@ static void take_line(struct parser *parser, char *line, size_t length)
 	line = trim(line);
 	if (!offer_line(parser, line) && *line)
 		skip_line(parser, line);
+	else if (parser->dump->format && has_two_records(readers[parser->dump->format], line))
+		parser_tally(parser, &parser->unread[parser->dump->format]);
 	parser->after_blank = !*line;
 	parser->after_widest = length >= parser->widest;
 	parser->widest = MAX(parser->widest, length);
@@ -123,7 +133,8 @@ static int check_total(const struct parser *parser, struct error *error)
 	if (unread->count)
 		return error_set(
 			error, -EINVAL,
-			"line %" PRIu64 " is part of a record that is cut off, prefixed or "
+			"line %" PRIu64
+			" is part of a record that is cut off, prefixed, run together or "
 			"garbled (%" PRIu64 " such line%s), so the total would be wrong. "
 			"Mend or delete such lines, or save the dump again straight to a file",
 			unread->first, unread->count, plural(unread->count));

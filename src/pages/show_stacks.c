@@ -161,4 +161,4 @@ static bool holds_size(const char *line)
 	return strstr(line, COUNT);
 }
 
-const struct dump_reader show_stacks_reader = { take_line, finish, holds_size };
+const struct dump_reader show_stacks_reader = { take_line, finish, holds_size, COUNT };

@@ -195,4 +195,4 @@ static void finish(struct parser *parser)
 		parser->dump->likely_page_size = 0;
 }
 
-const struct dump_reader vmallocinfo_reader = { take_line, finish, holds_size };
+const struct dump_reader vmallocinfo_reader = { take_line, finish, holds_size, "-0x" };

@@ -158,7 +158,7 @@ reads_alike() {
 @test "a record that cannot be read is refused, and its line named" {
 	while read -r kind line filter; do
 		run -2 pages <(sed "$filter" "$DUMPS/$kind.txt")
-		contains "$output" "line $line is part of a record that is cut off, prefixed or garbled"
+		contains "$output" "line $line is part of a record that is cut off, prefixed, run together or garbled"
 	done <<-'CASES'
 		page_owner 10 10s/^/12:00:01 /
 		page_owner 1 1s/^/$ cat page_owner/
@@ -170,6 +170,10 @@ reads_alike() {
 		vmallocinfo 4 4s/ges=.*//
 		vmallocinfo 3 3s/coherent/co/
 		vmallocinfo 4 4s/^/12:00:01 /
+		page_owner 1 :a;N;$!ba;s/\n/ /g
+		allocinfo 4 4{N;s/\n/ /}
+		allocinfo 2 2{N;s/\n/ /}
+		vmallocinfo 3 3{N;s/\n/ /}
 	CASES
 }
 
@@ -183,6 +187,7 @@ reads_alike() {
 	json_is '[.format, .records, .owners[0].allocations, .notes]' '["page_owner",3,3,[]]'
 	same "$(cat show_stacks_handles page_owner | pages -)" "$output"
 	same "$(sed G page_owner show_stacks_handles | pages -)" "$output"
+	same "$(grep -h . page_owner show_stacks_handles | pages -)" "$output"
 	run -0 pages page_owner
 	json_is "$OWNERS" "unknown=$((6 << 20))"
 	contains "$output" 'cat show_stacks_handles page_owner | rdmacost pages -'
@@ -197,7 +202,8 @@ reads_alike() {
 		         0 B        0 mm/slub.c:3075 func:alloc_slab_page
 		Tasks state (memory values in pages):
 	LOG
-	for prefix in '' '[  812.100002] ' '<5>[812.1][ T12] ' 'Mar  3 10:00:01 node1 kernel: ' '5,9,812,-;'; do
+	for prefix in '' '[  812.100002] ' '<5>[812.1][ T12] ' 'Mar  3 10:00:01 node1 kernel: ' '5,9,812,-;' \
+		'2026-03-03T10:00:01.123456+01:00 node1 kernel: '; do
 		for width in 200 80; do
 			run -0 pages <(sed "s/^/$prefix/" list | fold -w $width)
 			json_is "$OWNERS" "mlx5_core=$((12 << 30)) kernel=$((512 << 20))"
@@ -205,6 +211,13 @@ reads_alike() {
 		done
 	done
 	contains "$output" 'lower bound. Their sizes were rounded'
+	sed 's/^/Mar  3 10:00:01 node1.example.org kernel: [812.1] /' list >syslog
+	for width in 60 64 72 80; do
+		run -0 pages <(fold -s -w $width syslog)
+		json_is "$OWNERS" "mlx5_core=$((12 << 30)) kernel=$((512 << 20))"
+	done
+	# Inside the first size.
+	for width in 55 56 57; do run -2 pages <(fold -w $width syslog); done
 	run -0 pages <(cat list && sed 's/12.0/13.5/; s/turned on/turned off/' list)
 	json_is '.owners[0].bytes' $((27 << 29))
 	contains "$output" 'holds 2 such lists. This is the last'
