@@ -28,6 +28,25 @@ setup() {
 	for form in padded links.gz links.tar mail; do same_report links $form; done
 }
 
+@test "rdma link of InfiniBand ports, wherever a mailer wraps it" {
+	printf 'link mlx5_%s/1 subnet_prefix fe80:0000:0000:0000 lid 3 sm_lid 1 lmc 0 state %s physical_state %s netdev ib%s\n' \
+		0 ACTIVE LINK_UP 0 1 DOWN POLLING 1 >>links
+	run -0 rdmacost --from links --json
+	json_is "$STATES" '["mlx5_0 ACTIVE","mlx5_1 DOWN","rocep1s0f0 ACTIVE","rocep1s0f1 DOWN"]'
+	for width in 60 68 72 76 80 100; do
+		fold -s -w $width links >wrapped
+		same_report links wrapped
+	done
+}
+
+@test "another command's output is not the last device's" {
+	printf '%s\n' "CA 'mlx5_0'" ' Firmware version: 28.1.1' ' Port 1:' '  State: Down' '  Physical state: Polling' >alone
+	printf '%s\n' '# mlxlink -d mlx5_1' 'State : Active' 'Physical state : LinkUp' | cat alone - >mlxlink
+	printf '%s\n' '# ethtool eth9' ' Port: FIBRE' '# ethtool -i eth9' 'firmware-version: 1.2' | cat alone - >ethtool
+	same_report alone mlxlink
+	same_report alone ethtool
+}
+
 @test "the outputs of several commands in one paste are joined" {
 	{
 		switch_listing 'ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl-' | sed -E 's/ \[[0-9a-f:]{4,9}\]//g'
@@ -37,6 +56,8 @@ setup() {
 	run -0 rdmacost --from several --json
 	json_is '.functions[] | [.pci, .driver, .firmware, .rdma_devices[].ports[].state]' '["0000:19:00.0","mlx5_core","28.1.1","ACTIVE"]'
 	contains "$output" acs-redirect
+	sed '1s/$/\x00/' several >padded
+	same_report several padded
 }
 
 @test "a part of lspci's listing tells neither a path nor a group's members" {
@@ -47,7 +68,7 @@ setup() {
 
 @test "lspci without drivers, and a paste beyond the limit" {
 	switch_listing '' | grep '^1' >plain
-	refused plain 'lspci -vv'
+	refused plain "lspci -vv with its 'Kernel driver in use' lines"
 	head -c 27M /dev/zero | tr '\0' x >>links
 	refused links 'limit of 26'
 }

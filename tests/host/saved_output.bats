@@ -29,12 +29,14 @@ report() {
 	mkdir -p sos/sys/class/infiniband sos/sys$FUNCTION/{infiniband/mlx5_0,msi_irqs}
 	ln -s ../..$FUNCTION/infiniband/mlx5_0 sos/sys/class/infiniband
 	echo 3 >sos/sys$FUNCTION/numa_node
+	ln -s ../../sos_strings/pci/lspci_-nnvvvxxxx.tailed sos/sos_commands/pci/lspci_-nnvvvxxxx
 	# Its size limit stops the copy anywhere, so this is no count.
 	echo msix >sos/sys$FUNCTION/msi_irqs/42
 	report
 	json_is '.functions[] | [.pci, .numa_node, .msix_vectors, .use.rdma, (.rdma_devices[].ports[] | .state, .netdev)]' \
 		'["0000:19:00.0",3,null,"busy","ACTIVE","eth2"]'
 	contains "$output" 'trainer (pid 4242) holds 1 qp'
+	json_is .not_read '[]'
 }
 
 @test "masks are no routes, GUIDs or firmware versions" {
@@ -133,6 +135,25 @@ report() {
 	json_is '[.functions[].unit, .units[].name]' '[null,"dmar0","dmar1"]'
 }
 
+@test "dmesg shows an IOMMU that is listed and not used, as it does to iommu --log" {
+	local log=sos/sos_commands/kernel/dmesg
+	sed -i '/IOMMU group/d' sos/sos_commands/pci/lspci_-nnvv
+	saved kernel/dmesg <<-'LOG'
+		[ 0.1] DMAR: dmar0: reg_base_addr fed90000 ver 1:0 cap d2008c22260286 ecap f00f4a
+		[ 0.2] iommu: Default domain type: Translated
+		[ 0.3] iommu: DMA domain TLB invalidation policy: lazy mode
+		[ 0.9] Run /init as init process
+	LOG
+	report iommu
+	json_is '[.default_domain, .functions[].domain]' '["none","none"]'
+	sed -i '$i [ 0.4] pci 0000:00:00.0: Adding to iommu group 0' $log
+	report iommu
+	json_is '[.default_domain, .functions[].domain]' '["DMA-FQ",null]'
+	sed -i '/DMAR\|Adding/d' $log
+	report
+	json_is '.functions[].iommu_domain' none
+}
+
 @test "lspci gives ACS, and leaves it unknown where it does not show the settings" {
 	route() {
 		saved pci/lspci_-nnvv
@@ -191,4 +212,13 @@ report() {
 		report
 		json_is '.functions[] | .firmware + " " + .use.function' "28.39.1002 ${case#*=}"
 	done
+}
+
+@test "devlink gives the firmware that mlx5 runs, and not the one stored" {
+	udev_database | saved devices/udevadm_info_--export-db
+	printf '%s\n' pci/0000:19:00.0: '  driver mlx5_core' '  versions:' '      running:' '        fw.version 28.39.1002' \
+		'      stored:' '        fw.version 28.41.1000' auxiliary/mlx5_core.sf.2: '  driver mlx5_core' '      running:' \
+		'        fw.version 1.2.3' | saved networking/devlink_dev_info
+	report
+	json_is '.functions[].firmware' 28.39.1002
 }

@@ -45,7 +45,7 @@ static int open_file(int fd, int patience_ms, struct buffer *other, struct backe
 	else if (!err)
 		err = error_set(
 			error, -ENOENT,
-			"not a snapshot, a tar archive or a sosreport, nor the output of rdma link, ibv_devinfo, ibstat or lspci -vv");
+			"not a snapshot, a tar archive or a sosreport, nor the output of rdma link, ibv_devinfo, ibstat or lspci -vv with its 'Kernel driver in use' lines");
 	if (err == -ENOENT && contents.snapshot.size) {
 		err = open_snapshot(&contents.snapshot, backend, error);
 	} else if (err == -ENOENT && contents.paste.size) {

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "host/capture/tree.h"
 #include "host/sosreport/sosreport.h"
 
@@ -37,6 +38,7 @@ static const struct {
 } first_lines[] = {
 	{ "link */[0-9]* physical_state *", RDMA_LINK },
 	{ "[0-9]*/[0-9]*: */[0-9]*: * physical_state *", RDMA_LINK },
+	{ "*/[0-9]* subnet_prefix *", RDMA_LINK },
 	{ "[0-9]*: *: node_type *", RDMA_LINK },
 	{ "* port [0-9]* ==> * (*)", IBDEV2NETDEV },
 	{ "hca_id:[[:blank:]]*", DEVICE_BLOCKS },
@@ -54,24 +56,47 @@ static enum output output_started_by(const char *line)
 	return OUTPUTS;
 }
 
+static bool is_link_label(const char *word, size_t length)
+{
+	AUTO_FREE char *copy = xmemdup(word, length);
+
+	return streq_any(copy, "lid", "sm_lid", "lmc", "state", "physical_state", "netdev");
+}
+
+/* An InfiniBand port's line of rdma link is over 100 columns, so a mailer wraps it. */
+static bool continues_link(const char *last_line, const char *line)
+{
+	const char *last_word = strrchr(last_line, ' ');
+
+	return *line && (is_link_label(line, strcspn(line, " ")) ||
+			 (last_word && is_link_label(last_word + 1, strlen(last_word + 1))));
+}
+
 /* Returns whether it found any. Plain lspci names no driver, and so tells of no RDMA function. */
 static bool sort_lines(const struct buffer *text, struct buffer outputs[OUTPUTS])
 {
 	AUTO_FREE char *copy = xmemdup(text->data ?: "", text->size);
 	enum output current = OUTPUTS;
+	const char *last_line = "";
 	bool found = false;
 
+	/* A NUL would hide the rest. */
+	for (size_t i = 0; i < text->size; i++)
+		copy[i] = copy[i] ?: ' ';
 	for_each_line(line, copy) {
 		const char *bare = trim(line);
 		enum output started = output_started_by(bare);
+		bool continues = current == RDMA_LINK && started == OUTPUTS &&
+				 continues_link(last_line, bare);
 
-		if (started != OUTPUTS || current < DEVICE_BLOCKS)
+		last_line = bare;
+		if (started != OUTPUTS || (current < DEVICE_BLOCKS && !continues))
 			current = started;
 		if (current == OUTPUTS)
 			continue;
 		found |= current != LSPCI || starts_with(bare, "Kernel driver in use:");
 		if (outputs)
-			buffer_printf(&outputs[current], "%s\n", bare);
+			buffer_printf(&outputs[current], "%c%s", continues ? ' ' : '\n', bare);
 	}
 	return found;
 }
@@ -81,14 +106,11 @@ bool paste_starts_in(const struct buffer *text)
 	return sort_lines(text, NULL);
 }
 
-struct backend *paste_backend(struct buffer *text)
+struct backend *paste_backend(const struct buffer *text)
 {
 	struct buffer outputs[OUTPUTS] = { 0 };
 	struct backend *store = memory_store();
 
-	/* A NUL would hide the rest. */
-	for (size_t i = 0; i < text->size; i++)
-		text->data[i] = text->data[i] ?: ' ';
 	sort_lines(text, outputs);
 	memory_add_folder(store, SOS_PASTE_MARK);
 	for (size_t i = 0; i < OUTPUTS; i++) {

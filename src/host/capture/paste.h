@@ -7,4 +7,4 @@
 /* Whether some line of the text is such output. */
 bool paste_starts_in(const struct buffer *text);
 /* Changes the text. */
-struct backend *paste_backend(struct buffer *text);
+struct backend *paste_backend(const struct buffer *text);

@@ -48,6 +48,30 @@ void sos_parse_ethtool_statistics(struct sosreport *sos, const char *file, char 
 	}
 }
 
+/* For a function whose netdev ethtool did not see: one of InfiniBand, or in another namespace. */
+void sos_parse_devlink_info(struct sosreport *sos, const char *file, char *text)
+{
+	const char *function = NULL;
+	bool is_mlx5 = false, is_running = false;
+
+	for_each_line(line, text) {
+		const char *key = next_word(&line), *value = next_word(&line);
+
+		if (!value && ends_with(key, ":")) {
+			is_running = streq(key, "running:");
+			if (strchr(key, '/'))
+				function = sos_after(key, "pci/");
+		} else if (streq(key, "driver")) {
+			is_mlx5 = streq(value, "mlx5_core");
+		} else if (function && value && is_mlx5 && is_running && streq(key, "fw.version")) {
+			map_put(&sos->firmware,
+				arena_printf(&sos->arena, SOS_PCI_DEVICES "/%.*s",
+					     (int)strlen(function) - 1, function),
+				arena_strdup(&sos->arena, value));
+		}
+	}
+}
+
 /* pci/0000:02:00.0: mode switchdev inline-mode none */
 void sos_parse_eswitch(struct sosreport *sos, const char *file, char *text)
 {

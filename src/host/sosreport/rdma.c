@@ -129,6 +129,7 @@ static void put_guid(struct sosreport *sos, struct sos_device *device, const cha
 struct block {
 	struct sos_device *device;
 	unsigned int port;
+	bool has_state; /* of this port */
 };
 
 /* "hca_id: mlx5_0", "CA 'mlx5_0'" or "Infiniband device 'mlx5_0' port 1 status:". */
@@ -149,6 +150,7 @@ static bool start_block(struct sosreport *sos, struct block *block, const char *
 		return false;
 	}
 	block->device = device_named(sos, name);
+	block->has_state = false;
 	return true;
 }
 
@@ -175,14 +177,32 @@ static void read_gid(struct sosreport *sos, const struct block *block, const cha
 		block->device->gid_netdev = sos_netdev_of_guid(sos, bare);
 }
 
+/* In a paste, the output of ethtool or mlxlink may follow, which has these labels too. */
+static void start_port(struct block *block, const char *number)
+{
+	block->port = port_number(number);
+	block->has_state = false;
+	if (!block->port && !streq(number, "0"))
+		block->device = NULL;
+}
+
+static void read_state(struct sosreport *sos, struct block *block, const char *value)
+{
+	if (block->has_state)
+		block->device = NULL;
+	else
+		put_port(sos, block->device, block->port, "state", value);
+	block->has_state = true;
+}
+
 static void read_field(struct sosreport *sos, struct block *block, char *label, const char *value)
 {
 	AUTO_FREE char *key = lower_case_letters(label);
 
 	if (streq(key, "port"))
-		block->port = port_number(*value ? value : trim(label + strcspn(label, " ")));
+		start_port(block, *value ? value : trim(label + strcspn(label, " ")));
 	else if (streq(key, "state"))
-		put_port(sos, block->device, block->port, "state", value);
+		read_state(sos, block, value);
 	else if (streq_any(key, "physstate", "physicalstate"))
 		put_port(sos, block->device, block->port, "phys_state", value);
 	else if (streq(key, "linklayer"))

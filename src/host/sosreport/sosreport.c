@@ -124,8 +124,10 @@ static const struct source {
 } sources[] = {
 	{ "kernel", "uname_-a", sos_parse_uname },
 	{ "kernel", "dmesg", sos_parse_dmesg },
-	{ "pci", "lspci_-[nv]*", sos_parse_lspci },
+	/* Not the fork's second listing, which only adds hex dumps and is the first to be cut. */
+	{ "pci", "lspci_-[nv]*[!x]", sos_parse_lspci },
 	{ "devices", "udevadm_info_--export-db", sos_parse_udev },
+	{ "networking", "devlink_dev_info", sos_parse_devlink_info },
 	{ "networking", "ethtool_-i_*", sos_parse_ethtool_driver },
 	{ "networking", "ethtool_-S_*", sos_parse_ethtool_statistics },
 	{ "networking", "ethtool_[!-]*", sos_parse_ethtool_link },

@@ -111,7 +111,7 @@ void sos_put_driver(struct sosreport *sos, const char *folder, const char *bus, 
 void sos_put_ids(struct sosreport *sos, const char *folder, const char *ids);
 
 sos_parser sos_parse_ethtool_driver, sos_parse_ethtool_link, sos_parse_ethtool_statistics,
-	sos_parse_eswitch;
+	sos_parse_devlink_info, sos_parse_eswitch;
 
 sos_parser sos_parse_lsof;
 void sos_finish_holders(struct sosreport *sos);

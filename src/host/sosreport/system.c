@@ -75,7 +75,12 @@ void sos_finish_system(struct sosreport *sos)
 static const char *iommu_message(const char *line)
 {
 	static const char *const marks[] = { "DMAR: ", "AMD-Vi: ", "arm-smmu-v3 ", "iommu: " };
+	static const char *const signs[] = { "Adding to iommu group", "as init process" };
 
+	/* Together they tell whether the IOMMU was used at all. */
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (strstr(line, signs[i]))
+			return signs[i];
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
 		const char *message = strstr(line, marks[i]);
 

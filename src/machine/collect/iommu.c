@@ -116,11 +116,15 @@ static void apply_log(struct machine *machine, struct iommu_device *device)
 	const struct iommu_state *state = machine->iommu;
 	struct function *function = map_get(&machine->functions_by_name, device->pci);
 
-	if (!device->group.known)
+	if (!device->group.known) {
+		if (function && streq(state->default_domain, "none"))
+			device->domain = function->iommu_domain = state->default_domain;
 		return;
+	}
 	if (state->units.count == 1)
 		device->unit = state->units.items[0];
-	if (!device->domain && function && function->nic &&
+	if (!device->domain && function && function->nic && state->units.count &&
+	    !streq(state->default_domain, "none") &&
 	    (state->units.items[0]->vendor != IOMMU_AMD ||
 	     streq(state->default_domain, "identity")))
 		device->domain = function->iommu_domain = state->default_domain;
@@ -132,7 +136,7 @@ void collect_logged_iommu(struct collector *collector, struct buffer *log)
 	struct error error;
 
 	if (state->units.count || iommu_parse_log(log, collector->arena, &logged, &error) ||
-	    !logged.units.count)
+	    (!logged.units.count && !streq(logged.default_domain, "none")))
 		return;
 	state->units = logged.units;
 	state->default_domain = logged.default_domain;
