@@ -107,7 +107,9 @@ need_micromamba() {
 
 # unpack_conda PACKAGE...: from conda-forge, into ./conda.
 unpack_conda() {
+	local log
 	need_micromamba
-	micromamba create --quiet --yes --prefix "$PWD/conda" --override-channels -c conda-forge "$@" ||
-		die "cannot fetch $* from conda-forge"
+	# Its --quiet would hide the cause of a failure too.
+	log=$(micromamba create --yes --prefix "$PWD/conda" --override-channels -c conda-forge "$@" 2>&1) ||
+		die "cannot fetch ${*: -1} from conda-forge:"$'\n'"$(tail -n 15 <<<"$log")"
 }
