@@ -301,6 +301,29 @@ static void a_change_under_the_walk_adds_no_frame(void **state)
 	}
 }
 
+enum {
+	SCATTERED = 40
+};
+
+/* A job frees its buffer, and by the end of the lookups has the same pages at the same addresses. */
+static void unmap_and_map_again(struct peek_table *copy, bool links_read)
+{
+	bool is_back = machine.memory.flags.lookups >= SCATTERED;
+
+	if (!is_last_level(copy) || links_read || !machine.memory.flags.lookups || is_back)
+		return;
+	memset(copy->entries, 0, SCATTERED * sizeof(*copy->entries));
+}
+
+static void a_mapping_that_goes_and_comes_back_is_not_the_drivers(void **state)
+{
+	start(&shapes[0]);
+	for (uint64_t page = 0; page < SCATTERED; page++)
+		map(page << 12, 0, FIRST_DATA + (2 * page << 12));
+	machine.meddle = unmap_and_map_again;
+	walks_to(0, 0);
+}
+
 static void an_entry_that_makes_no_sense_fails_the_walk(void **state)
 {
 	start(&shapes[2]);
@@ -332,6 +355,7 @@ int main(void)
 		cmocka_unit_test(half_a_block_of_huge_page_is_not_all_of_it),
 		cmocka_unit_test(free_and_reserved_pages_are_nobodys),
 		cmocka_unit_test(a_change_under_the_walk_adds_no_frame),
+		cmocka_unit_test(a_mapping_that_goes_and_comes_back_is_not_the_drivers),
 		cmocka_unit_test(an_entry_that_makes_no_sense_fails_the_walk),
 		cmocka_unit_test(nothing_is_read_after_the_deadline),
 	};

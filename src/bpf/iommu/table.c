@@ -3,14 +3,23 @@
  * No lock is held, so a table may be freed and filled with anything while it is copied. A copy
  * counts only if every link from the IOMMU group down to it still holds right after it. A page may
  * also be unmapped and freed before its owner is looked up, and would then pass for the driver's.
- * So the table is copied again after that, and only entries that are in both copies count.
+ * So the table is copied again between the lookups, and only entries that are in every copy count.
  */
 #include "bpf/iommu/table.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
+
+/*
+ * A job that frees a buffer and registers another tends to get the same pages at the same I/O
+ * addresses. The copies must come closer together than it can do that.
+ */
+enum {
+	RUNS_PER_COPY = 4
+};
 
 struct descent {
 	const struct io_table *table;
@@ -28,7 +37,8 @@ struct descent {
 struct slice {
 	unsigned int level;
 	uint64_t address, count;
-	struct peek_table before, after;
+	struct peek_table first, latest;
+	bool changed[PEEK_ENTRIES];
 	struct io_entry entries[PEEK_ENTRIES];
 	/* Leaves that follow each other and map adjacent frames, and their owners. */
 	struct run {
@@ -93,10 +103,17 @@ static bool copy_slice(const struct descent *descent, const struct slice *slice,
 	return true;
 }
 
-static bool lasted(const struct descent *descent, const struct slice *slice, uint64_t index)
+static bool copy_again(const struct descent *descent, struct slice *slice)
 {
-	return means_the_same(descent->table, slice->level, slice->before.entries[index],
-			      slice->after.entries[index]);
+	const unsigned long long *first = slice->first.entries, *latest = slice->latest.entries;
+
+	if (!copy_slice(descent, slice, &slice->latest))
+		return false;
+	if (memcmp(first, latest, slice->count * sizeof(*first)) != 0)
+		for (uint64_t i = 0; i < slice->count; i++)
+			slice->changed[i] |=
+				!means_the_same(descent->table, slice->level, first[i], latest[i]);
+	return true;
 }
 
 /* A page is held whole, however little of it is mapped. */
@@ -159,11 +176,11 @@ static void count_run(const struct descent *descent, const struct slice *slice,
 	bool whole = true;
 
 	for (uint64_t i = run->first_entry; i < run->end_entry; i++)
-		whole &= lasted(descent, slice, i);
+		whole &= !slice->changed[i];
 	if (whole)
 		count_frames(descent->reach, slice, run, run->span);
 	for (uint64_t i = run->first_entry; !whole && i < run->end_entry; i++)
-		if (lasted(descent, slice, i))
+		if (!slice->changed[i])
 			count_frames(descent->reach, slice, run, leaf_frames(descent, slice, i));
 }
 
@@ -179,7 +196,7 @@ static int follow(struct descent *descent, const struct slice *slice, uint64_t i
 		return error_set(descent->error, -EUCLEAN,
 				 "an entry leads out of RAM, as it would with memory encryption");
 	descent->links[slice->level].address = slice->address + index * sizeof(uint64_t);
-	descent->links[slice->level].raw = slice->before.entries[index];
+	descent->links[slice->level].raw = slice->first.entries[index];
 	return walk_table(descent, slice->level - 1, descent->memory->linear_map + entry.address);
 }
 
@@ -188,24 +205,28 @@ static int walk_slice(struct descent *descent, struct slice *slice)
 	int err = 0;
 
 	slice->run_count = slice->owners.count = 0;
-	if (!copy_slice(descent, slice, &slice->before))
+	memset(slice->changed, 0, sizeof(slice->changed));
+	if (!copy_slice(descent, slice, &slice->first))
 		return 0;
 	for (uint64_t i = 0; i < slice->count; i++) {
-		uint64_t raw = slice->before.entries[i];
+		uint64_t raw = slice->first.entries[i];
 
 		slice->entries[i] = raw ? io_entry_decode(descent->table, slice->level, i, raw) :
 					  (struct io_entry){ IO_ENTRY_EMPTY };
 		if (slice->entries[i].kind == IO_ENTRY_LEAF)
 			add_leaf(slice, i, leaf_frames(descent, slice, i));
 	}
-	for (size_t i = 0; !err && i < slice->run_count; i++)
+	for (size_t i = 0; !err && i < slice->run_count; i++) {
+		if (i && i % RUNS_PER_COPY == 0 && !copy_again(descent, slice))
+			return 0;
 		err = look_up_run(descent, slice, &slice->runs[i]);
-	if (err || !copy_slice(descent, slice, &slice->after))
+	}
+	if (err || !copy_again(descent, slice))
 		return err;
 	for (size_t i = 0; i < slice->run_count; i++)
 		count_run(descent, slice, &slice->runs[i]);
 	for (uint64_t i = 0; !err && i < slice->count; i++)
-		if (slice->entries[i].kind > IO_ENTRY_LEAF && lasted(descent, slice, i))
+		if (slice->entries[i].kind > IO_ENTRY_LEAF && !slice->changed[i])
 			err = follow(descent, slice, i);
 	return err;
 }
