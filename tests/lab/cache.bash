@@ -93,12 +93,14 @@ unpack_debian_11_kernel() {
 	trim_kernel "${image#linux-image-}"
 }
 
+# fetch_backports_lists [ARCHITECTURE]
 fetch_backports_lists() {
 	use_debian_12
 	debian_mirrors | awk '$3 == "bookworm" && !found++ { print $1,
 		"[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]", $2, "trixie-backports main" }' \
 		>sources.list
-	private_apt_lists 'APT::Update::Error-Mode "any";'
+	private_apt_lists 'APT::Update::Error-Mode "any";' \
+		${1:+"APT::Architecture \"$1\"; APT::Architectures { \"$1\"; };"}
 }
 
 # from_backports COMMAND...: with today's lists of trixie-backports, so that `newest` keeps moving.
@@ -119,16 +121,21 @@ backports_release() {
 	fi | sed 's/^linux-image-//'
 }
 
-# unpack_backport RELEASE: without headers, which need Debian 13's compiler.
-unpack_backport() {
-	local release=$1 image=linux-image-$1 parts part
+# unpack_image PACKAGE: into boot/ and lib/, wherever the release keeps them.
+unpack_image() {
+	local release=${1#linux-image-} image=$1 parts part
 	# Since Linux 6.19 the image is split.
 	mapfile -t parts < <(for part in base binary modules; do dependency "$image" "^linux-$part-"; done)
 	unpack_packages "${parts[@]:-$image}"
-	ln -s usr/lib lib
+	[ -d lib ] || ln -s usr/lib lib
 	mkdir -p boot
 	[ -f "boot/vmlinuz-$release" ] || cp "lib/modules/$release/vmlinuz" "boot/vmlinuz-$release"
-	trim_kernel "$release"
+}
+
+# unpack_backport RELEASE: without headers, which need Debian 13's compiler.
+unpack_backport() {
+	unpack_image "linux-image-$1"
+	trim_kernel "$1"
 }
 
 # build_module SOURCE KERNEL WITH_BTF INCLUDE...

@@ -46,6 +46,21 @@ unpack_16k_kernel() {
 	/sbin/depmod -b . "$release"
 }
 
+# unpack_4k_kernel 6.1|newest: without headers, so there are no test drivers for it.
+unpack_4k_kernel() {
+	local image
+	if [ "$1" = newest ]; then
+		fetch_backports_lists arm64
+		export APT_CONFIG=$PWD/apt.conf
+	else
+		export APT_CONFIG=$ARM64/apt/apt.conf
+	fi
+	image=$(dependency linux-image-arm64 '^linux-image-[0-9]')
+	unpack_image "$image"
+	rm -rf lib/modules/*/kernel/{sound,drivers/{gpu,media,iio,staging,net/wireless}}
+	/sbin/depmod -b . "${image#linux-image-}"
+}
+
 build_arm64_module() {
 	cp -rL "$1/." .
 	make -s -C "$ARM64"/kernel/usr/src/linux-headers-*-16k M="$PWD" ARCH=arm64 \
