@@ -78,8 +78,6 @@ static void find_peers(struct arena *arena, const struct rdma_device *known,
 					     "VFs of type %04" PRIx64 ":%04" PRIx64
 					     ", whose PF is hidden and taken to be one",
 					     function->vendor_id.value, function->device_id.value);
-	} else {
-		device->peers = NULL;
 	}
 }
 
@@ -95,7 +93,6 @@ static void add_device(struct admission *admission, const char *name)
 	device = *array_push(arena, &admission->result->devices) =
 		arena_new(arena, struct bench_device);
 	device->name = device->label = arena_strdup(arena, name);
-	device->peers = "devices that sysfs does not list";
 	if (!known)
 		return;
 	find_peers(arena, known, device);

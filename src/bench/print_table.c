@@ -87,7 +87,9 @@ static void print_verdict(FILE *out, const struct bench_result *result)
 		return;
 	}
 	if (!phase->peers) {
-		print_line(out, ": fairness is among the VFs of one PF, and no two of these are.");
+		print_line(
+			out,
+			": fairness is among the VFs of one PF, and no two of these are known to be.");
 		return;
 	}
 	print_line(out, ": slowest over fastest is %s, %s over %s, in %s.",

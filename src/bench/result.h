@@ -86,7 +86,7 @@ struct bench_device {
 	const struct bench_host *host; /* NULL in the model and in a saved result */
 	const char *driver, *pci, *iommu_domain;
 	/* Devices are judged against those with the same text, such as "VFs of 0000:01:00.0". */
-	const char *peers;    /* NULL for a PF, which is judged against nothing */
+	const char *peers;    /* NULL for a PF, or what may be one: it is not judged */
 	bool peers_are_local; /* the text means other devices on another machine */
 	uint64_t workers;
 };

@@ -30,6 +30,24 @@ all_ended() {
 	done
 }
 
+# in_guest ID...: gives the devices those PCI IDs of mlx4's, in a sysfs that only BENCH sees.
+in_guest() {
+	local ids=("$@") i
+	unshare --map-root-user --mount true || skip "user namespaces are forbidden"
+	machine "$PWD/guest"
+	for i in "${!ids[@]}"; do
+		pci "0000:00:1$i.0" mlx4_core 0x15b3 "${ids[i]}"
+		rdma "0000:00:1$i.0" "fake$i" DOWN
+	done
+	# shellcheck disable=SC2016
+	BENCH=(unshare --map-root-user --mount sh -c 'mount --bind guest/sys /sys && exec "$@"' -
+		"${BENCH[@]}")
+}
+
+as_vfs() {
+	in_guest 0x1004 0x1004 0x1004 0x1004
+}
+
 with_mpi() {
 	[ -x "$RDMACOST_BUILD/src/bench/programs/rdmacost-bench-mpi" ] || skip "built without MPI"
 	# Open MPI does not free all that it allocates.
@@ -47,6 +65,7 @@ with_mpi() {
 }
 
 @test "a worker's clock stops before the barrier, so a delay stays on its device" {
+	as_vfs
 	FAULT=delay run -0 --separate-stderr "${BENCH[@]}" --procs 4 --json
 	json_is '.phases[0] | [.verdict, .slowest]' '["unfair","fake2"]'
 	json_is '.phases[0].devices | map(.mean_ms >= 500)' '[false,false,true,false]'
@@ -54,6 +73,7 @@ with_mpi() {
 }
 
 @test "failed calls are counted and explained, and withhold the verdict" {
+	as_vfs
 	FAULT=fail run -1 "${BENCH[@]}" --procs 4 --runs 3
 	contains "$output" "3 reg_mr calls on fake2: Cannot allocate memory. Likely cause: the memlock limit"
 	FAULT=fail run -1 --separate-stderr "${BENCH[@]}" --procs 4 --runs 3 --json
@@ -71,6 +91,7 @@ with_mpi() {
 }
 
 @test "a sweep gives its summary, and the devices' tables only with -v or after failures" {
+	as_vfs
 	FAULT=delay run -0 --separate-stderr "${BENCH[@]}" --procs 4 --count 2 --size 4K,8K
 	[[ ${lines[0]} == *', in '*'reg_mr, '[48]'.0 KiB, small pages, touched.' ]]
 	contains "$output" "DEREG S/GIB SPREAD"
@@ -188,19 +209,16 @@ with_mpi() {
 }
 
 @test "in a guest, VFs of one type are peers, and a PF or another type is not" {
-	local ids=(0x1004 0x1004 0x1002 0x1007) i
-	unshare --map-root-user --mount true || skip "user namespaces are forbidden"
-	machine "$PWD/guest"
-	for i in "${!ids[@]}"; do
-		pci "0000:00:1$i.0" mlx4_core 0x15b3 "${ids[i]}"
-		rdma "0000:00:1$i.0" "fake$i" DOWN
-	done
-	# shellcheck disable=SC2016
-	run -0 --separate-stderr unshare --map-root-user --mount sh -c \
-		'mount --bind guest/sys /sys && exec "$@"' - "${BENCH[@]}" --runs 1 --json
+	in_guest 0x1004 0x1004 0x1002 0x1007
+	run -0 --separate-stderr "${BENCH[@]}" --runs 1 --json
 	json_is '.phases[0] | [.peers, .devices[].peers | .[:21]]' \
 		'["VFs of type 15b3:1004","VFs of type 15b3:1004","VFs of type 15b3:1004","VFs of type 15b3:1002",null]'
 	json_is '.phases[0] | [.slowest, .fastest] | sort' '["fake0","fake1"]'
+}
+
+@test "a device that sysfs does not list may be a PF, and is not judged" {
+	FAULT=delay run -0 --separate-stderr "${BENCH[@]}" --procs 4 --count 2 --json
+	json_is '[.verdict, .phases[0].devices[].peers] | unique' '[null,"unknown"]'
 }
 
 @test "a provider that calls exit(0) is no success" {
