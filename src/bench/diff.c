@@ -29,6 +29,8 @@ int diff_bench(const struct diff_input *before, const struct diff_input *after,
 
 	if (read_input(before, &earlier) || read_input(after, &later))
 		return STATUS_USAGE;
+	bench_saved_borrow_peers(&earlier, &later);
+	bench_saved_borrow_peers(&later, &earlier);
 	bench_saved_compare(&earlier, &later, &diff);
 	if (!diff.phases.count)
 		return fail(STATUS_USAGE,

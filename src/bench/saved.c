@@ -12,6 +12,9 @@
 /* Thirty years: no real time comes near it, and no sum of such overflows. */
 #define MAX_MS 1e12
 
+/* Of a device without the key. It is known by its address. */
+static const char unnamed_peers[] = "devices of this result";
+
 static size_t length_of(struct json_object *array)
 {
 	return array ? json_object_array_length(array) : 0;
@@ -34,6 +37,7 @@ static const char *read_series(struct arena *arena, struct json_object *object, 
 	struct json_object *runs = json_get(object, "runs_ms", json_type_array);
 	struct bench_device *device = arena_new(arena, struct bench_device);
 	const char *host = json_get_text(object, "host");
+	struct json_object *peers = NULL;
 
 	series->device = device;
 	device->name = arena_strdup(arena, json_get_text(object, "name"));
@@ -41,9 +45,12 @@ static const char *read_series(struct arena *arena, struct json_object *object, 
 		return "has no name";
 	device->label =
 		with_host && host ? arena_printf(arena, "%s:%s", host, device->name) : device->name;
-	device->peers = json_object_object_get_ex(object, "peers", NULL) ?
-				arena_strdup(arena, json_get_text(object, "peers")) :
-				"devices of this result";
+	if (json_object_object_get_ex(object, "peers", &peers))
+		device->peers = arena_strdup(arena, json_get_text(object, "peers"));
+	else
+		device->peers = unnamed_peers;
+	if (peers && !device->peers)
+		return "needs a text or null as its peers";
 	if (!length_of(runs) && !add_time(arena, series, json_object_object_get(object, "mean_ms")))
 		return "needs a mean_ms above zero";
 	for (size_t i = 0; i < length_of(runs); i++)
@@ -155,6 +162,32 @@ int bench_saved_read(struct json_object *document, struct bench_saved_result *sa
 		add_host_conditions(saved, json_object_array_get_idx(hosts, i), with_host);
 	bench_judge(&saved->result);
 	return 0;
+}
+
+static bool can_borrow_peers(const struct bench_result *result, const struct map *named)
+{
+	array_for_each(phase, &result->phases)
+		array_for_each(series, &phase->series)
+			if (series->device->peers != unnamed_peers ||
+			    !map_get(named, series->device->label))
+				return false;
+	return true;
+}
+
+void bench_saved_borrow_peers(struct bench_saved_result *saved,
+			      const struct bench_saved_result *other)
+{
+	CLEANUP(map_release) struct map named = { 0 };
+
+	array_for_each(phase, &other->result.phases)
+		array_for_each(series, &phase->series)
+			map_put(&named, series->device->label, (void *)series->device);
+	if (!can_borrow_peers(&saved->result, &named))
+		return;
+	array_for_each(phase, &saved->result.phases)
+		array_for_each(series, &phase->series)
+			series->device = map_get(&named, series->device->label);
+	bench_judge(&saved->result);
 }
 
 void bench_saved_release(struct bench_saved_result *saved)

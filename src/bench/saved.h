@@ -20,6 +20,12 @@ struct bench_saved_result {
 /* The error names the member that is wrong. */
 int bench_saved_read(struct json_object *document, struct bench_saved_result *saved,
 		     struct error *error);
+/*
+ * A result that names no peers may hold a PF. If `other` has all its devices, it is judged again
+ * with their peers, and then points into `other`.
+ */
+void bench_saved_borrow_peers(struct bench_saved_result *saved,
+			      const struct bench_saved_result *other);
 void bench_saved_release(struct bench_saved_result *saved);
 
 /* The diff points into both results. */

@@ -138,6 +138,23 @@ table_of() {
 	CASES
 }
 
+@test "a result that names no peers takes the other's, so its PF makes it no worse" {
+	local edit expected
+	table_of 1 4 4 | jq '.phases[0].devices[] |= . + {runs_ms: [.mean_ms, .mean_ms]}' >old.json
+	jq '.phases[0].devices |= [.[0] + {peers: null}, .[1:][] + {peers: "VFs"}]' old.json >new.json
+	while IFS='|' read -r edit expected; do
+		jq "$edit" old.json >edited.json
+		run -0 rdmacost diff edited.json new.json --json
+		json_is '.phases[0] | [.before.verdict, .after.verdict] | join(",")' "$expected,fair"
+		run -0 rdmacost diff new.json edited.json --json
+		json_is '.phases[0].after.verdict' "$expected"
+	done <<-'CASES'
+		.|fair
+		.phases[0].devices[2].runs_ms = [8, 8]|unfair
+		.phases[0].devices += [{name: "more", runs_ms: [9, 9]}]|unfair
+	CASES
+}
+
 @test "a result of schema 1 still opens" {
 	run -0 rdmacost diff "$BATS_TEST_DIRNAME"/samples/bench-1.json{,} --json
 	json_is '.phases[0] | [.after.verdict, .after.slowest, .devices[1].change_percent]' '["unfair","rxe1",0]'
@@ -156,6 +173,7 @@ table_of() {
 		.phases[0].devices[1].runs_ms = [1, -1]|needs times above zero
 		.phases[0].devices[1].runs_ms = [1, 2]|another number of runs
 		.phases[0].devices[1].name = "mlx4_1"|the name of an earlier device
+		.phases[0].devices[1].peers = 1|phases[0].devices[1] needs a text or null as its peers
 		.phases[0].name = "create_qp"|no phase in common
 	CASES
 }
