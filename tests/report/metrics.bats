@@ -93,13 +93,20 @@ epilog() {
 	done
 	printf '#!/bin/sh\nexec %q "$@" --from %q\n' "$RDMACOST_BUILD/rdmacost" "$1" >bin/rdmacost
 	chmod +x bin/*
-	sed "s|^rdmacost=.*|rdmacost=rdmacost|" "$RDMACOST_BUILD/packaging/slurm-epilog" >epilog
+	sed -e "s|^rdmacost=.*|rdmacost=rdmacost|" -e "s|^scontrol=scontrol|scontrol=${SCONTROL:-scontrol}|" \
+		"$RDMACOST_BUILD/packaging/slurm-epilog" >epilog
 	env -i PATH="$PWD/bin" SLURMD_NODENAME=node7 SLURM_JOB_ID=99 /bin/sh epilog
 }
 
 @test "the epilog drains a node with pages left behind, and says why" {
 	run -0 epilog "$NODE"
-	same "$output" 'scontrol update NodeName=node7 State=DRAIN Reason=rdmacost: firmware-pages-left after job 99'
+	same "$output" 'logger -t rdmacost-epilog draining: firmware-pages-left after job 99
+scontrol update NodeName=node7 State=DRAIN Reason=rdmacost: firmware-pages-left after job 99'
+}
+
+@test "where scontrol is not at its setting, the epilog logs the finding and drains by failing" {
+	SCONTROL=/absent/scontrol run -1 --separate-stderr epilog "$NODE"
+	same "$output" 'logger -t rdmacost-epilog draining: firmware-pages-left after job 99'
 }
 
 @test "the epilog drains neither for a warning nor for a failure of its own" {
