@@ -236,26 +236,50 @@ static bool has_advice(struct reader *reader, const struct subject *function, co
 	return false;
 }
 
-static enum method read_method(struct reader *reader, struct json_object *memory)
+static enum method method_named(struct reader *reader, const char *key, const char *name)
 {
-	const char *name = string(reader, memory, "method");
-
 	for (enum method method = METHOD_UNKNOWN; method <= METHOD_MEASURED; method++)
 		if (streq(name, method_name(method)))
 			return method;
-	reject(reader, "method", "names no method");
+	reject(reader, key, "names no method");
 	return METHOD_UNKNOWN;
+}
+
+/* As in the report's totals, it replaces its functions' own figures. One of them stands for it. */
+static bool add_shared_table(struct reader *reader, struct subject *subject,
+			     struct json_object *memory, struct trait *trait)
+{
+	struct json_object *table = member(reader, memory, "iommu_table", json_type_object);
+	struct fleet_totals one = { .functions = 1,
+				    .known_functions = 1,
+				    .methods = 1U << METHOD_IOMMU_TABLE };
+
+	if (!json_object_get_boolean(member(reader, table, "in_totals", json_type_boolean)))
+		return false;
+	required(reader, table, "bytes", json_type_int);
+	required(reader, table, "shared_under", json_type_string);
+	if (streq(string(reader, table, "shared_under"), subject->name)) {
+		trait->text = keep(reader, method_name(METHOD_IOMMU_TABLE));
+		trait->bytes = number(reader, table, "bytes");
+		one.known_bytes = one.bytes_by_method[METHOD_IOMMU_TABLE] = trait->bytes.value;
+	}
+	totals_add(&reader->host->totals, &one);
+	return true;
 }
 
 static void add_memory(struct reader *reader, struct subject *subject, struct json_object *memory)
 {
-	enum method method = read_method(reader, memory);
+	enum method method = method_named(reader, "method", string(reader, memory, "method"));
+	struct trait *trait =
+		add_trait(reader, subject, "memory", TRAIT_BYTES, method_name(method));
 	struct fact bytes = number(reader, memory, "bytes");
 	struct fleet_totals one = { .functions = 1, .known_bytes = bytes.value };
 
 	if (bytes.known != (method > METHOD_ESTIMATE))
 		reject(reader, "bytes", "does not fit its method");
-	add_trait(reader, subject, "memory", TRAIT_BYTES, method_name(method))->bytes = bytes;
+	trait->bytes = bytes;
+	if (add_shared_table(reader, subject, memory, trait))
+		return;
 	one.known_functions = bytes.known;
 	one.bytes_by_method[method] = bytes.value;
 	one.methods = bytes.known ? 1U << method : 0;
@@ -314,7 +338,16 @@ static void read_reclaimable(struct reader *reader, struct json_object *totals, 
 			     struct reclaimable_sum *sum)
 {
 	struct json_object *object = required(reader, totals, key, json_type_object);
+	struct json_object *methods = member(reader, object, "methods", json_type_array);
 
+	/* For a report that does not list them, its functions' methods have stood in. */
+	if (methods)
+		sum->methods = 0;
+	for (size_t i = 0; methods && i < json_object_array_length(methods); i++) {
+		const char *name = json_object_get_string(json_object_array_get_idx(methods, i));
+
+		sum->methods |= 1U << method_named(reader, "methods", name);
+	}
 	sum->functions = number(reader, object, "functions").value;
 	sum->hosts = sum->functions > 0;
 	sum->known_bytes = number(reader, object, "known_bytes").value;

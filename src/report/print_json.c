@@ -230,8 +230,14 @@ static void fill_host(struct json_object *object, const struct system *system)
 
 static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)
 {
+	struct json_object *methods;
+
 	json_put_u64(object, "functions", reclaimable->functions.count);
 	json_put_u64(object, "known_bytes", reclaimable->known_bytes);
+	methods = json_put_array(object, "methods");
+	for (enum method method = METHOD_COUNTER; method <= METHOD_MEASURED; method++)
+		if (reclaimable->methods & 1U << method)
+			json_append(methods, json_text(method_name(method)));
 	json_put_u64(object, "unknown_functions", reclaimable->unknown_functions);
 	json_put_text(object, "command", reclaimable->command);
 }

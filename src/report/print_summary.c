@@ -24,7 +24,7 @@ static void name_methods(struct buffer *text, const struct machine *machine)
 	array_for_each_pointer(function, &machine->functions) {
 		const struct memory *memory = &function->memory;
 
-		if (memory->reach && memory->reach->in_totals)
+		if (memory_is_in_shared_total(memory))
 			used[METHOD_IOMMU_TABLE] = true;
 		else if (machine_shows(machine, function) && memory->best.bytes.known)
 			used[memory->best.method] = true;
@@ -39,7 +39,8 @@ static const char *first_reason(const struct machine *machine)
 {
 	array_for_each_pointer(function, &machine->functions)
 		if (machine_shows(machine, function) && !function->memory.best.bytes.known &&
-		    !function_is_parked_whole(function))
+		    !function_is_parked_whole(function) &&
+		    !memory_is_in_shared_total(&function->memory))
 			return function->memory.best.bytes.note;
 	return NULL;
 }

@@ -74,6 +74,14 @@ parts_of() {
 	contains "$output" 'the deadline passed'
 }
 
+@test "a whole table that has missed pages does not hide a larger lower bound" {
+	tables "$(table $A 60)" "$(table $B 110)"
+	pools 3 32
+	report
+	json_is "$FIGURES" '[["counter",100],["combined",132]]'
+	json_is "[.functions[].memory.iommu_table.bytes / $MIB]" '[60,110]'
+}
+
 @test "a shared table is neither function's figure, and is in the total once" {
 	tables "$(table $A 260)" "shared pci=$B"
 	report
@@ -86,21 +94,50 @@ parts_of() {
 	contains "$output" 'at least 260.0 MiB in 2 functions (iommu-table)'
 }
 
-@test "a shared table can come back if all its functions are idle, and has a metric" {
-	tables "$(table $A 260)" "shared pci=$B"
-	report
-	json_is ".totals.idle | [.functions, .known_bytes / $MIB]" '[1,100]'
-	machine "$BATS_TEST_TMPDIR/idle"
+# idle_pair NAME MIB: two idle functions that have no figure but the table that they share.
+idle_pair() {
+	machine "$BATS_TEST_TMPDIR/$1"
 	mkdir "$TREE/queries/iommu-tables"
 	mlx5 $A 0 no-carrier
 	mlx5 $B 1 no-carrier
 	rm -r "$TREE"/sys/kernel/debug/mlx5/*
+	tables "$(table $A "$2")" "shared pci=$B"
+}
+
+@test "a shared table can come back if all its functions are idle, and has a metric" {
 	tables "$(table $A 260)" "shared pci=$B"
+	report
+	json_is ".totals.idle | [.functions, .known_bytes / $MIB]" '[1,100]'
+	idle_pair idle 260
 	report
 	json_is ".totals.idle | [.functions, .unknown_functions, .known_bytes / $MIB]" '[2,0,260]'
 	contains "$(rdmacost --from "$TREE")" 'Can come back: at least 260.0 MiB from 2 idle functions'
 	contains "$(rdmacost --from "$TREE" --format prometheus)" \
 		"rdmacost_shared_table_bytes{functions=\"$A,$B\"} $((260 * MIB))"
+}
+
+@test "the reason for an unknown figure is not that of a function in a shared table" {
+	idle_pair idle 260
+	pci 0000:02:00.0 efa 0x1d0f 0xefa1
+	contains "$(rdmacost --from "$TREE")" 'Unknown in 1 function (efa has no counter'
+}
+
+@test "diff counts a shared table once, in place of its functions' figures, and compares it" {
+	cd "$BATS_TEST_TMPDIR"
+	tables "$(table $A 260)" "shared pci=$B"
+	rdmacost --json --from "$TREE" --write counters.json
+	idle_pair small 260
+	rdmacost --json --from "$TREE" --write small.json
+	idle_pair large 900
+	rdmacost --json --from "$TREE" --write large.json
+	run -0 rdmacost diff --json counters.json small.json large.json
+	json_is ".totals | [.known_bytes, .bytes_by_method]" "[$((1420 * MIB)),{\"iommu-table\":$((1420 * MIB))}]"
+	run -0 rdmacost diff counters.json small.json large.json
+	contains "$output" 'at least 1.4 GiB (iommu-table) in 6 functions.'
+	contains "$output" '1.2 GiB (counter, iommu-table) from 5 idle functions'
+	run -0 rdmacost diff small.json large.json
+	contains "$output" "$A memory 260.0 MiB (iommu-table) 900.0 MiB (iommu-table)"
+	contains "$output" 'B holds 640.0 MiB more than A'
 }
 
 @test "a table that is shared with a GPU is in no total" {
@@ -206,6 +243,28 @@ x722() {
 	put queries/iommu-tables/$A "$(table $A 50)"
 	report
 	contains "$(finding rdma-unused)" 'info Ethernet'
+}
+
+@test "a table that was cut short neither caps that estimate nor hides it" {
+	x722 1500
+	put queries/iommu-tables/$A "$(table $A 50 0 1)"
+	report
+	json_is "$FIGURES" '[["iommu-table",50]]'
+	contains "$(finding rdma-unused)" '1.2 to 2.8 GiB (estimate)'
+}
+
+@test "diff names the method of the RDMA share, not that of the whole function" {
+	x722 180
+	mkdir "$TREE/queries/driver-tables"
+	answer driver-tables/all "tables device=irdma0 walker=irdma bytes=$((160 * MIB)) slack=0"
+	report
+	json_is '.totals | [.idle.methods, .unused_rdma.methods]' '[[],["driver-tables"]]'
+	echo "$output" >"$TREE.json"
+	run -0 rdmacost diff "$TREE.json"{,,}
+	contains "$output" 'could get back 480.0 MiB (driver-tables)'
+	jq '.totals.unused_rdma.methods = [7]' "$TREE.json" >"$TREE.damaged"
+	run -2 rdmacost diff "$TREE.json" "$TREE.damaged"
+	contains "$output" '"methods" names no method'
 }
 
 @test "the RDMA share stays the measured one when the table is the function's figure" {

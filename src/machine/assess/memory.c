@@ -31,10 +31,10 @@ static bool has_figure(const struct reading *reading)
 	return reading->bytes.known;
 }
 
-/* Only a table that was read to its end is sure to hold what the other methods count. */
+/* A walk misses what lies past its deadline, or in RAM that a driver added, as virtio-mem does. */
 static bool falls_short(const struct memory *memory, const struct reading *reading)
 {
-	if (reading->method != METHOD_IOMMU_TABLE || !memory->reach->cut_short)
+	if (reading->method != METHOD_IOMMU_TABLE)
 		return false;
 	array_for_each(other, &memory->readings)
 		if (other->method < reading->method && other->bytes.value > reading->bytes.value)

@@ -40,7 +40,7 @@ static void count_memory(struct totals *totals, const struct function *function)
 	const struct reading *best = &function->memory.best;
 
 	totals->tableless_functions += function->holds_no_tables;
-	if (function->memory.reach && function->memory.reach->in_totals) {
+	if (memory_is_in_shared_total(&function->memory)) {
 		totals->known_functions++;
 		return;
 	}
@@ -75,6 +75,7 @@ static void count_reclaimable(struct machine *machine, struct reclaimable *recla
 		*sum = (struct reading){ METHOD_UNKNOWN };
 	*array_push(&machine->arena, &reclaimable->functions) = function;
 	reclaimable->known_bytes = add_saturating(reclaimable->known_bytes, reading.bytes.value);
+	reclaimable->methods |= reading.bytes.known ? 1U << reading.method : 0;
 	reclaimable->unknown_functions += !reading.bytes.known;
 	reclaimable->lower_bound |= !reading.bytes.known || reading_is_lower_bound(&reading);
 }
@@ -91,7 +92,7 @@ static struct reading idle_reading(const struct machine *machine, const struct f
 	const struct io_reach *reach = function->memory.reach;
 	struct fact bytes;
 
-	if (!reach || !reach->in_totals)
+	if (!memory_is_in_shared_total(&function->memory))
 		return function->memory.best;
 	array_for_each_pointer(pci, &reach->devices)
 		if (!can_be_parked(map_get(&machine->functions_by_name, pci)))

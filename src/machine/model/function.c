@@ -121,8 +121,8 @@ struct reading function_rdma_reading(const struct function *function)
 	if (memory->best.method == METHOD_ESTIMATE)
 		return memory->best;
 	/* The card can reach all of those, so its I/O page table caps them. */
-	if (estimate && memory->best.method == METHOD_IOMMU_TABLE && !memory->reach->cut_short)
-		return capped(*estimate, memory->best.bytes);
+	if (estimate && memory->best.method == METHOD_IOMMU_TABLE)
+		return memory->reach->cut_short ? *estimate : capped(*estimate, memory->best.bytes);
 	return (struct reading){ .bytes = fact_unknown("no method tells the RDMA share apart") };
 }
 

@@ -70,6 +70,7 @@ struct totals {
 	struct reclaimable {
 		ARRAY(const struct function *) functions;
 		uint64_t known_bytes;
+		unsigned int methods; /* a bit for each that is behind those bytes */
 		size_t unknown_functions;
 		bool lower_bound;
 		struct reading estimate; /* set if all of them have one, and no known bytes */

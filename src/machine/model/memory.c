@@ -74,6 +74,11 @@ bool io_reach_is_shared(const struct io_reach *reach)
 	return reach->devices.count > 1;
 }
 
+bool memory_is_in_shared_total(const struct memory *memory)
+{
+	return memory->reach && memory->reach->in_totals;
+}
+
 bool reading_is_lower_bound(const struct reading *reading)
 {
 	return reading->bytes.known && reading->low.known && !reading->high.known;

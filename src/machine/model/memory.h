@@ -77,6 +77,8 @@ bool memory_outgrew(const struct memory *memory, const struct reading *reading);
 /* Either, or a change of the rings. The RDMA share depends only on the first. */
 bool memory_reading_lapsed(const struct memory *memory, const struct reading *reading);
 bool io_reach_is_shared(const struct io_reach *reach);
+/* Whether the totals have a shared table in place of its own figure. */
+bool memory_is_in_shared_total(const struct memory *memory);
 bool reading_has_figure(const struct reading *reading);
 /* "142.6 MiB", "1.2 to 2.8 GiB", "at least 5 MiB" or "unknown". A table has ">=" for the words. */
 struct figure reading_figure(const struct reading *reading, bool for_table);
