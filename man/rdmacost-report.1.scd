@@ -27,7 +27,8 @@ The table may change between versions; the JSON only gains keys.
 # METHODS
 
 The first of these that has a figure is shown, and *-v* has the others. *>=*
-marks a lower bound.
+marks a lower bound. An I/O page table gives way to a method below it that has
+found more.
 
 *measured*
 	What an unbind gave back, while nothing has changed since.
