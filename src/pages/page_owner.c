@@ -132,6 +132,8 @@ static bool take_line(struct parser *parser, const char *line)
 		return show_stacks_take_stack(parser, line);
 	if (!*line)
 		return take_blank_line(parser);
+	/* Below a header that was wrapped, the first blank line comes later. */
+	state->double_spaced |= parser->after_blank && starts_with(line, "PFN ");
 	/* No frame follows a record's handle, even where blank lines were taken out. */
 	if (state->handle && strstr(line, "+0x")) {
 		close_record(parser);

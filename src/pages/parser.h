@@ -59,6 +59,11 @@ struct parser {
 		uint64_t after_stray_figure;
 	} allocinfo;
 
+	struct {
+		struct line_tally flagless;
+		bool shows_flags; /* after some caller */
+	} vmallocinfo;
+
 	/* The one-line record so far, which a mailer may have wrapped. */
 	struct buffer wrapped;
 	struct line_tally wrapped_lines;

@@ -105,6 +105,14 @@ static void add_area(struct parser *parser, const struct area *area)
 	owner_stack_add(parser_end_stack(parser), bytes, 1);
 }
 
+/* "name+0x1f/0x80", or the address of code that has been unloaded. */
+static bool is_whole_caller(const char *caller)
+{
+	uint64_t number;
+
+	return caller && !parse_hex(last_component(caller), &number);
+}
+
 /* As by a pager that does not wrap. An area may well have no flag, or one of a later kernel. */
 static bool is_cut_off(const struct area *area)
 {
@@ -115,7 +123,9 @@ static bool is_cut_off(const struct area *area)
 	for (size_t i = 0; area->last_unknown && i < ARRAY_SIZE(words); i++)
 		if (starts_with(words[i], area->last_unknown))
 			return true;
-	return area->needs_flag || starts_with(area->last_unknown, "[");
+	/* A pager may mark the cut with '>' or '$'. */
+	return area->needs_flag || !is_whole_caller(area->caller) ||
+	       (area->last_unknown && strpbrk(area->last_unknown, "[>$"));
 }
 
 static void end_area(struct parser *parser, bool last)
@@ -135,6 +145,9 @@ static void end_area(struct parser *parser, bool last)
 		parser_tally_unread(parser, DUMP_VMALLOCINFO);
 	} else {
 		add_area(parser, &area);
+		if (!area.has_flag)
+			line_tally_add(&parser->vmallocinfo.flagless, parser->wrapped_lines.first);
+		parser->vmallocinfo.shows_flags |= area.caller && area.has_flag;
 		parser->wrapped_lines.count = 0;
 	}
 	parser_drop_held(parser);
@@ -191,6 +204,9 @@ static bool holds_size(const char *line)
 static void finish(struct parser *parser)
 {
 	end_area(parser, true);
+	/* Nearly every area has a flag, so the columns after the caller were taken off. */
+	if (!parser->vmallocinfo.shows_flags && !parser->unread[DUMP_VMALLOCINFO].count)
+		parser->unread[DUMP_VMALLOCINFO] = parser->vmallocinfo.flagless;
 	if (parser->dump->likely_page_size == parser->dump->page_size)
 		parser->dump->likely_page_size = 0;
 }

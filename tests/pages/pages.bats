@@ -153,6 +153,8 @@ reads_alike() {
 	}
 	reads_alike tarred
 	reads_alike sed G
+	reads_alike sh -c 'sed G | fold -s -w 72'
+	reads_alike sh -c 'fold -s -w 72 | sed G'
 }
 
 @test "a record that cannot be read is refused, and its line named" {
@@ -175,6 +177,21 @@ reads_alike() {
 		allocinfo 2 2{N;s/\n/ /}
 		vmallocinfo 3 3{N;s/\n/ /}
 	CASES
+}
+
+@test "vmallocinfo that is cut off at the right gives its whole total or none" {
+	local width mark total
+	total=$(pages "$DUMPS/vmallocinfo.txt" | jq .total_bytes)
+	for mark in '' '>'; do
+		for width in {44..112..4}; do
+			run pages <(sed -E "s/^(.{$width}).+/\1$mark/" "$DUMPS/vmallocinfo.txt")
+			if ((status)); then contains "$output" 'cut off'; else json_is .total_bytes "$total"; fi
+		done
+	done
+	run -2 pages <(awk '{ print $1, $2, $3 }' "$DUMPS/vmallocinfo.txt")
+	contains "$output" 'line 1 is part of a record that is cut off'
+	run -0 pages <(printf '0x0-0x0 8192 %s\n' f+0x1/0x2 0xffffffffc0001000 'f+0x1/0x2 later-flag' | cat "$DUMPS/vmallocinfo.txt" -)
+	json_is .total_bytes "$total"
 }
 
 @test "page_owner's handles follow the frames, or stand for them" {
