@@ -206,3 +206,19 @@ log() {
 	run -0 rdmacost iommu --json --log <(cut -c1-90 faults)
 	json_is '.faults[0] | [.count, .reason]' '[2,null]'
 }
+
+@test "the fault lines of older kernels count too, and an SMMU's event only once" {
+	local smmu='arm-smmu-v3 arm-smmu-v3.0.auto:'
+	run -0 rdmacost iommu --json --log - <<-LOG
+		DMAR: [DMA Read NO_PASID] Request device [0x19:0x00.1] fault addr 0x1000 [fault reason 0x06] PTE Read access is not set
+		DMAR: [DMA Read NO_PASID] Request device [19:00.1] fault addr 0x2000 [fault reason 0x06] PTE Read access is not set
+		$smmu event 0x10 received:
+		$smmu 0x0000010000000010
+		$smmu event 0x10 received:
+		$smmu 0x0000010000000010
+		$smmu event: F_TRANSLATION client: 0000:01:00.0 sid: 0x100 ssid: 0x0 iova: 0x1000 ipa: 0x0
+		$smmu event 0x10 received:
+	LOG
+	json_is '[.faults[] | [.device, .reason, .count]]' \
+		'[["0000:19:00.1","0x06",2],["unknown","0x10",2],["0000:01:00.0","F_TRANSLATION",1]]'
+}

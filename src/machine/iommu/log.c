@@ -180,13 +180,21 @@ static const struct {
 	const char *first_word;
 	int (*read)(struct log_reader *reader, const struct message *message);
 } messages[] = {
-	{ "reg_base_addr", read_intel },   { "Extended", read_amd },
-	{ "EFR:", read_amd_firmware },	   { "oas", read_arm },
-	{ "Default", log_read_domain },	   { "invalidation", log_read_domain },
-	{ "due", log_read_domain },	   { "DMAR:", log_read_domain },
-	{ "Adding", log_read_domain },	   { "as init", log_read_domain },
-	{ "[DMA", log_read_intel_fault },  { "[INTR-REMAP]", log_read_intel_fault },
-	{ "AMD-Vi:", log_read_amd_fault }, { "event:", log_read_arm_fault },
+	{ "reg_base_addr", read_intel },
+	{ "Extended", read_amd },
+	{ "EFR:", read_amd_firmware },
+	{ "oas", read_arm },
+	{ "Default", log_read_domain },
+	{ "invalidation", log_read_domain },
+	{ "due", log_read_domain },
+	{ "DMAR:", log_read_domain },
+	{ "Adding", log_read_domain },
+	{ "as init", log_read_domain },
+	{ "[DMA", log_read_intel_fault },
+	{ "[INTR-REMAP]", log_read_intel_fault },
+	{ "AMD-Vi:", log_read_amd_fault },
+	{ "event:", log_read_arm_fault },
+	{ "event 0x", log_read_raw_arm_fault },
 };
 
 static int read_messages(struct log_reader *reader, const char *line, const char *end)
@@ -249,6 +257,7 @@ int iommu_parse_log(struct buffer *text, struct arena *arena, struct iommu_state
 		err = err ?: listing_read_line(&reader, line);
 	}
 	err = err ?: listing_finish(&reader);
+	log_finish_faults(&reader);
 	state->default_domain = log_default_domain(&reader);
 	map_release(&reader.faults_by_kind);
 	if (!err && !state->units.count && !state->faults.count && !state->default_domain)

@@ -38,10 +38,13 @@ static struct fact hex_after(const char *text, const char *label)
 									   fact_unknown(NULL);
 }
 
-/* As sysfs names it. The drivers leave out the PCI domain in some messages. */
+/* As sysfs names it. Some messages leave out the PCI domain, and Linux 5.14 has "0x19:0x00.0". */
 static bool normalize_pci(char name[WORD_SIZE])
 {
-	AUTO_FREE char *whole = xasprintf("0000:%s", name);
+	char bus[3], rest[6];
+	AUTO_FREE char *whole = sscanf(name, "0x%2[0-9a-f]:0x%5s", bus, rest) == 2 ?
+					xasprintf("0000:%s:%s", bus, rest) :
+					xasprintf("0000:%s", name);
 
 	if (is_pci_address(whole))
 		snprintf(name, WORD_SIZE, "%s", whole);
@@ -124,6 +127,30 @@ int log_read_amd_fault(struct log_reader *reader, const struct message *message)
 	return add_fault(reader, &fault, hex_after(text, "address="));
 }
 
+void log_finish_faults(struct log_reader *reader)
+{
+	if (*reader->raw_event)
+		add_fault(reader, &(struct iommu_fault){ "unknown", .reason = reader->raw_event },
+			  fact_unknown(NULL));
+	*reader->raw_event = '\0';
+}
+
+/*
+ * "arm-smmu-v3 arm-smmu-v3.0.auto: event 0x10 received:", and then the record in hexadecimal. Newer
+ * kernels go on to decode it, so it counts only once another event or the log's end has come.
+ */
+int log_read_raw_arm_fault(struct log_reader *reader, const struct message *message)
+{
+	char number[3], colon;
+
+	if (sscanf(message->window, "event 0x%2[0-9a-f] received%c", number, &colon) != 2 ||
+	    colon != ':')
+		return 0;
+	log_finish_faults(reader);
+	snprintf(reader->raw_event, sizeof(reader->raw_event), "0x%s", number);
+	return 0;
+}
+
 /* "event: F_TRANSLATION client: 0000:01:00.0 sid: 0x100 ssid: 0x0 iova: 0x1000 ipa: 0x0" */
 int log_read_arm_fault(struct log_reader *reader, const struct message *message)
 {
@@ -133,6 +160,7 @@ int log_read_arm_fault(struct log_reader *reader, const struct message *message)
 
 	if (sscanf(text, "event: %63[A-Z_] client: " WORD, event, device) != 2)
 		return 0;
+	*reader->raw_event = '\0';
 	if (*device == '(')
 		strcpy(device, "unknown");
 	/* Its second line is like "unpriv data write s1". */

@@ -42,6 +42,7 @@ struct log_reader {
 	struct log_boot boot;
 	bool next_boot_disabled; /* the command line is read before the default is logged */
 	struct map faults_by_kind;
+	char raw_event[8]; /* the number of an SMMU's event that no line has decoded yet */
 };
 
 int log_add_unit(struct log_reader *reader, const struct iommu_unit *unit);
@@ -57,6 +58,8 @@ int log_read_domain(struct log_reader *reader, const struct message *message);
 int log_read_intel_fault(struct log_reader *reader, const struct message *message);
 int log_read_amd_fault(struct log_reader *reader, const struct message *message);
 int log_read_arm_fault(struct log_reader *reader, const struct message *message);
+int log_read_raw_arm_fault(struct log_reader *reader, const struct message *message);
+void log_finish_faults(struct log_reader *reader);
 /* After the last line. NULL if the log does not tell. */
 const char *log_default_domain(const struct log_reader *reader);
 
