@@ -60,6 +60,27 @@ setup() {
 	same_report several padded
 }
 
+@test "a paste of two hosts is refused, unless they agree" {
+	sed 's/ACTIVE/DOWN/' links | cat links - >states
+	refused states 'gives port 1 of rocep1s0f0 two states, so it is of several hosts or moments'
+	printf '%s\n' "CA 'mlx5_0'" ' Node GUID: 0x0C42A10300ABCDEF' 'hca_id: mlx5_0' ' node_guid: 0c42:a103:00ab:cdef' >one
+	run -0 rdmacost --from one
+	sed '$s/cdef/0001/' one >guids
+	refused guids 'gives mlx5_0 two GUIDs'
+	cat links links >twice
+	same_report links twice
+}
+
+@test "what stands before a line is not taken for a device" {
+	printf '%s\n' 'node1: mlx5_0 port 1 ==> ib0 (Up)' 'I see mlx5_0 port 1 ==> ib0 (Up)' \
+		'0: link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 3' >prefixed
+	refused prefixed 'nor the output of rdma link'
+	cat prefixed links >mail
+	same_report links mail
+	run -0 rdmacost --from - --json <<<'mlx5_0 port 1 ==> ib0 (Up)'
+	json_is '.functions[].rdma_devices[] | [.name, .ports[].netdev]' '["mlx5_0","ib0"]'
+}
+
 @test "a part of lspci's listing tells neither a path nor a group's members" {
 	switch_listing '' | sed -n '/^18:00/,$p' >part
 	run -0 rdmacost iommu --from part --json
@@ -100,6 +121,8 @@ setup() {
 	tar -C copy -cf bare.tar mlx5_0
 	same_report copy named.tar
 	same_report copy bare.tar
+
+	refused copy/mlx5_0 "one RDMA device's folder: give the folder that holds it"
 
 	mkdir only-links
 	ln -s ../../devices/pci0000:00/0000:19:00.0/infiniband/mlx5_0 only-links

@@ -49,8 +49,7 @@ static int open_file(int fd, int patience_ms, struct buffer *other, struct backe
 	if (err == -ENOENT && contents.snapshot.size) {
 		err = open_snapshot(&contents.snapshot, backend, error);
 	} else if (err == -ENOENT && contents.paste.size) {
-		*backend = paste_backend(&contents.paste);
-		err = 0;
+		err = paste_backend(&contents.paste, backend, error);
 	} else if (err == -ENOENT && other && other->size) {
 		err = 0;
 	}

@@ -38,9 +38,10 @@ static const struct {
 } first_lines[] = {
 	{ "link */[0-9]* physical_state *", RDMA_LINK },
 	{ "[0-9]*/[0-9]*: */[0-9]*: * physical_state *", RDMA_LINK },
-	{ "*/[0-9]* subnet_prefix *", RDMA_LINK },
+	{ "link */[0-9]* subnet_prefix *", RDMA_LINK },
+	{ "[0-9]*/[0-9]*: */[0-9]*: subnet_prefix *", RDMA_LINK },
 	{ "[0-9]*: *: node_type *", RDMA_LINK },
-	{ "* port [0-9]* ==> * (*)", IBDEV2NETDEV },
+	{ SOS_HEX4 "*:" PCI_SLOT " * port [0-9]* ==> * (*)", IBDEV2NETDEV },
 	{ "hca_id:[[:blank:]]*", DEVICE_BLOCKS },
 	{ "CA '*'", DEVICE_BLOCKS },
 	{ "Infiniband device '*' port * status:", DEVICE_BLOCKS },
@@ -50,7 +51,12 @@ static const struct {
 
 static enum output output_started_by(const char *line)
 {
-	for (size_t i = 0; strlen(line) <= LONGEST_LINE && i < ARRAY_SIZE(first_lines); i++)
+	if (strlen(line) > LONGEST_LINE)
+		return OUTPUTS;
+	/* After one word only, or a sentence's or pdsh's first would be taken for the device. */
+	if (!fnmatch(" port [0-9]* ==> * (*)", strchrnul(line, ' '), 0))
+		return IBDEV2NETDEV;
+	for (size_t i = 0; i < ARRAY_SIZE(first_lines); i++)
 		if (!fnmatch(first_lines[i].pattern, line, 0))
 			return first_lines[i].output;
 	return OUTPUTS;
@@ -106,17 +112,16 @@ bool paste_starts_in(const struct buffer *text)
 	return sort_lines(text, NULL);
 }
 
-struct backend *paste_backend(const struct buffer *text)
+int paste_backend(const struct buffer *text, struct backend **backend, struct error *error)
 {
 	struct buffer outputs[OUTPUTS] = { 0 };
 	struct backend *store = memory_store();
 
 	sort_lines(text, outputs);
-	memory_add_folder(store, SOS_PASTE_MARK);
 	for (size_t i = 0; i < OUTPUTS; i++) {
 		if (outputs[i].size)
 			memory_add_file(store, files[i], outputs[i].data, outputs[i].size);
 		buffer_release(&outputs[i]);
 	}
-	return sosreport_backend(tree_at(store, "."));
+	return sosreport_of_paste(tree_at(store, "."), backend, error);
 }

@@ -6,5 +6,5 @@
 
 /* Whether some line of the text is such output. */
 bool paste_starts_in(const struct buffer *text);
-/* Changes the text. */
-struct backend *paste_backend(const struct buffer *text);
+/* Fails if the text contradicts itself. */
+int paste_backend(const struct buffer *text, struct backend **backend, struct error *error);

@@ -133,7 +133,12 @@ static bool has_folder(struct backend *store, const char *parent, const char *na
 	return !store->fetch(store, FETCH_LIST, path, &ignored);
 }
 
-/* A copy of the class may lie among other files. An RDMA device is a folder with ports. */
+static bool is_device(struct backend *store, const char *folder)
+{
+	return has_folder(store, folder, "ports/1") || has_folder(store, folder, "ports/0");
+}
+
+/* A copy of the class may lie among other files. */
 static int list_devices(struct backend *store, const char *folder, struct buffer *devices)
 {
 	AUTO_BUFFER struct buffer names = { 0 };
@@ -142,7 +147,7 @@ static int list_devices(struct backend *store, const char *folder, struct buffer
 	for (char *rest = names.data, *name; (name = strsep(&rest, "/")) && *name;) {
 		AUTO_FREE char *device = xasprintf("%s/%s", folder, name);
 
-		if (has_folder(store, device, "ports/1") || has_folder(store, device, "ports/0"))
+		if (is_device(store, device))
 			buffer_printf(devices, "%s/", name);
 	}
 	return err;
@@ -225,7 +230,7 @@ int tree_backend(struct backend *store, struct backend **tree, struct error *err
 {
 	AUTO_FREE char *root = NULL;
 	size_t roots = find_roots(store, is_machine, ".", 0, &root);
-	bool is_class = !roots;
+	bool is_class = !roots, is_one_device = is_class && is_device(store, ".");
 
 	if (is_class)
 		roots = find_roots(store, is_class_copy, ".", 0, &root);
@@ -239,6 +244,10 @@ int tree_backend(struct backend *store, struct backend **tree, struct error *err
 	store->close(store);
 	if (roots)
 		return error_set(error, -EINVAL, "holds more than one machine: name one of them");
+	if (is_one_device)
+		return error_set(
+			error, -ENOENT,
+			"is one RDMA device's folder: give the folder that holds it under the device's name");
 	return error_set(
 		error, -ENOENT,
 		"holds no sys/ folder, so it is not a capture of a machine, and no RDMA device's folder (links to them are not enough)");

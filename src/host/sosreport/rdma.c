@@ -83,16 +83,33 @@ static unsigned int port_number(const char *text)
 	return parse_u64(text, &number) || number > MOST_PORTS ? 0 : (unsigned int)number;
 }
 
+/* Only for a paste: a port may well change its state while sos runs. */
+static void check_state(struct sosreport *sos, const struct sos_device *device, unsigned int port,
+			const char *state)
+{
+	AUTO_FREE char *key = xasprintf("%s/%u", device->name, port);
+	const char *known = map_get(&sos->port_states, key);
+
+	if (!known)
+		map_put(&sos->port_states, arena_strdup(&sos->arena, key), (void *)state);
+	else if (!streq(known, state) && !sos->contradiction)
+		sos->contradiction =
+			arena_printf(&sos->arena, "port %u of %s two states", port, device->name);
+}
+
 static void put_port(struct sosreport *sos, struct sos_device *device, unsigned int port,
 		     const char *file, const char *value)
 {
 	AUTO_FREE char *letters = lower_case_letters(value ?: "");
 
 	device->ports = port > device->ports ? port : device->ports;
-	for (size_t i = 0; port && i < ARRAY_SIZE(spellings); i++)
-		if (streq(spellings[i].file, file) && words_have(spellings[i].letters, letters))
-			sos_put(sos, spellings[i].text, "%s/ports/%u/%s", device->folder, port,
-				file);
+	for (size_t i = 0; port && i < ARRAY_SIZE(spellings); i++) {
+		if (!streq(spellings[i].file, file) || !words_have(spellings[i].letters, letters))
+			continue;
+		sos_put(sos, spellings[i].text, "%s/ports/%u/%s", device->folder, port, file);
+		if (sos->is_paste && streq(file, "state"))
+			check_state(sos, device, port, spellings[i].text);
+	}
 }
 
 static void put_netdev(struct sosreport *sos, struct sos_device *device, unsigned int port,
@@ -120,6 +137,8 @@ static void put_guid(struct sosreport *sos, struct sos_device *device, const cha
 			buffer_append(&digits, at, 1);
 	if (digits.size != GUID_DIGITS || parse_hex(digits.data, &guid))
 		return;
+	if (device->guid && strcasecmp(device->guid, digits.data) != 0 && !sos->contradiction)
+		sos->contradiction = arena_printf(&sos->arena, "%s two GUIDs", device->name);
 	device->guid = arena_printf(&sos->arena, "%016" PRIx64, guid);
 	spelled = xasprintf("%.4s:%.4s:%.4s:%.4s", device->guid, device->guid + 4, device->guid + 8,
 			    device->guid + 12);

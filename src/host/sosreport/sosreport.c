@@ -236,6 +236,7 @@ static void release(struct sosreport *sos)
 	map_release(&sos->links_by_name);
 	map_release(&sos->netdevs_by_guid);
 	map_release(&sos->devices_by_name);
+	map_release(&sos->port_states);
 	buffer_release(&sos->notes);
 	buffer_release(&sos->addresses);
 	buffer_release(&sos->foreign_links);
@@ -246,22 +247,25 @@ static void release(struct sosreport *sos)
 	arena_release(&sos->arena);
 }
 
+static struct backend *parse_all(struct sosreport *sos)
+{
+	sos_follow_classes(sos);
+	parse_commands(sos);
+	sos_finish_system(sos);
+	sos_finish_net(sos);
+	sos_finish_rdma(sos);
+	sos_finish_holders(sos);
+	if (sos->is_cleaned)
+		note_gap(sos, "the real addresses and GUIDs", "sos clean masked them");
+	sos_put(sos, sos->notes.data, "/queries/capture");
+	return tree_at(sos->store, ".");
+}
+
 static struct backend *make_tree(struct backend *tree)
 {
 	CLEANUP(release) struct sosreport sos = { tree, memory_store() };
-	AUTO_BUFFER struct buffer ignored = { 0 };
 
-	sos.is_paste = !tree->fetch(tree, FETCH_LIST, SOS_PASTE_MARK, &ignored);
-	sos_follow_classes(&sos);
-	parse_commands(&sos);
-	sos_finish_system(&sos);
-	sos_finish_net(&sos);
-	sos_finish_rdma(&sos);
-	sos_finish_holders(&sos);
-	if (sos.is_cleaned)
-		note_gap(&sos, "the real addresses and GUIDs", "sos clean masked them");
-	sos_put(&sos, sos.notes.data, "/queries/capture");
-	return tree_at(sos.store, ".");
+	return parse_all(&sos);
 }
 
 static void merge_listings(struct buffer *listing, struct buffer *more)
@@ -340,4 +344,21 @@ struct backend *sosreport_backend(struct backend *tree)
 
 	*overlay = (struct overlay){ { overlay_fetch, overlay_close }, tree };
 	return &overlay->backend;
+}
+
+int sosreport_of_paste(struct backend *tree, struct backend **backend, struct error *error)
+{
+	CLEANUP(release) struct sosreport sos = { tree, memory_store(), .is_paste = true };
+	struct backend *overlay = sosreport_backend(tree);
+
+	((struct overlay *)overlay)->made = parse_all(&sos);
+	if (!sos.contradiction) {
+		*backend = overlay;
+		return 0;
+	}
+	overlay->close(overlay);
+	return error_set(
+		error, -EINVAL,
+		"it gives %s, so it is of several hosts or moments: put each in a file of its own",
+		sos.contradiction);
 }

@@ -17,11 +17,11 @@
 #define SOS_PCI_DEVICES "/sys/bus/pci/devices"
 /* Has a link for each function, to where it was below /sys/devices. */
 #define SOS_PLACES "/places"
-/* As a folder of sos_commands/, it tells that the files beside it are cut from a paste. */
-#define SOS_PASTE_MARK "/sos_commands/pasted"
 
 /* Takes `tree`, the sosreport's own files. */
 struct backend *sosreport_backend(struct backend *tree);
+/* The same for files that were cut from a paste, which may be of several hosts. */
+int sosreport_of_paste(struct backend *tree, struct backend **backend, struct error *error);
 
 enum sos_class {
 	SOS_NET,
@@ -48,6 +48,7 @@ struct sosreport {
 	struct buffer notes;		  /* the records of the "capture" query */
 	size_t parsed;			  /* bytes */
 	bool is_paste, is_cleaned;
+	const char *contradiction; /* the first, as in "mlx5_0 two GUIDs" */
 	bool is_part; /* the output being parsed may not be all that its command prints */
 
 	const char *hostname, *kernel, *arch;
@@ -64,7 +65,7 @@ struct sosreport {
 	bool routes_cut;
 
 	ARRAY(struct sos_device *) devices;
-	struct map devices_by_name;
+	struct map devices_by_name, port_states;
 	struct strings placed_devices;
 	struct buffer summaries;
 	struct tally objects;
