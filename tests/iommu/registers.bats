@@ -146,6 +146,10 @@ log() {
 		[source]='pr_info_once("IOMMU batching disallowed due to virtualization\n");'
 		[npcache]='AMD-Vi: Using strict mode due to virtualization'
 		[off]='DMAR: IOMMU disabled'
+		[all_off]='Kernel command line: ro iommu=off quiet'
+		[amd_off]='Command line: ro amd_iommu=off'
+		[advice]='Did you try iommu=off there?'
+		[arm]='smmu: oas 48-bit (features 0x00008305)'
 		[on]='DMAR: IOMMU enabled'
 		[group]='pci 0000:00:00.0: Adding to iommu group 0'
 		[init]='Run /init as init process'
@@ -171,6 +175,16 @@ log() {
 		DMA-FQ off on intel lazy
 		DMA-FQ off intel lazy group
 		DMA-FQ off lazy amd
+		none amd_off lazy
+		none amd_off off lazy amd
+		none all_off lazy amd
+		none all_off intel lazy
+		none lazy amd init
+		DMA-FQ lazy amd group init
+		DMA-FQ amd_off intel lazy
+		DMA-FQ amd_off lazy group
+		DMA-FQ advice lazy
+		DMA-FQ all_off lazy arm init
 		DMA-FQ off intel lazy init intel lazy
 		DMA-FQ intel lazy batching intel lazy
 		none intel lazy group init off intel lazy

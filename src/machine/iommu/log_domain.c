@@ -7,6 +7,13 @@
 #include "base/words.h"
 #include "machine/iommu/log_reader.h"
 
+enum {
+	INTEL = 1 << IOMMU_INTEL,
+	AMD = 1 << IOMMU_AMD,
+	ARM = 1 << IOMMU_ARM,
+	LONGEST_COMMAND_LINE = 4096,
+};
+
 /* The words may be wrapped. In quoted source code a backslash follows them. */
 static bool says(const struct message *message, const char *words)
 {
@@ -21,11 +28,31 @@ static bool says(const struct message *message, const char *words)
 static void begin_boot(struct log_reader *reader, const char *type)
 {
 	reader->boot = (struct log_boot){ .disabled = reader->next_boot_disabled };
-	reader->next_boot_disabled = false;
+	reader->next_boot_disabled = 0;
 	if (starts_with(type, "Passthrough"))
 		reader->boot.type = LOG_PASSTHROUGH;
 	else if (starts_with(type, "Translated"))
 		reader->boot.type = LOG_TRANSLATED;
+}
+
+static void disable(struct log_reader *reader, unsigned int vendors)
+{
+	reader->boot.disabled = reader->next_boot_disabled = vendors;
+	reader->boot.in_use = false;
+}
+
+/* Only intel_iommu=off is acknowledged by a line of its own. */
+static void read_option(struct log_reader *reader, const struct message *message)
+{
+	size_t before = (size_t)(message->match - message->line);
+	const char *const label = "ommand line:";
+
+	if (before > LONGEST_COMMAND_LINE || !memmem(message->line, before, label, strlen(label)))
+		return;
+	if (message->match[-1] == ' ')
+		disable(reader, INTEL | AMD);
+	else if (starts_with(message->match - strlen(" amd_"), " amd_"))
+		disable(reader, reader->next_boot_disabled | AMD);
 }
 
 int log_read_domain(struct log_reader *reader, const struct message *message)
@@ -42,9 +69,12 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 		/* Intel's "batching disallowed", and AMD's "Using strict mode". */
 		log_word_before(message->line, message->match, word);
 		boot->strict |= streq_any(word, "disallowed", "disabled", "mode", "");
-	} else if (says(message, "DMAR: IOMMU disabled") || says(message, "DMAR: IOMMU enabled")) {
-		boot->disabled = reader->next_boot_disabled = says(message, "DMAR: IOMMU disabled");
-		boot->in_use = false;
+	} else if (says(message, "DMAR: IOMMU disabled")) {
+		disable(reader, reader->next_boot_disabled | INTEL);
+	} else if (says(message, "DMAR: IOMMU enabled")) {
+		disable(reader, 0);
+	} else if (says(message, "iommu=off")) {
+		read_option(reader, message);
 	} else if (says(message, "Adding to iommu group") ||
 		   says(message, "DMAR: Intel(R) Virtualization Technology")) {
 		boot->in_use = true;
@@ -57,14 +87,20 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 static bool is_off(const struct log_reader *reader)
 {
 	const struct log_boot *boot = &reader->boot;
+	unsigned int vendors = 0;
 
-	/* intel_iommu=off is logged on any x86 machine. */
 	array_for_each_pointer(unit, &reader->state->units)
-		if (unit->vendor != IOMMU_INTEL)
-			return false;
-	/* Where it is off by default, the only sign is a whole boot in which no device joins it. */
-	return !boot->in_use && !boot->strict &&
-	       (boot->disabled || (boot->type && boot->reached_init));
+		vendors |= 1U << unit->vendor;
+	if (boot->in_use || boot->strict)
+		return false;
+	/* One vendor's option may be given on another's machine. */
+	if (boot->disabled && !(vendors & ~boot->disabled))
+		return true;
+	/*
+	 * Where it is off by default, the only sign is a whole boot in which no device joins it. On
+	 * Arm a device joins only as its driver binds, which may be later.
+	 */
+	return boot->type && boot->reached_init && !(vendors & ARM);
 }
 
 const char *log_default_domain(const struct log_reader *reader)

@@ -26,7 +26,8 @@ struct log_boot {
 		LOG_TRANSLATED,
 	} type;
 	const char *by_policy;
-	bool strict, disabled, in_use, reached_init;
+	unsigned int disabled; /* a bit for each enum iommu_vendor */
+	bool strict, in_use, reached_init;
 };
 
 struct log_reader {
@@ -40,7 +41,7 @@ struct log_reader {
 	char announced[256]; /* the file whose contents the next line may be */
 
 	struct log_boot boot;
-	bool next_boot_disabled; /* the command line is read before the default is logged */
+	unsigned int next_boot_disabled; /* the command line is read before the default is logged */
 	struct map faults_by_kind;
 	char raw_event[8]; /* the number of an SMMU's event that no line has decoded yet */
 };
