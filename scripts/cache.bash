@@ -99,16 +99,12 @@ unpack_packages() {
 	done
 }
 
-need_micromamba() {
-	command -v micromamba >/dev/null ||
-		unavailable "this needs micromamba on the path, to fetch RHEL 8's files from conda-forge." \
-			"docs/install.md says where to get it."
-}
-
 # unpack_conda PACKAGE...: from conda-forge, into ./conda.
 unpack_conda() {
 	local log
-	need_micromamba
+	command -v micromamba >/dev/null ||
+		unavailable "this needs micromamba on the path, to fetch RHEL 8's files from conda-forge." \
+			"docs/install.md says where to get it."
 	# Its --quiet would hide the cause of a failure too.
 	log=$(micromamba create --yes --prefix "$PWD/conda" --override-channels -c conda-forge "$@" 2>&1) ||
 		die "cannot fetch ${*: -1} from conda-forge:"$'\n'"$(tail -n 15 <<<"$log")"

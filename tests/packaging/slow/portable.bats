@@ -10,30 +10,24 @@ ARCH=${PORTABLE_ARCH:-x86_64}
 ROOT=$RECORDS/root
 PROGRAM=$ROOT/rdmacost
 
-unpack_old_libraries() {
-	use_debian bullseye "$([ "$ARCH" = x86_64 ] && echo amd64 || echo arm64)"
-	unpack_packages libmnl0 libsmartcols1
-	rm -r apt
-}
-
 fill_root() (
 	set -e
 	# shellcheck source=../../../scripts/cache.bash
 	. "$SOURCE_DIR/scripts/cache.bash"
 	# shellcheck source=../../../packaging/sysroot.bash
 	. "$SOURCE_DIR/packaging/sysroot.bash"
-	sysroot=$(portable_sysroot "$ARCH")
-	cached "$sysroot" unpack_portable_sysroot "$ARCH"
-	cached "$LAB_CACHE/debian-11-libraries-$ARCH" unpack_old_libraries
+	sysroot=$(portable_sysroot "$ARCH" 2.28) old=$LAB_CACHE/debian-11-$ARCH
+	cached "$sysroot" unpack_portable_sysroot "$ARCH" 2.28
+	cached "$old" unpack_debian libraries bullseye "$ARCH" libmnl0 libsmartcols1
 	mkdir -p "$ROOT/lib64"
 	ln -sfn lib64 "$ROOT/lib"
 	cp -L "$sysroot"/glibc/lib/ld-linux-*.so.? "$ROOT/lib64/"
 	cp -L "$sysroot"/glibc/lib64/lib{c.so.6,m.so.6,dl.so.2,pthread.so.0} \
-		"$LAB_CACHE/debian-11-libraries-$ARCH"/usr/lib/*/lib{mnl.so.0,smartcols.so.1} "$ROOT/lib64/"
+		"$old"/libraries/usr/lib/*/lib{mnl.so.0,smartcols.so.1} "$ROOT/lib64/"
 )
 
 setup_file() {
-	export -f unpack_old_libraries fill_root
+	export -f fill_root
 	export ARCH ROOT SOURCE_DIR
 	logged_or_skip bash -c fill_root
 	if [ -n "${PORTABLE_FILE:-}" ]; then
@@ -119,12 +113,14 @@ newest_version() {
 	contains "$output" 'cannot write into absent'
 }
 
-@test "without micromamba, make-portable says so before it installs anything" {
+@test "without micromamba, as on a fresh Debian, the file runs on glibc 2.28 too" {
 	cd "$BATS_TEST_TMPDIR"
 	mkdir bin
-	ln -s /usr/bin/{apt-get,bash,cut,dirname,realpath,sha1sum,uname} bin/
-	run -77 env PATH="$PWD/bin" XDG_CACHE_HOME="$PWD" "$SOURCE_DIR/packaging/make-portable" file
-	contains "${lines[0]}" 'needs micromamba'
+	find /usr/bin /usr/sbin -maxdepth 1 ! -type d ! -name micromamba -exec cp -snt bin {} +
+	logged_or_skip env PATH="$PWD/bin" "$SOURCE_DIR/packaging/make-portable" --arch "$ARCH" file
+	run -1 cmp -s file "$PROGRAM"
+	same "$(readelf -d file | grep NEEDED | sort)" "$(readelf -d "$PROGRAM" | grep NEEDED | sort)"
+	same "$(on_old_libc ./file --example spark -v)" "$(on_old_libc "$PROGRAM" --example spark -v)"
 }
 
 @test "Debian 12's lists are verified with a keyring that ends at Debian 11, as Ubuntu 22.04's" {
