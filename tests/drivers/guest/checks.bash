@@ -6,6 +6,9 @@ load ../../lab/lab
 load ../../report/verdicts
 
 export A0=0000:01:00.0 A1=0000:01:00.1 B0=0000:02:00.0 B1=0000:02:00.1 MIB=$((1024 * 1024))
+# Without an IOMMU, mlx5's figure is its counter, plus the rings where the kernel lists page pools.
+export PASSIVE_METHOD=combined
+[ "${LAB_KERNEL:-}" != 6.1 ] || PASSIVE_METHOD=counter
 
 # printed NAME TEXT: it succeeded, with that output.
 printed() {

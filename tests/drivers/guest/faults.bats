@@ -4,6 +4,8 @@
 
 load checks
 
+RINGS='(.functions[1].netdevs[0].ring_bytes // 0)'
+
 setup_file() {
 	mapfile -t cards < <(card 1 connectx pages=8192 pages=4096,link=1)
 	boot -c 2 faults.bash -- "${cards[@]}"
@@ -20,7 +22,7 @@ method_is() {
 	printed stuck-pages 8192
 	recorded stuck-report
 	json_is "$(at "$A0") | [.parked, .memory.bytes / 4096]" '[null,8192]'
-	json_is '.totals.known_bytes / 4096' 12288
+	json_is "(.totals.known_bytes - $RINGS) / 4096" 12288
 	use_is "$A0" unknown unknown rdma-unbinding
 	recorded stuck-plan 3
 	guards_are "$A0" stuck
@@ -28,7 +30,7 @@ method_is() {
 
 @test "once it has returned, the function is parked" {
 	recorded unstuck-report
-	json_is '[.functions[0].parked, .totals.known_bytes / 4096]' '["function",4096]'
+	json_is "[.functions[0].parked, (.totals.known_bytes - $RINGS) / 4096]" '["function",4096]'
 }
 
 @test "a probe that fails exits 1, and the advised restore then works" {
@@ -48,7 +50,7 @@ method_is() {
 	done_are large "$A0"
 	done_are large-restore "$A0"
 	json_is '.steps[0].differences[]' 'eth0 queues: was channels:2,rx:8192,tx:1024, is channels:2,rx:1024,tx:1024'
-	method_is rings-reset counter
+	method_is rings-reset "$PASSIVE_METHOD"
 }
 
 @test "measure keeps to the rings that it found, though its own rebinding resets them" {
@@ -58,13 +60,13 @@ method_is() {
 	recorded measure-large
 	json_is ".functions[0].bytes - $large | fabs < 8 * $MIB" true
 	contains "$output" 'only 1 of the 2 rounds count'
-	method_is measured-large counter
+	method_is measured-large "$PASSIVE_METHOD"
 }
 
 @test "a measurement holds only at its own MTU and channels, in a snapshot too" {
 	method_is measured measured
-	method_is jumbo counter
-	method_is one-channel counter
+	method_is jumbo "$PASSIVE_METHOD"
+	method_is one-channel "$PASSIVE_METHOD"
 	method_is as-measured measured
 	run -0 rdmacost --json --from "$RECORDS/snapshot.out"
 	json_is '.functions[0] | [.memory.method, [.use.evidence[].id]]' '["measured",["rdma-no-users","no-link"]]'

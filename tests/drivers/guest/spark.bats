@@ -13,13 +13,14 @@ setup_file() (
 	boot -r 1536 spark.bash -- "${cards[@]}"
 )
 
-@test "the report finds the unwired two, and gives the counter as a lower bound" {
+@test "the report finds the unwired two, and gives counter and rings as a lower bound" {
 	recorded release
 	echo "# Linux $output" >&3
 	recorded report
 	valid_json report "$RECORDS/report.out"
-	json_is '[.functions[].memory | .bytes / 4096]' '[36506,36531,36506,36505]'
-	json_is '[.functions[].memory | [.method, .lower_bound]] | unique' '[["counter",true]]'
+	json_is '[.functions[] | (.memory.bytes - (.netdevs[0].ring_bytes // 0)) / 4096]' \
+		'[36506,36531,36506,36505]'
+	json_is '[.functions[].memory | [.method, .lower_bound]] | unique' "[[\"$PASSIVE_METHOD\",true]]"
 	same "$(evidence "$A0" no-link)" 'eth0 is up with no cable'
 	same "$(findings_of idle-function)" "$A0 $B0"
 	json_is .totals.idle.command 'rdmacost reclaim'
