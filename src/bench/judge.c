@@ -142,7 +142,7 @@ static void judge_phase(struct bench_phase *phase)
 		*array_push(&groups.arena, &all.series) = series;
 	}
 	find_groups(phase, &groups);
-	if (!groups.list.count)
+	if (!groups.list.count && all.series.count)
 		judge_group(phase, &all, all.series.count * (all.series.count - 1.0) / 2);
 	for (size_t i = 0; i < groups.list.count; i++) {
 		struct bench_phase candidate = *phase;

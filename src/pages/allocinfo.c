@@ -240,8 +240,10 @@ static bool begin_site(struct parser *parser, const char *line)
 	const struct allocinfo_state *state = &parser->allocinfo;
 	AUTO_FREE char *joined = NULL;
 
-	if (parser->line_number == state->after_stray_figure && starts_with_unit(line))
-		line = joined = xasprintf(" %s %s", state->stray_figure, line);
+	if (parser->line_number == state->after_stray_figure && starts_with_unit(line)) {
+		joined = xasprintf(" %s %s", state->stray_figure, line);
+		line = joined;
+	}
 	return hold(parser, "", line, MATCH_WHOLE) || hold(parser, "", line, MATCH_START);
 }
 

@@ -47,7 +47,8 @@ static int open_in_image(const char *root, const char *path, int flags)
 	int fd = -1, attempts = 100;
 
 	/* It gives up on a ".." if any rename or mount on the machine runs beside it. */
-	while (image >= 0 && (fd = (int)syscall(__NR_openat2, image, path, &how, sizeof(how))) < 0 &&
+	while (image >= 0 &&
+	       (fd = (int)syscall(__NR_openat2, image, path, &how, sizeof(how))) < 0 &&
 	       errno == EAGAIN && --attempts)
 		continue;
 	return fd < 0 ? -errno : fd;

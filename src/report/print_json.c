@@ -94,7 +94,7 @@ static void fill_reach(struct json_object *object, const struct memory *memory)
 	json_put_bool(object, "cut_short", reach->cut_short);
 	json_put_text(object, "reason", reach->bytes.known ? NULL : reach->bytes.note);
 	json_put_text(object, "shared_under",
-		      io_reach_is_shared(reach) ? reach->devices.items[0] : NULL);
+		      memory->reach && io_reach_is_shared(reach) ? reach->devices.items[0] : NULL);
 	json_put_bool(object, "in_totals", reach->in_totals);
 	nodes = json_put_array(object, "nodes");
 	array_for_each(node, &reach->nodes) {

@@ -305,7 +305,7 @@ enum {
 	SCATTERED = 40
 };
 
-/* A job frees its buffer, and by the end of the lookups has the same pages at the same addresses. */
+/* A job frees its buffer, and after the lookups has the same pages at the same addresses. */
 static void unmap_and_map_again(struct peek_table *copy, bool links_read)
 {
 	bool is_back = machine.memory.flags.lookups >= SCATTERED;
