@@ -13,6 +13,14 @@ bool ends_with(const char *text, const char *suffix);
 /* Whether `word` stands in `text` between spaces. */
 bool has_word(const char *text, const char *word);
 
+/* What follows `prefix`, if the text starts with it. Inline, as `pages` calls it for each line. */
+static inline const char *after_text(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && !strncmp(text, prefix, length) ? text + length : NULL;
+}
+
 /* What follows the last slash. */
 const char *last_component(const char *path);
 /* Cuts trailing white space in place and returns the first character that is not. */

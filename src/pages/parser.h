@@ -2,6 +2,7 @@
 /* What the readers of the four formats share. */
 #pragma once
 
+#include "base/text.h"
 #include "pages/dump.h"
 
 /* What a line break can have replaced: a mailer wraps at a space, and a terminal anywhere. */
@@ -123,13 +124,6 @@ void parser_drop_held(struct parser *parser);
 void parser_tally_unread(struct parser *parser, enum dump_format format);
 
 /* These return what follows the match, or NULL if there is none or `text` is NULL. */
-static inline const char *after_text(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && !strncmp(text, prefix, length) ? text + length : NULL;
-}
-
 const char *parser_after_number(const char *text, uint64_t *value);
 const char *parser_after_spaces(const char *text);
 /* "[module]" */

@@ -28,6 +28,19 @@ setup() {
 	for form in padded links.gz links.tar mail; do same_report links $form; done
 }
 
+@test "a netdev's name that a terminal broke in two is whole, and a greeting is no part of it" {
+	cd "$BATS_TEST_TMPDIR"
+	printf '%s\n' 'link roceP2p1s0f1/1 state ACTIVE physical_state LINK_UP netdev enP2p1s0f1np1' \
+		'link rxe0/1 state ACTIVE physical_state LINK_UP netdev eth0' Thanks >links
+	for width in {64..75}; do
+		fold -w "$width" links >wrapped
+		same_report links wrapped
+	done
+	run -0 rdmacost --from wrapped -v
+	contains "$output" enP2p1s0f1np1
+	lacks "$output" Thanks
+}
+
 @test "rdma link of InfiniBand ports, wherever a mailer wraps it" {
 	printf 'link mlx5_%s/1 subnet_prefix fe80:0000:0000:0000 lid 3 sm_lid 1 lmc 0 state %s physical_state %s netdev ib%s\n' \
 		0 ACTIVE LINK_UP 0 1 DOWN POLLING 1 >>links

@@ -3,6 +3,7 @@
 #include "host/capture/paste.h"
 
 #include <fnmatch.h>
+#include <net/if.h>
 
 #include "base/text.h"
 #include "base/words.h"
@@ -78,6 +79,15 @@ static bool continues_link(const char *last_line, const char *line)
 			 (last_word && is_link_label(last_word + 1, strlen(last_word + 1))));
 }
 
+/* A terminal breaks a line anywhere. Unlike a word of prose, a netdev's name ends in a number. */
+static bool continues_netdev(const char *last_line, const char *line)
+{
+	const char *start = after_text(strstr(last_line, " netdev "), " netdev ");
+
+	return start && !strchr(start, ' ') && strlen(start) + strlen(line) < IF_NAMESIZE &&
+	       !fnmatch("*([[:alnum:]])[0-9]", line, FNM_EXTMATCH);
+}
+
 /* Returns whether it found any. Plain lspci names no driver, and so tells of no RDMA function. */
 static bool sort_lines(const struct buffer *text, struct buffer outputs[OUTPUTS])
 {
@@ -92,17 +102,21 @@ static bool sort_lines(const struct buffer *text, struct buffer outputs[OUTPUTS]
 	for_each_line(line, copy) {
 		const char *bare = trim(line);
 		enum output started = output_started_by(bare);
-		bool continues = current == RDMA_LINK && started == OUTPUTS &&
-				 continues_link(last_line, bare);
+		bool after_link = current == RDMA_LINK && started == OUTPUTS;
+		const char *joint = "\n";
 
-		last_line = bare;
-		if (started != OUTPUTS || (current < DEVICE_BLOCKS && !continues))
+		if (after_link && continues_link(last_line, bare))
+			joint = " ";
+		else if (after_link && continues_netdev(last_line, bare))
+			joint = "";
+		else if (started != OUTPUTS || current < DEVICE_BLOCKS)
 			current = started;
+		last_line = bare;
 		if (current == OUTPUTS)
 			continue;
 		found |= current != LSPCI || starts_with(bare, "Kernel driver in use:");
 		if (outputs)
-			buffer_printf(&outputs[current], "%c%s", continues ? ' ' : '\n', bare);
+			buffer_printf(&outputs[current], "%s%s", joint, bare);
 	}
 	return found;
 }

@@ -8,7 +8,7 @@
 
 void sos_parse_ethtool_driver(struct sosreport *sos, const char *file, char *text)
 {
-	const char *netdev = sos_after(file, "ethtool_-i_"), *driver = NULL, *firmware = NULL;
+	const char *netdev = after_text(file, "ethtool_-i_"), *driver = NULL, *firmware = NULL;
 
 	for_each_line(line, text) {
 		const char *key = next_word(&line), *value = next_word(&line), *function;
@@ -29,7 +29,8 @@ void sos_parse_ethtool_driver(struct sosreport *sos, const char *file, char *tex
 void sos_parse_ethtool_link(struct sosreport *sos, const char *file, char *text)
 {
 	if (strstr(text, "Link detected: no (No cable"))
-		sos_put(sos, "cable absent=1", "/queries/no-cable/%s", sos_after(file, "ethtool_"));
+		sos_put(sos, "cable absent=1", "/queries/no-cable/%s",
+			after_text(file, "ethtool_"));
 }
 
 /* Of thousands of counters, the report asks only how often the link was lost. */
@@ -44,7 +45,7 @@ void sos_parse_ethtool_statistics(struct sosreport *sos, const char *file, char 
 		record_begin(&record, "statistic");
 		record_text(&record, "value", trim(line));
 		sos_put(sos, record.data, "/queries/statistic/%s/%s",
-			sos_after(file, "ethtool_-S_"), name);
+			after_text(file, "ethtool_-S_"), name);
 	}
 }
 
@@ -60,7 +61,7 @@ void sos_parse_devlink_info(struct sosreport *sos, const char *file, char *text)
 		if (!value && ends_with(key, ":")) {
 			is_running = streq(key, "running:");
 			if (strchr(key, '/'))
-				function = sos_after(key, "pci/");
+				function = after_text(key, "pci/");
 		} else if (streq(key, "driver")) {
 			is_mlx5 = streq(value, "mlx5_core");
 		} else if (function && value && is_mlx5 && is_running && streq(key, "fw.version")) {
@@ -83,6 +84,6 @@ void sos_parse_eswitch(struct sosreport *sos, const char *file, char *text)
 		return;
 	words[0][strlen(words[0]) - 1] = '\0';
 	record_begin(&sos->notes, "switchdev");
-	record_text(&sos->notes, "function", sos_after(words[0], "pci/"));
+	record_text(&sos->notes, "function", after_text(words[0], "pci/"));
 	record_end(&sos->notes);
 }

@@ -168,7 +168,7 @@ static void read_bridge(struct lspci *lspci, const char *line)
 	if (bus)
 		lspci->secondary = arena_printf(&lspci->sos->arena, "%.*s:%.2s",
 						(int)strcspn(lspci->address, ":"), lspci->address,
-						sos_after(bus, "secondary="));
+						after_text(bus, "secondary="));
 	if (!lspci->secondary)
 		return;
 	if ((bus && lspci->is_placed) || strstr(line, ") Root Port"))
@@ -198,15 +198,15 @@ static void read_msix(struct lspci *lspci, const char *line)
 static void read_detail(struct lspci *lspci, const char *line)
 {
 	struct sosreport *sos = lspci->sos;
-	const char *group = sos_after(line, "IOMMU group: ");
+	const char *group = after_text(line, "IOMMU group: ");
 	uint64_t offset, stride, number;
 
 	read_bridge(lspci, line);
 	read_msix(lspci, line);
 	if (!parse_u64(group, &number))
 		put_group(lspci, group);
-	sos_put_driver(sos, lspci->folder, "pci", sos_after(line, "Kernel driver in use: "));
-	sos_put(sos, sos_after(line, "NUMA node: "), "%s/numa_node", lspci->folder);
+	sos_put_driver(sos, lspci->folder, "pci", after_text(line, "Kernel driver in use: "));
+	sos_put(sos, after_text(line, "NUMA node: "), "%s/numa_node", lspci->folder);
 	if (strstr(line, "SW_MNG"))
 		sos_put(sos, line, "%s/vpd", lspci->folder);
 	if (find_figure(line, "Number of VFs:", &lspci->vfs)) {

@@ -161,7 +161,7 @@ void sos_parse_ip_links(struct sosreport *sos, const char *file, char *text)
 /* Only a netdev that names its PCI function is certain to belong to one. */
 void sos_parse_namespace(struct sosreport *sos, const char *file, char *text)
 {
-	const char *start = sos_after(file, "ip_netns_exec_"), *name = NULL;
+	const char *start = after_text(file, "ip_netns_exec_"), *name = NULL;
 	AUTO_FREE char *namespace =
 		xmemdup(start, (size_t)(strstr(start, "_ip_-d_address") - start));
 

@@ -189,7 +189,7 @@ static void read_device_field(struct sosreport *sos, struct sos_device *device, 
 /* "::ffff:192.0.2.1, RoCE v2". sos clean masks it as it does the netdev's address. */
 static void read_gid(struct sosreport *sos, const struct block *block, const char *value)
 {
-	const char *address = sos_after(value, "::ffff:");
+	const char *address = after_text(value, "::ffff:");
 	AUTO_FREE char *bare = address ? xmemdup(address, strcspn(address, ",")) : NULL;
 
 	if (block->port == 1 && !block->device->gid_netdev)

@@ -104,11 +104,6 @@ void sos_split(char *line, char *words[SOS_MOST_WORDS])
 	words[SOS_MOST_WORDS - 1] = NULL;
 }
 
-const char *sos_after(const char *text, const char *prefix)
-{
-	return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
 const char *sos_word_after(char *const *words, const char *key)
 {
 	for (; *words; words++)
@@ -287,7 +282,7 @@ static void merge_listings(struct buffer *listing, struct buffer *more)
 static int fetch_by_place(struct overlay *overlay, enum fetch_kind kind, const char *key,
 			  struct buffer *answer)
 {
-	const char *address = sos_after(key, SOS_PCI_DEVICES "/"), *below;
+	const char *address = after_text(key, SOS_PCI_DEVICES "/"), *below;
 	AUTO_BUFFER struct buffer place = { 0 };
 	AUTO_FREE char *link = NULL;
 

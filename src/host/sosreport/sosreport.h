@@ -86,8 +86,6 @@ const struct sos_siblings *sos_siblings(struct sosreport *sos, enum sos_class cl
 					const char *folder);
 /* The folder of the device that the one at `folder`, in some class, hangs on. */
 const char *sos_parent(struct sosreport *sos, const char *folder);
-/* What follows `prefix`, if the text starts with it. */
-const char *sos_after(const char *text, const char *prefix);
 /* The word that follows `key` in `words`, which end in NULL. */
 const char *sos_word_after(char *const *words, const char *key);
 

@@ -155,15 +155,15 @@ void sos_parse_udev(struct sosreport *sos, const char *file, char *text)
 
 	for_each_line(line, text) {
 		line = trim(line);
-		if (sos_after(line, "P: ")) {
+		if (after_text(line, "P: ")) {
 			put_udev_entry(sos, &entry);
-			entry = (struct udev_entry){ sos_after(line, "P: ") };
+			entry = (struct udev_entry){ after_text(line, "P: ") };
 		}
-		entry.subsystem = entry.subsystem ?: sos_after(line, "E: SUBSYSTEM=");
-		entry.driver = sos_after(line, "E: DRIVER=") ?: entry.driver;
-		entry.ids = sos_after(line, "E: PCI_ID=") ?: entry.ids;
-		entry.major = sos_after(line, "E: MAJOR=") ?: entry.major;
-		entry.minor = sos_after(line, "E: MINOR=") ?: entry.minor;
+		entry.subsystem = entry.subsystem ?: after_text(line, "E: SUBSYSTEM=");
+		entry.driver = after_text(line, "E: DRIVER=") ?: entry.driver;
+		entry.ids = after_text(line, "E: PCI_ID=") ?: entry.ids;
+		entry.major = after_text(line, "E: MAJOR=") ?: entry.major;
+		entry.minor = after_text(line, "E: MINOR=") ?: entry.minor;
 	}
 	put_udev_entry(sos, &entry);
 }
