@@ -89,8 +89,7 @@ int kernel_resolve(struct kernel *kernel, const char *module, const struct path 
 		return layout_resolve(types, paths, count, fields, error);
 	if (err != -ENOENT)
 		return error_errno(error, err, "cannot read the BTF of %s", module);
-	/* It may be built in. If it is loaded, it may be a vendor's, whose types are not vmlinux's.
-	 */
+	/* It may be built in. One that is loaded may be a vendor's, with other types. */
 	state = xasprintf("/sys/module/%s/initstate", module);
 	if (!access(state, F_OK) || layout_resolve(kernel->vmlinux, paths, count, fields, NULL))
 		return error_set(error, -ENOENT, "this kernel has no BTF for %s", module);

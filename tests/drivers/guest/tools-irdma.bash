@@ -36,7 +36,6 @@ close_irdma
 traced cut --seconds 1 -- sh -c 'sleep 2; modprobe irdma'
 
 wait_for rdma_of $function
-knob $function link=0
 raise $function
 truth $function table_bytes >whole.truth
 look_bare bare

@@ -6,7 +6,7 @@ load checks
 
 setup_file() {
 	local cards
-	mapfile -t cards < <(card 1 x722 link=1)
+	mapfile -t cards < <(card 1 x722 link=0)
 	boot -c 2 -r 1536 -i intel tools-irdma.bash -- "${cards[@]}"
 }
 
@@ -67,4 +67,9 @@ read_truth() {
 	same "$tables" $((160 * MIB))
 	explains bare whole-freed iommu-table 92
 	json_is '[.functions[0].memory.parts[].method] | unique - ["combined"]' '["iommu-table"]'
+}
+
+@test "a loaded ib_core without BTF is not walked with vmlinux's types" {
+	recorded bare
+	json_is '[.not_read[].reason]' '["this kernel has no BTF for ib_core"]'
 }
