@@ -6,6 +6,8 @@ function=0000:01:00.0
 # traced NAME ARGUMENT...
 traced() {
 	record "$1" rdmacost trace alloc --json --top 1000 --write "/w/$1.json" "${@:2}"
+	# i40e opens irdma after modprobe has returned.
+	wait_for rdma_of $function
 	truth $function table_bytes >"$1.truth"
 }
 
@@ -35,7 +37,6 @@ traced late --linger 11 -- sh -c '(sleep 5; modprobe irdma) &'
 close_irdma
 traced cut --seconds 1 -- sh -c 'sleep 2; modprobe irdma'
 
-wait_for rdma_of $function
 raise $function
 truth $function table_bytes >whole.truth
 look_bare bare
