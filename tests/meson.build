@@ -17,7 +17,8 @@ foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'watch', 'reclai
 endforeach
 
 foreach name, sources : unit_tests
-  test(name, executable('test-' + name, sources, dependencies: [core, cmocka]), timeout: 300)
+  program = executable('test-' + name, sources, dependencies: [core, cmocka, dependency('threads')])
+  test(name, program, timeout: 300)
 endforeach
 
 foreach name, sources : get_option('fuzz') ? fuzzers : {}

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The walk over /proc, on a folder that stands in for it. */
+/* The walk over /proc, on this process and on a folder that stands in for /proc. */
 #include "../unit.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cleanup.h"
 #include "base/text.h"
 #include "host/query/processes.h"
 
@@ -38,10 +41,50 @@ static void only_a_process_that_still_exists_counts_as_unreadable(void **state)
 	rmdir(path);
 }
 
+#define MARK 200
+
+static int count_mark(int folder, const char *number, void *marks)
+{
+	*(int *)marks += streq(number, "200");
+	return 0;
+}
+
+static int marks_held(void)
+{
+	int proc = open("/proc", O_RDONLY | O_DIRECTORY), marks = 0;
+	AUTO_FREE char *pid = xasprintf("%d", getpid());
+	uint64_t failures = proc_for_each_descriptor(proc, pid, count_mark, &marks);
+
+	close(proc);
+	return failures ? -1 : marks;
+}
+
+static void *hold_in_own_table(void *marks)
+{
+	if (!unshare(CLONE_FILES) && dup2(STDERR_FILENO, MARK) == MARK)
+		*(int *)marks = marks_held();
+	return NULL;
+}
+
+static void a_descriptor_is_found_with_one_thread_and_in_a_second_ones_table(void **state)
+{
+	pthread_t thread;
+	int marks = 0;
+
+	assert_int_equal(dup2(STDERR_FILENO, MARK), MARK);
+	assert_int_equal(marks_held(), 1);
+	close(MARK);
+	assert_int_equal(marks_held(), 0);
+	assert_int_equal(pthread_create(&thread, NULL, hold_in_own_table, &marks), 0);
+	pthread_join(thread, NULL);
+	assert_int_equal(marks, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_a_process_that_still_exists_counts_as_unreadable),
+		cmocka_unit_test(a_descriptor_is_found_with_one_thread_and_in_a_second_ones_table),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -128,11 +128,10 @@ static int try_thread(int threads, const char *tid, void *context)
 
 static int try_process(int proc, const char *pid, void *context)
 {
-	AUTO_FREE char *threads = xasprintf("%s/task", pid);
 	struct search *search = context;
 
 	search->pid = pid;
-	if (proc_for_each_numbered(proc, threads, try_thread, search) ||
+	if (proc_for_each_thread(proc, pid, try_thread, search) ||
 	    proc_for_each_descriptor(proc, pid, try_descriptor, search))
 		return -EACCES;
 	return 0;

@@ -48,6 +48,19 @@ uint64_t proc_for_each_numbered(int parent, const char *path,
 	}
 }
 
+uint64_t proc_for_each_thread(int proc, const char *pid,
+			      int (*visit)(int folder, const char *number, void *context),
+			      void *context)
+{
+	AUTO_FREE char *threads = xasprintf("%s/task", pid);
+	struct stat status;
+
+	/* It has two links, and one for each thread. Most processes then need no listing. */
+	if (!fstatat(proc, threads, &status, 0) && status.st_nlink == 3)
+		return proc_is_failure(visit(proc, pid, context)) && !is_gone(proc, pid);
+	return proc_for_each_numbered(proc, threads, visit, context);
+}
+
 int proc_stat_descriptor(int folder, const char *number, struct statx *status)
 {
 	char target[2];
@@ -72,6 +85,20 @@ static bool shares_table(uint64_t thread, uint64_t other)
 	return other && !syscall(SYS_kcmp, (pid_t)thread, (pid_t)other, KCMP_FILES, 0, 0);
 }
 
+/*
+ * Since Linux 6.2 the folder's size is the number of descriptors, which spares listing that of each
+ * kernel thread. Before, it is 0 even for our own.
+ */
+static bool is_empty_table(int threads, const char *path)
+{
+	static off_t own_size = -1;
+	struct stat status;
+
+	if (own_size < 0)
+		own_size = stat("/proc/self/fd", &status) ? 0 : status.st_size;
+	return own_size && !fstatat(threads, path, &status, 0) && !status.st_size;
+}
+
 static int walk_table(int threads, const char *number, void *context)
 {
 	AUTO_FREE char *path = xasprintf("%s/fd", number);
@@ -82,6 +109,8 @@ static int walk_table(int threads, const char *number, void *context)
 	if (shares_table(thread, walk->first) || shares_table(thread, walk->last))
 		return 0;
 	*(walk->first ? &walk->last : &walk->first) = thread;
+	if (is_empty_table(threads, path))
+		return 0;
 	return proc_for_each_numbered(threads, path, walk->visit, walk->context) ? -EACCES : 0;
 }
 
@@ -89,8 +118,5 @@ uint64_t proc_for_each_descriptor(int proc, const char *pid,
 				  int (*visit)(int folder, const char *number, void *context),
 				  void *context)
 {
-	AUTO_FREE char *threads = xasprintf("%s/task", pid);
-
-	return proc_for_each_numbered(proc, threads, walk_table,
-				      &(struct table_walk){ visit, context });
+	return proc_for_each_thread(proc, pid, walk_table, &(struct table_walk){ visit, context });
 }

@@ -17,6 +17,10 @@ bool proc_is_failure(int err);
 uint64_t proc_for_each_numbered(int parent, const char *path,
 				int (*visit)(int folder, const char *number, void *context),
 				void *context);
+/* The same for the threads of a process. */
+uint64_t proc_for_each_thread(int proc, const char *pid,
+			      int (*visit)(int folder, const char *number, void *context),
+			      void *context);
 
 /* What a descriptor is open on, without waiting for a dead file server. 0 or a negative errno. */
 int proc_stat_descriptor(int folder, const char *number, struct statx *status);
