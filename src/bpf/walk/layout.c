@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/cleanup.h"
 #include "base/text.h"
 
 static bool find_constant(const struct btf *btf, const struct btf_type *type, const char *name,
@@ -99,34 +100,64 @@ static bool resolve(const struct btf *btf, uint32_t type_id, const struct path *
 	return size > 0 && field->first_bit + field->bits <= 64;
 }
 
-/* A module's own types come first. The kernel's most used ones are near its start. */
-static uint32_t find_type(const struct btf *btf, const struct path *path)
+static bool starts_type(const struct path *paths, size_t index)
 {
-	int kind = path->kind == FIELD_CONSTANT ? BTF_KIND_ENUM : BTF_KIND_STRUCT;
+	return !index || !streq(paths[index].type, paths[index - 1].type);
+}
+
+static bool is_type_of(const struct btf *btf, uint32_t id, int kind, const char *name,
+		       const struct path *path)
+{
+	return name[0] == path->type[0] && streq(name, path->type) &&
+	       kind == (path->kind == FIELD_CONSTANT ? BTF_KIND_ENUM : BTF_KIND_STRUCT) &&
+	       (!path->beside || enter_member(btf, &(struct place){ id }, path->beside));
+}
+
+/*
+ * Fills in `ids` for the `count` paths that `wanted` lists, in one pass: the kernel has over
+ * 100,000 types. A module's own come first.
+ */
+static void find_types(const struct btf *btf, const struct path *paths, size_t *wanted,
+		       size_t count, uint32_t *ids)
+{
 	const struct btf *base = btf__base_btf(btf);
-	uint32_t count = btf__type_cnt(btf);
+	uint32_t end = btf__type_cnt(btf);
 
-	for (uint32_t id = base ? btf__type_cnt(base) : 1; id < count; id++) {
+	for (uint32_t id = base ? btf__type_cnt(base) : 1; count && id < end; id++) {
 		const struct btf_type *type = btf__type_by_id(btf, id);
+		const char *name;
 
-		if (btf_kind(type) == kind &&
-		    streq(btf__name_by_offset(btf, type->name_off), path->type) &&
-		    (!path->beside || enter_member(btf, &(struct place){ id }, path->beside)))
-			return id;
+		if (!btf_is_struct(type) && !btf_is_enum(type))
+			continue;
+		name = btf__name_by_offset(btf, type->name_off) ?: "";
+		for (size_t i = count; i--;) {
+			if (is_type_of(btf, id, btf_kind(type), name, &paths[wanted[i]])) {
+				ids[wanted[i]] = id;
+				wanted[i] = wanted[--count];
+			}
+		}
 	}
-	return base ? find_type(base, path) : 0;
+	if (base)
+		find_types(base, paths, wanted, count, ids);
 }
 
 int layout_resolve(const struct btf *btf, const struct path *paths, size_t count,
 		   struct field *fields, struct error *error)
 {
+	AUTO_FREE uint32_t *ids = xcalloc(count, sizeof(*ids));
+	AUTO_FREE size_t *wanted = xcalloc(count, sizeof(*wanted));
+	size_t wanted_count = 0;
 	uint32_t type_id = 0;
 
+	for (size_t i = 0; i < count; i++)
+		if (starts_type(paths, i))
+			wanted[wanted_count++] = i;
+	find_types(btf, paths, wanted, wanted_count, ids);
 	for (size_t i = 0; i < count; i++) {
 		const struct path *path = &paths[i];
 
-		if (!i || !streq(path->type, path[-1].type))
-			type_id = find_type(btf, path);
+		if (starts_type(paths, i))
+			type_id = ids[i];
 		fields[i] = (struct field){ .path = path };
 		if (type_id && resolve(btf, type_id, path, &fields[i]))
 			continue;
