@@ -116,7 +116,7 @@ newest_version() {
 @test "without micromamba, as on a fresh Debian, the file runs on glibc 2.28 too" {
 	cd "$BATS_TEST_TMPDIR"
 	mkdir bin
-	find /usr/bin /usr/sbin -maxdepth 1 ! -type d ! -name micromamba -exec cp -snt bin {} +
+	find /usr/bin /usr/sbin -maxdepth 1 -xtype f ! -name micromamba -exec cp -snt bin {} +
 	logged_or_skip env PATH="$PWD/bin" "$SOURCE_DIR/packaging/make-portable" --arch "$ARCH" file
 	run -1 cmp -s file "$PROGRAM"
 	same "$(readelf -d file | grep NEEDED | sort)" "$(readelf -d "$PROGRAM" | grep NEEDED | sort)"
