@@ -177,6 +177,8 @@ log() {
 		DMA-FQ off lazy amd
 		none amd_off lazy
 		none amd_off off lazy amd
+		none amd_off on lazy amd
+		none all_off on intel lazy
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init

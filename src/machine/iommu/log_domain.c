@@ -11,6 +11,7 @@ enum {
 	INTEL = 1 << IOMMU_INTEL,
 	AMD = 1 << IOMMU_AMD,
 	ARM = 1 << IOMMU_ARM,
+	FOR_GOOD = 1 << 16, /* by iommu=off, which intel_iommu=on does not undo */
 	LONGEST_COMMAND_LINE = 4096,
 };
 
@@ -50,7 +51,7 @@ static void read_option(struct log_reader *reader, const struct message *message
 	if (before > LONGEST_COMMAND_LINE || !memmem(message->line, before, label, strlen(label)))
 		return;
 	if (message->match[-1] == ' ')
-		disable(reader, INTEL | AMD);
+		disable(reader, INTEL | AMD | FOR_GOOD);
 	else if (starts_with(message->match - strlen(" amd_"), " amd_"))
 		disable(reader, reader->next_boot_disabled | AMD);
 }
@@ -72,7 +73,8 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 	} else if (says(message, "DMAR: IOMMU disabled")) {
 		disable(reader, reader->next_boot_disabled | INTEL);
 	} else if (says(message, "DMAR: IOMMU enabled")) {
-		disable(reader, 0);
+		if (!(reader->next_boot_disabled & FOR_GOOD))
+			disable(reader, reader->next_boot_disabled & ~INTEL);
 	} else if (says(message, "iommu=off")) {
 		read_option(reader, message);
 	} else if (says(message, "Adding to iommu group") ||
