@@ -28,17 +28,18 @@ setup() {
 	for form in padded links.gz links.tar mail; do same_report links $form; done
 }
 
-@test "a netdev's name that a terminal broke in two is whole, and a greeting is no part of it" {
+@test "a netdev's name that a terminal broke in two is whole, and the next word is no part of it" {
 	cd "$BATS_TEST_TMPDIR"
 	printf '%s\n' 'link roceP2p1s0f1/1 state ACTIVE physical_state LINK_UP netdev enP2p1s0f1np1' \
-		'link rxe0/1 state ACTIVE physical_state LINK_UP netdev eth0' Thanks >links
+		'link rxe0/1 state ACTIVE physical_state LINK_UP netdev eth0' node2 \
+		'link roceP2p1s0f0/1 state ACTIVE physical_state LINK_UP netdev eth_rail0.100' >links
 	for width in {64..75}; do
 		fold -w "$width" links >wrapped
 		same_report links wrapped
 	done
 	run -0 rdmacost --from wrapped -v
 	contains "$output" enP2p1s0f1np1
-	lacks "$output" Thanks
+	lacks "$output" node2
 }
 
 @test "rdma link of InfiniBand ports, wherever a mailer wraps it" {
