@@ -21,7 +21,6 @@ weighs_on() {
 }
 
 # It misses 94% here, as docs/iommu-table.md says.
-@test "on 6.1 the figure is above firmware's pages, and still a lower bound" {
-	weighs_on 0 6.1
-	json_is '.functions[0].memory.bytes > 36506 * 4096' true
+@test "on 6.1 it has at least 93%" {
+	weighs_on 93 6.1
 }
