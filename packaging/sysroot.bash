@@ -9,21 +9,8 @@ portable_sysroot() {
 # Ubuntu 22.04's keyring is older than Debian 12. It does know Debian 11, which has a later one.
 trust_debian_12() {
 	! compgen -G '/usr/share/keyrings/debian-archive-bookworm-*' >/dev/null || return 0
-	mkdir keys
-	(
-		cd keys || exit
-		use_debian bullseye amd64
-		unpack_packages debian-archive-keyring
-		rm -r apt
-	)
+	unpack_debian keys bullseye x86_64 debian-archive-keyring
 	export KEYRING_ROOT=$PWD/keys
-}
-
-keep_links_inside() {
-	local link
-	find . -type l -lname '/*' | while read -r link; do
-		ln -sfnr "$PWD$(readlink "$link")" "$link"
-	done
 }
 
 # unpack_debian FOLDER SUITE ARCH PACKAGE...
@@ -33,7 +20,7 @@ unpack_debian() (
 	use_debian "$2" "$([ "$3" = x86_64 ] && echo amd64 || echo arm64)"
 	unpack_packages "${@:4}"
 	rm -r apt
-	keep_links_inside
+	keep_links_inside .
 )
 
 # unpack_portable_sysroot ARCH GLIBC: ./glibc is RHEL 8's 2.28 or Debian 11's 2.31, and ./debian has

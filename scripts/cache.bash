@@ -99,6 +99,14 @@ unpack_packages() {
 	done
 }
 
+# keep_links_inside FOLDER: the linker would follow an absolute link out of this sysroot.
+keep_links_inside() {
+	local link
+	find "$1" -type l -lname '/*' | while read -r link; do
+		ln -sfnr "$PWD$(readlink "$link")" "$link"
+	done
+}
+
 # unpack_conda PACKAGE...: from conda-forge, into ./conda.
 unpack_conda() {
 	local log

@@ -17,7 +17,7 @@ for_arm64() {
 }
 
 unpack_system() {
-	local deb folder link
+	local deb folder
 	for_arm64 apt-get -qq install --download-only --no-install-recommends bash busybox-static \
 		coreutils iproute2 kmod libc6-dev lib{archive,bpf,ibverbs,json-c,mnl,smartcols,xxhash,zstd}-dev
 	for deb in "$ARM64"/apt/cache/archives/*.deb; do dpkg -x "$deb" .; done
@@ -26,10 +26,7 @@ unpack_system() {
 		rm -r "$folder"
 		ln -s "usr/$folder" "$folder"
 	done
-	# The linker would follow an absolute link out of the sysroot.
-	find usr -type l -lname '/*' | while read -r link; do
-		ln -sfnr "$PWD$(readlink "$link")" "$link"
-	done
+	keep_links_inside usr
 }
 
 unpack_16k_kernel() {
