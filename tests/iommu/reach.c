@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Walks the I/O page table of the test driver in noted/, and prints JSON.
- *   reach compare PCI WALKS     counts the frames that differ from the driver's notes
+ *   reach compare PCI WALKS MEETINGS    counts the frames that differ from the driver's notes
  *   reach pin PCI MIB small|huge DEADLINE_MS    with a buffer of its own mapped twice
  *   reach job PCI               maps and frees buffers for ever
  *   reach records PCI           the query's answer, as it is
@@ -53,15 +53,16 @@ static uint64_t found_of(const struct buffer *notes, const char *kind, const str
 	return count;
 }
 
-static void compare(unsigned long walks)
+/* How often a walk meets passing frames depends on the host, so it may take more than @least. */
+static void compare(uint64_t least, uint64_t meetings)
 {
-	uint64_t noted, missing = 0, false_frames = 0, met_churn = 0, met_job = 0;
+	uint64_t walks = 0, noted, missing = 0, false_frames = 0, met_churn = 0, met_job = 0;
 	AUTO_BUFFER struct buffer notes = { 0 };
 
 	if (file_read("/dev/noted", 64 * MIB, &notes, NULL))
 		errx(1, "cannot read /dev/noted");
 	noted = found_of(&notes, STAYS, NULL);
-	for (unsigned long i = 0; i < walks; i++) {
+	for (; walks < (MIN(met_churn, met_job) < meetings ? 20 * least : least); walks++) {
 		AUTO_REACH struct reach reach = { 0 };
 		uint64_t staying, passing;
 
@@ -73,9 +74,9 @@ static void compare(unsigned long walks)
 		met_churn += passing > 0;
 		met_job += reach.pinned.count > 0;
 	}
-	printf("{\"noted\":%" PRIu64 ",\"missing\":%" PRIu64 ",\"false\":%" PRIu64
-	       ",\"met_churn\":%" PRIu64 ",\"met_job\":%" PRIu64 "}\n",
-	       noted, missing, false_frames, met_churn, met_job);
+	printf("{\"walks\":%" PRIu64 ",\"noted\":%" PRIu64 ",\"missing\":%" PRIu64
+	       ",\"false\":%" PRIu64 ",\"met_churn\":%" PRIu64 ",\"met_job\":%" PRIu64 "}\n",
+	       walks, noted, missing, false_frames, met_churn, met_job);
 }
 
 static char *allocate(size_t size, int flags)
@@ -143,8 +144,8 @@ int main(int argc, char **argv)
 	AUTO_BUFFER struct buffer records = { 0 };
 
 	pci = argc > 2 ? argv[2] : NULL;
-	if (argc == 4 && streq(argv[1], "compare"))
-		compare(strtoul(argv[3], NULL, 10));
+	if (argc == 5 && streq(argv[1], "compare"))
+		compare(strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10));
 	else if (argc == 6 && streq(argv[1], "pin"))
 		pin(strtoul(argv[3], NULL, 10) * MIB, streq(argv[4], "huge"),
 		    strtol(argv[5], NULL, 10));

@@ -48,6 +48,6 @@ is_not_misled_by_churn() {
 	[ "$output" -gt 100 ]
 	recorded churned
 	echo "# $output" >&3
-	json_is '[.missing, .false, .met_churn > 50, .met_job > 50]' '[0,0,true,true]'
+	json_is '[.missing, .false, .walks >= 1000, .met_churn > 50, .met_job > 50]' '[0,0,true,true,true]'
 	recorded complaints 1
 }

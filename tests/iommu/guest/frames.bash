@@ -11,7 +11,7 @@ insmod /modules/noted.ko
 echo integrity >/sys/kernel/security/lockdown
 record lockdown cat /sys/kernel/security/lockdown
 
-record exact reach compare 1
+record exact reach compare 1 0
 record records reach records
 record nodes cat $noted/node_bytes
 record small reach pin 32 small 60000
@@ -21,6 +21,6 @@ record late reach pin 32 small -1
 
 echo 1 >$noted/churn
 reach job &
-record churned reach compare 1000
+record churned reach compare 1000 51
 record rounds cat $noted/rounds
 record complaints grep -E 'WARNING:|BUG:|Oops' < <(dmesg)
