@@ -3,24 +3,44 @@
 
 load ../../drivers/guest/checks
 
-# weighs_on PERCENT [KERNEL]
-weighs_on() {
-	local cards RECORDS=$RECORDS/${2:-16k}
+setup_file() {
+	local cards kernel
 	mapfile -t cards < <(card 1 connectx pages=36506)
-	ARM64_KERNEL=${2:-} "$BATS_TEST_DIRNAME/guest" "$BATS_TEST_DIRNAME/figures.bash" \
-		"$RECORDS" -machine iommu=smmuv3 "${cards[@]}" 3>&-
-	explains translated translated-freed iommu-table "$1"
+	for kernel in '' newest 6.1; do
+		ARM64_KERNEL=$kernel "$BATS_TEST_DIRNAME/guest" "$BATS_TEST_DIRNAME/figures.bash" \
+			"$RECORDS/${kernel:-16k}" -machine iommu=smmuv3 "${cards[@]}" 3>&-
+	done
+}
+
+meets_target() {
+	explains "$1/translated" "$1/translated-freed" iommu-table 94
+}
+
+lacks_only_slab() {
+	local slab freed
+	slab=$((($(<"$RECORDS/$1/slab-bound.out") - $(<"$RECORDS/$1/slab-parked.out")) * 1024))
+	recorded "$1/translated-freed"
+	freed=$(jq -e '.steps[0].freed_bytes' <<<"$output")
+	recorded "$1/translated"
+	echo "# $1: $(jq '.functions[0].memory.bytes' <<<"$output") + $slab of slab, $freed freed" >&3
+	json_is ".functions[0].memory | [.method, ((.bytes + $slab) / $freed - 1 | fabs < 0.01)]" \
+		'["iommu-table",true]'
 }
 
 @test "on 6.12, with 16 KiB pages, the I/O page table has 94 to 101% of it" {
-	weighs_on 94
+	meets_target 16k
 }
 
 @test "so it has on the newest kernel" {
-	weighs_on 94 newest
+	meets_target newest
 }
 
-# It misses 94% here, as docs/iommu-table.md says.
-@test "on 6.1 it has at least 93%" {
-	weighs_on 93 6.1
+@test "so it has on 6.1" {
+	skip "a known miss: over 6% is slab there, which no I/O page table lists"
+	meets_target 6.1
+}
+
+@test "on each kernel, the table and the slab that an unbind frees are all of it, within 1%" {
+	local kernel
+	for kernel in 16k newest 6.1; do lacks_only_slab $kernel; done
 }
