@@ -28,18 +28,29 @@ setup() {
 	for form in padded links.gz links.tar mail; do same_report links $form; done
 }
 
-@test "a netdev's name that a terminal broke in two is whole, and the next word is no part of it" {
-	cd "$BATS_TEST_TMPDIR"
-	printf '%s\n' 'link roceP2p1s0f1/1 state ACTIVE physical_state LINK_UP netdev enP2p1s0f1np1' \
-		'link rxe0/1 state ACTIVE physical_state LINK_UP netdev eth0' node2 \
-		'link roceP2p1s0f0/1 state ACTIVE physical_state LINK_UP netdev eth_rail0.100' >links
-	for width in {64..75}; do
-		fold -w "$width" links >wrapped
-		same_report links wrapped
+@test "a netdev's name that a terminal broke in two is whole, whatever else is in the paste" {
+	local start='link roceP2p1s0f1/1 state ACTIVE physical_state LINK_UP netdev' name at
+	for name in enP2p1s0f1np1 ens10f0v12 enp8s0f0npf0vf1 eth_rail0.100 rail0_data1 ibp12s0d1; do
+		echo "$start $name" >whole
+		run -0 rdmacost --from whole --json
+		json_is '[.functions[].netdevs[].name]' "[\"$name\"]"
+		for ((at = 1; at < ${#name}; at++)); do
+			printf '    %s\n' "Hello, here is the output from my Spark; one port is up, and I wonder what it costs." \
+				"$start ${name:0:at}" "${name:at}" >wrapped
+			same_report whole wrapped
+		done
 	done
-	run -0 rdmacost --from wrapped -v
-	contains "$output" enP2p1s0f1np1
-	lacks "$output" node2
+}
+
+@test "a label or a greeting on the next line is no part of a netdev's name" {
+	local name label
+	for name in eth0 ens1f0 ens1f0np0; do
+		for label in node2 gpu-02 n01 dgx1 spark2 10.0.0.1 Thanks; do
+			printf '%s\n' "link mlx5_bond_0/1 state ACTIVE physical_state LINK_UP netdev $name" $label >labelled
+			run -0 rdmacost --from labelled --json
+			json_is '[.functions[].netdevs[].name]' "[\"$name\"]"
+		done
+	done
 }
 
 @test "rdma link of InfiniBand ports, wherever a mailer wraps it" {

@@ -11,10 +11,10 @@
 #include "host/sosreport/sosreport.h"
 
 #define PCI_SLOT "[[:xdigit:]][[:xdigit:]]:[[:xdigit:]][[:xdigit:]].[0-7]"
+#define NETDEV_SUFFIX "*([0-9])*(@([psfdv]|np|npf|pf|vf|sf)+([0-9]))?([._-]+([[:alnum:]]))"
 
 enum {
 	LONGEST_LINE = 1024,
-	NARROWEST_TERMINAL = 64,
 };
 
 enum output {
@@ -80,27 +80,17 @@ static bool continues_link(const char *last_line, const char *line)
 			 (last_word && is_link_label(last_word + 1, strlen(last_word + 1))));
 }
 
-static size_t terminal_width(const char *text)
-{
-	size_t width = NARROWEST_TERMINAL;
-
-	for (; *text; text += strspn(text, "\r\n")) {
-		size_t length = strcspn(text, "\r\n");
-
-		width = length > width ? length : width;
-		text += length;
-	}
-	return width;
-}
-
-/* A terminal breaks a full line anywhere. Unlike prose, a netdev's name ends in a number. */
-static bool continues_netdev(const char *last_line, const char *line, size_t width)
+/*
+ * A terminal breaks a line anywhere. A netdev's name ends in a number, and so may a host's label on
+ * the next line. So a name that looks whole goes on only as systemd, or a VLAN, would extend it.
+ */
+static bool continues_netdev(const char *last_line, const char *line)
 {
 	const char *start = after_text(strstr(last_line, " netdev "), " netdev ");
 
-	return start && strlen(last_line) == width && !strchr(start, ' ') &&
-	       strlen(start) + strlen(line) < IF_NAMESIZE &&
-	       !fnmatch("*([[:alnum:]._-])[0-9]", line, FNM_EXTMATCH);
+	return start && !strchr(start, ' ') && strlen(start) + strlen(line) < IF_NAMESIZE &&
+	       !fnmatch("*([[:alnum:]._-])[0-9]", line, FNM_EXTMATCH) &&
+	       (fnmatch("*[0-9]", start, 0) || !fnmatch(NETDEV_SUFFIX, line, FNM_EXTMATCH));
 }
 
 /* Returns whether it found any. Plain lspci names no driver, and so tells of no RDMA function. */
@@ -110,12 +100,10 @@ static bool sort_lines(const struct buffer *text, struct buffer outputs[OUTPUTS]
 	enum output current = OUTPUTS;
 	const char *last_line = "";
 	bool found = false;
-	size_t width;
 
 	/* A NUL would hide the rest. */
 	for (size_t i = 0; i < text->size; i++)
 		copy[i] = copy[i] ?: ' ';
-	width = terminal_width(copy);
 	for_each_line(line, copy) {
 		const char *bare = trim(line);
 		enum output started = output_started_by(bare);
@@ -124,7 +112,7 @@ static bool sort_lines(const struct buffer *text, struct buffer outputs[OUTPUTS]
 
 		if (after_link && continues_link(last_line, bare))
 			joint = " ";
-		else if (after_link && continues_netdev(last_line, bare, width))
+		else if (after_link && continues_netdev(last_line, bare))
 			joint = "";
 		else if (started != OUTPUTS || current < DEVICE_BLOCKS)
 			current = started;
