@@ -148,6 +148,7 @@ log() {
 		[off]='DMAR: IOMMU disabled'
 		[all_off]='Kernel command line: ro iommu=off quiet'
 		[amd_off]='Command line: ro amd_iommu=off'
+		[all_on]='Command line: ro intel_iommu=on'
 		[advice]='Did you try iommu=off there?'
 		[arm]='smmu: oas 48-bit (features 0x00008305)'
 		[on]='DMAR: IOMMU enabled'
@@ -179,6 +180,8 @@ log() {
 		none amd_off off lazy amd
 		none amd_off on lazy amd
 		none all_off on intel lazy
+		DMA-FQ all_off all_on on intel lazy
+		DMA-FQ amd_off all_on lazy amd
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init

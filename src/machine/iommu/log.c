@@ -195,6 +195,7 @@ static const struct {
 	{ "AMD-Vi:", log_read_amd_fault },
 	{ "event:", log_read_arm_fault },
 	{ "event 0x", log_read_raw_arm_fault },
+	{ "Command line:", log_read_domain },
 	{ "iommu=off", log_read_domain },
 };
 

@@ -75,6 +75,8 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 	} else if (says(message, "DMAR: IOMMU enabled")) {
 		if (!(reader->next_boot_disabled & FOR_GOOD))
 			disable(reader, reader->next_boot_disabled & ~INTEL);
+	} else if (says(message, "Command line:")) {
+		reader->next_boot_disabled = 0;
 	} else if (says(message, "iommu=off")) {
 		read_option(reader, message);
 	} else if (says(message, "Adding to iommu group") ||
