@@ -5,6 +5,7 @@
  */
 #include <linux/kernel-page-flags.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "base/units.h"
 #include "bpf/iommu/table.h"
@@ -28,6 +29,7 @@ static struct machine {
 	uint64_t words[TABLES_SIZE / 8], used;
 	void (*meddle)(struct peek_table *copy, bool links_read);
 	unsigned int copies;
+	time_t seconds;
 } machine;
 
 static const struct io_table shapes[] = {
@@ -76,6 +78,7 @@ static void start(const struct io_table *shape)
 	};
 	assert_int_equal(ftruncate(machine.memory.flags.fd, (off_t)ram.end * 8), 0);
 	machine.used = machine.copies = 0;
+	machine.seconds = 1;
 	machine.meddle = NULL;
 	machine.words[0] = DOMAIN;
 	machine.table = *shape;
@@ -345,6 +348,33 @@ static void nothing_is_read_after_the_deadline(void **state)
 	assert_int_equal(machine.copies, 0);
 }
 
+/* The walk's own clock, which a test can put forward. */
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+	*tp = (struct timespec){ .tv_sec = machine.seconds };
+	return 0;
+}
+
+static void take_a_second_for_each_table(struct peek_table *copy, bool links_read)
+{
+	if (is_last_level(copy))
+		machine.seconds = (time_t)(copy->link_addresses[3] % (4 * KIB) / 8);
+}
+
+static void what_was_found_before_the_deadline_stands(void **state)
+{
+	AUTO_REACH struct reach reach = { 0 };
+
+	start(&shapes[0]);
+	for (uint64_t table = 0; table < 10; table++)
+		map(table * 2 * MIB, 0, FIRST_DATA + (table << 12));
+	machine.meddle = take_a_second_for_each_table;
+	assert_int_equal(io_table_walk(&machine.table, &machine.memory, 3500, &reach, NULL), 0);
+	assert_true(reach.cut_short);
+	/* The fifth is the one during which it passes. */
+	assert_in_range(reach.driver.count, 4, 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -358,6 +388,7 @@ int main(void)
 		cmocka_unit_test(a_mapping_that_goes_and_comes_back_is_not_the_drivers),
 		cmocka_unit_test(an_entry_that_makes_no_sense_fails_the_walk),
 		cmocka_unit_test(nothing_is_read_after_the_deadline),
+		cmocka_unit_test(what_was_found_before_the_deadline_stands),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

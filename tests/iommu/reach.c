@@ -20,9 +20,14 @@
 #include "bpf/iommu/reach.h"
 #include "host/query/queries.h"
 
-#define STAYS "\1"
-#define COMES_AND_GOES "\2"
+enum note {
+	STAYS = 1,
+	COMES_AND_GOES,
+	WAS_PINNED,
+	NOTES,
+};
 
+static ARRAY(struct span) spans[NOTES];
 static const char *pci;
 static struct reach_meter *meter;
 
@@ -35,20 +40,31 @@ static void walk(struct reach *reach, int64_t deadline_ms)
 		errx(1, "%s", error.text);
 }
 
-static uint64_t found_of(const struct buffer *notes, const char *kind, const struct frames *frames)
+static void read_notes(void)
 {
-	static ARRAY(struct span) spans[3];
-	__typeof__(*spans) *own = &spans[(int)*kind];
+	AUTO_BUFFER struct buffer notes = { 0 };
+
+	if (file_read("/dev/noted", 64 * MIB, &notes, NULL))
+		errx(1, "cannot read /dev/noted");
+	for (enum note kind = STAYS; kind < NOTES; kind++) {
+		const char *at = notes.data;
+
+		spans[kind].count = 0;
+		while ((at = memchr(at, kind, (size_t)(notes.data + notes.size - at)))) {
+			uint64_t first = (uint64_t)(at - notes.data);
+
+			at += strspn(at, (const char[]){ (char)kind, 0 });
+			*array_push(NULL, &spans[kind]) =
+				(struct span){ first, (uint64_t)(at - notes.data) };
+		}
+	}
+}
+
+static uint64_t found_of(enum note kind, const struct frames *frames)
+{
 	uint64_t count = 0;
 
-	for (size_t at = own->count ? notes->size : 0; at < notes->size; at++) {
-		if (notes->data[at] != *kind)
-			continue;
-		if (!at || notes->data[at - 1] != *kind)
-			array_push(NULL, own)->first = at;
-		own->items[own->count - 1].end = at + 1;
-	}
-	array_for_each(span, own)
+	array_for_each(span, &spans[kind])
 		count += frames ? frames_within(frames, *span) : span->end - span->first;
 	return count;
 }
@@ -57,20 +73,21 @@ static uint64_t found_of(const struct buffer *notes, const char *kind, const str
 static void compare(uint64_t least, uint64_t meetings)
 {
 	uint64_t walks = 0, noted, missing = 0, false_frames = 0, met_churn = 0, met_job = 0;
-	AUTO_BUFFER struct buffer notes = { 0 };
 
-	if (file_read("/dev/noted", 64 * MIB, &notes, NULL))
-		errx(1, "cannot read /dev/noted");
-	noted = found_of(&notes, STAYS, NULL);
+	read_notes();
+	noted = found_of(STAYS, NULL);
 	for (; walks < (MIN(met_churn, met_job) < meetings ? 20 * least : least); walks++) {
 		AUTO_REACH struct reach reach = { 0 };
 		uint64_t staying, passing;
 
 		walk(&reach, 60000);
-		staying = found_of(&notes, STAYS, &reach.driver);
-		passing = found_of(&notes, COMES_AND_GOES, &reach.driver);
+		staying = found_of(STAYS, &reach.driver);
+		passing = found_of(COMES_AND_GOES, &reach.driver);
 		missing += noted - staying;
 		false_frames += reach.driver.count - staying - passing;
+		if (found_of(WAS_PINNED, &reach.pinned) < reach.pinned.count)
+			read_notes();
+		false_frames += reach.pinned.count - found_of(WAS_PINNED, &reach.pinned);
 		met_churn += passing > 0;
 		met_job += reach.pinned.count > 0;
 	}

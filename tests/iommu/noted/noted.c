@@ -4,8 +4,8 @@
  * frame without asking the IOMMU. It is never unloaded.
  *
  * Reading /dev/noted gives a byte for each frame: 1 if it stays mapped, 2 if it comes and goes
- * while `churn` is set. Writing an address and a length pins and maps that buffer until the file is
- * closed.
+ * while `churn` is set, 3 if a process ever pinned it. Writing an address and a length pins and
+ * maps that buffer until the file is closed.
  */
 #include <linux/delay.h>
 #include <linux/dma-mapping.h>
@@ -26,6 +26,7 @@
 enum {
 	STAYS = 1,
 	COMES_AND_GOES = 2,
+	WAS_PINNED = 3,
 };
 
 static bool churn;
@@ -153,8 +154,11 @@ static ssize_t noted_write(struct file *file, const char __user *from, size_t si
 	region->count = range[1] >> PAGE_SHIFT;
 	region->pages = kvcalloc(region->count, sizeof(*region->pages), GFP_KERNEL);
 	if (pin_user_pages_fast(range[0], region->count, FOLL_WRITE | FOLL_LONGTERM,
-				region->pages) != region->count ||
-	    sg_alloc_table_from_pages(&region->table, region->pages, region->count, 0, range[1],
+				region->pages) != region->count)
+		return -EFAULT;
+	for (ulong i = 0; i < region->count; i++)
+		notes[page_to_pfn(region->pages[i])] = WAS_PINNED;
+	if (sg_alloc_table_from_pages(&region->table, region->pages, region->count, 0, range[1],
 				      GFP_KERNEL) ||
 	    dma_map_sgtable(device, &region->table, DMA_BIDIRECTIONAL, 0))
 		return -ENOMEM;
