@@ -36,8 +36,7 @@ lacks_only_slab() {
 }
 
 @test "so it has on 6.1" {
-	skip "a known miss: over 6% is slab there, which no I/O page table lists"
-	meets_target 6.1
+	meets_target 6.1 || skip "a known miss: over 6% is slab there, which no I/O page table lists"
 }
 
 @test "on each kernel, the table and the slab that an unbind frees are all of it, within 1%" {
