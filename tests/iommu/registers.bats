@@ -149,6 +149,9 @@ log() {
 		[all_off]='Kernel command line: ro iommu=off quiet'
 		[amd_off]='Command line: ro amd_iommu=off'
 		[all_on]='Command line: ro intel_iommu=on'
+		[plain]='Kernel command line: ro'
+		[intel_off]='Command line: ro intel_iommu=off'
+		[prose]='This is my command line:'
 		[advice]='Did you try iommu=off there?'
 		[arm]='smmu: oas 48-bit (features 0x00008305)'
 		[on]='DMAR: IOMMU enabled'
@@ -182,6 +185,12 @@ log() {
 		none all_off on intel lazy
 		DMA-FQ all_off all_on on intel lazy
 		DMA-FQ amd_off all_on lazy amd
+		DMA-FQ all_off plain lazy amd
+		null amd_off all_on amd
+		none amd_off plain lazy amd
+		none off intel_off intel lazy
+		DMA-FQ intel lazy group init all_on
+		none off intel lazy prose
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init

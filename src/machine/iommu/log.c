@@ -196,6 +196,7 @@ static const struct {
 	{ "event:", log_read_arm_fault },
 	{ "event 0x", log_read_raw_arm_fault },
 	{ "Command line:", log_read_domain },
+	{ "Kernel command line:", log_read_domain },
 	{ "iommu=off", log_read_domain },
 };
 

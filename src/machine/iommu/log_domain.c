@@ -42,7 +42,16 @@ static void disable(struct log_reader *reader, unsigned int vendors)
 	reader->boot.in_use = false;
 }
 
-/* Only intel_iommu=off is acknowledged by a line of its own. */
+/* It starts a boot. x86 logs it twice, and a wrap may hide an option of the second. */
+static void read_command_line(struct log_reader *reader, const struct message *message)
+{
+	bool is_first = says(message, "Command line:");
+
+	if (is_first || !reader->awaits_second_command_line)
+		reader->boot.disabled = reader->next_boot_disabled = 0;
+	reader->awaits_second_command_line = is_first;
+}
+
 static void read_option(struct log_reader *reader, const struct message *message)
 {
 	size_t before = (size_t)(message->match - message->line);
@@ -54,6 +63,8 @@ static void read_option(struct log_reader *reader, const struct message *message
 		disable(reader, INTEL | AMD | FOR_GOOD);
 	else if (starts_with(message->match - strlen(" amd_"), " amd_"))
 		disable(reader, reader->next_boot_disabled | AMD);
+	else if (starts_with(message->match - strlen(" intel_"), " intel_"))
+		disable(reader, reader->next_boot_disabled | INTEL);
 }
 
 int log_read_domain(struct log_reader *reader, const struct message *message)
@@ -75,8 +86,8 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 	} else if (says(message, "DMAR: IOMMU enabled")) {
 		if (!(reader->next_boot_disabled & FOR_GOOD))
 			disable(reader, reader->next_boot_disabled & ~INTEL);
-	} else if (says(message, "Command line:")) {
-		reader->next_boot_disabled = 0;
+	} else if (says(message, "Command line:") || says(message, "Kernel command line:")) {
+		read_command_line(reader, message);
 	} else if (says(message, "iommu=off")) {
 		read_option(reader, message);
 	} else if (says(message, "Adding to iommu group") ||
