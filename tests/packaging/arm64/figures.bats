@@ -36,7 +36,8 @@ lacks_only_slab() {
 }
 
 @test "so it has on 6.1" {
-	meets_target 6.1 || skip "a known miss: over 6% is slab there, which no I/O page table lists"
+	explains 6.1/translated 6.1/translated-freed iommu-table 0
+	meets_target 6.1 3>/dev/null || skip "a known miss: over 6% is slab there, which no I/O page table lists"
 }
 
 @test "on each kernel, the table and the slab that an unbind frees are all of it, within 1%" {
