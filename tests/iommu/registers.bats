@@ -191,6 +191,7 @@ log() {
 		none off intel_off intel lazy
 		DMA-FQ intel lazy group init all_on
 		none off intel lazy prose
+		none off intel lazy all_on
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init

@@ -47,8 +47,12 @@ static void read_command_line(struct log_reader *reader, const struct message *m
 {
 	bool is_first = says(message, "Command line:");
 
-	if (is_first || !reader->awaits_second_command_line)
-		reader->boot.disabled = reader->next_boot_disabled = 0;
+	if (is_first || !reader->awaits_second_command_line) {
+		reader->next_boot_disabled = 0;
+		/* A boot that logged its default keeps its options, until the next one does. */
+		if (!reader->boot.type)
+			reader->boot.disabled = 0;
+	}
 	reader->awaits_second_command_line = is_first;
 }
 
