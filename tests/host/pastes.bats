@@ -42,6 +42,19 @@ setup() {
 	done
 }
 
+@test "several links that a terminal wrapped read like the whole ones" {
+	printf '%s\n' 'link roceP2p1s0f1/1 state ACTIVE physical_state LINK_UP netdev enP2p1s0f1np1' \
+		'link rxe0/1 state ACTIVE physical_state LINK_UP netdev eth0' node2 \
+		'link roceP2p1s0f0/1 state ACTIVE physical_state LINK_UP netdev eth_rail0.100' >links
+	for width in {64..75}; do
+		fold -w "$width" links >wrapped
+		same_report links wrapped
+	done
+	run -0 rdmacost --from wrapped -v
+	contains "$output" enP2p1s0f1np1
+	lacks "$output" node2
+}
+
 @test "a label or a greeting on the next line is no part of a netdev's name" {
 	local name label
 	for name in eth0 ens1f0 ens1f0np0; do
