@@ -23,8 +23,14 @@ bring_up() {
 	wait_for_key_caches
 }
 
+slab_kib() {
+	sed -n 's/^Slab: *\([0-9]*\) kB/\1/p' /proc/meminfo
+}
+
 # weigh NAME: it ends with the function parked.
 weigh() {
 	look "$1"
+	record "$1-slab-bound" slab_kib
 	record "$1-freed" reclaim --timeout 300 "$A0"
+	record "$1-slab-parked" slab_kib
 }

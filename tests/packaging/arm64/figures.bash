@@ -3,7 +3,4 @@
 
 load_mlx5
 bring_up 9000
-look translated
-record slab-bound sed -n 's/^Slab: *\([0-9]*\) kB/\1/p' /proc/meminfo
-record translated-freed reclaim --timeout 300 "$A0"
-record slab-parked sed -n 's/^Slab: *\([0-9]*\) kB/\1/p' /proc/meminfo
+weigh translated

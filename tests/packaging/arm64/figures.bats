@@ -18,7 +18,7 @@ meets_target() {
 
 lacks_only_slab() {
 	local slab freed
-	slab=$((($(<"$RECORDS/$1/slab-bound.out") - $(<"$RECORDS/$1/slab-parked.out")) * 1024))
+	slab=$((($(<"$RECORDS/$1/translated-slab-bound.out") - $(<"$RECORDS/$1/translated-slab-parked.out")) * 1024))
 	recorded "$1/translated-freed"
 	freed=$(jq -e '.steps[0].freed_bytes' <<<"$output")
 	recorded "$1/translated"
