@@ -90,6 +90,7 @@ nic() {
 }
 
 @test "NVIDIA's driver has the cache in sysfs, where lockdown does not bar trimming it" {
+	local command
 	mlx5 $A 0 carrier
 	put "$DEVICE/infiniband/mlx5_0/mr_cache/13/cur" 512
 	put "$DEVICE/infiniband/mlx5_0/mr_cache/rel_timeout" 300
@@ -97,6 +98,12 @@ nic() {
 	report
 	contains "$(finding mlx5-mkey-cache)" "about 32.0 MiB"
 	contains "$(finding mlx5-mkey-cache)" "tee /sys/class/infiniband/*/mr_cache/*/limit"
+	put "$DEVICE/infiniband/mlx5_0/mr_cache/13/limit" 256
+	command=$(jq -er '.findings[] | select(.id == "mlx5-mkey-cache").command' <<<"$output")
+	# shellcheck disable=SC2016 # for the inner shell
+	TREE=$TREE run -0 sh -c "${command// \/sys/' "$TREE"/sys'}"
+	same "$(<"$TREE/$DEVICE/infiniband/mlx5_0/mr_cache/13/limit")" 0
+	same "$(<"$TREE/$DEVICE/infiniband/mlx5_0/mr_cache/rel_timeout")" 300
 }
 
 @test "with no cache in sight prof_sel proves none, and rings are said to cost on top" {
