@@ -21,6 +21,17 @@ is_in_last_search() {
 	journal_says parking && is_searching "$1"
 }
 
+# amid_parking FUNCTION IP_COMMAND...: in the background. The phase is too short to poll for, so the
+# driver holds the unbind until the commands are done.
+amid_parking() {
+	set_weightnic stall_remove=1
+	(
+		wait_for grep -q "$1.*phase=parking" /run/rdmacost/journal
+		printf '%s\n' "${@:2}" | ip -batch -
+		set_weightnic stall_remove=0
+	) &
+}
+
 busybox() { /boot/busybox "$@"; }
 busybox syslogd -O /tmp/log
 add_rxe rxe0 wn0
@@ -80,30 +91,21 @@ ip -batch - <<-'COMMANDS'
 	route add 203.0.113.0/24 dev wn1
 COMMANDS
 wait_for file_is /sys/class/net/docker0/carrier 1
-(
-	wait_for journal_says parking
-	ip -batch - <<<$'link delete v0\nroute delete 203.0.113.0/24'
-) &
+amid_parking $F0 'link delete v0' 'route delete 203.0.113.0/24'
 record unrelated reclaim --timeout 5 $F0
 wait $!
 
 # The same under --rdma-only, for a route on its own netdev and a guest's macvtap.
 modprobe macvtap
 ip -batch - <<<$'route add 203.0.113.0/24 dev wn1\nlink add link wn1 name tap0 up type macvtap'
-(
-	wait_for grep -q "$F1.*phase=park" /run/rdmacost/journal
-	ip -batch - <<<$'link delete tap0\nroute delete 203.0.113.0/24'
-) &
+amid_parking $F1 'link delete tap0' 'route delete 203.0.113.0/24'
 record unrelated-rdma reclaim --timeout 5 --rdma-only $F1
 wait $!
 rdmacost restore $F1 >/dev/null 2>&1
 
 # Parking a netdev with an address makes other links' routes count, but not a container's.
 ip -batch - <<<$'link add v0 up type veth peer v1\nlink set v1 up\nroute add 203.0.113.0/24 dev v0'
-(
-	wait_for grep -q "$F1.*phase=park" /run/rdmacost/journal
-	ip link delete v0
-) &
+amid_parking $F1 'link delete v0'
 record unrelated-routed reclaim --timeout 5 --allow address,route,carrier,port-active $F1
 wait $!
 rdmacost restore $F1 >/dev/null 2>&1
