@@ -151,6 +151,9 @@ log() {
 		[all_on]='Command line: ro intel_iommu=on'
 		[plain]='Kernel command line: ro'
 		[intel_off]='Command line: ro intel_iommu=off'
+		[to_be_continued]=$'Kernel command line: ro amd_iommu=off \\'
+		[off_then_on]='Command line: intel_iommu=off intel_iommu=on'
+		[on_then_off]='Command line: intel_iommu=on intel_iommu=off'
 		[prose]='This is my command line:'
 		[advice]='Did you try iommu=off there?'
 		[arm]='smmu: oas 48-bit (features 0x00008305)'
@@ -192,6 +195,21 @@ log() {
 		DMA-FQ intel lazy group init all_on
 		none off intel lazy prose
 		none off intel lazy all_on
+		none off intel lazy amd_off
+		none amd_off lazy amd intel_off
+		none amd_off lazy amd all_on on
+		none amd_off lazy amd all_on amd
+		DMA-FQ intel lazy group init all_on on
+		DMA-FQ intel lazy group init intel_off off
+		DMA-FQ intel lazy intel_off
+		none intel lazy off
+		DMA-FQ intel lazy off on
+		none amd_off to_be_continued plain lazy amd
+		none to_be_continued plain lazy amd
+		DMA-FQ to_be_continued plain plain lazy amd
+		DMA-FQ to_be_continued all_on lazy amd
+		DMA-FQ off_then_on intel lazy
+		none on_then_off intel lazy
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init

@@ -197,7 +197,7 @@ static const struct {
 	{ "event 0x", log_read_raw_arm_fault },
 	{ "Command line:", log_read_domain },
 	{ "Kernel command line:", log_read_domain },
-	{ "iommu=off", log_read_domain },
+	{ "iommu=o", log_read_domain }, /* on and off in one pass, as the last one counts */
 };
 
 static int read_messages(struct log_reader *reader, const char *line, const char *end)

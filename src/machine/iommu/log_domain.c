@@ -36,39 +36,56 @@ static void begin_boot(struct log_reader *reader, const char *type)
 		reader->boot.type = LOG_TRANSLATED;
 }
 
+/* A boot that logged its default keeps its options, until the next one does. */
 static void disable(struct log_reader *reader, unsigned int vendors)
 {
-	reader->boot.disabled = reader->next_boot_disabled = vendors;
+	reader->next_boot_disabled = vendors;
+	if (reader->boot.type)
+		return;
+	reader->boot.disabled = vendors;
 	reader->boot.in_use = false;
 }
 
-/* It starts a boot. x86 logs it twice, and a wrap may hide an option of the second. */
+static unsigned int switch_intel(unsigned int disabled, bool on)
+{
+	return on && !(disabled & FOR_GOOD) ? disabled & ~INTEL : disabled | INTEL;
+}
+
+/* It counts after the default too: the outputs of two greps are pasted in either order. */
+static void read_intel_switch(struct log_reader *reader, bool on)
+{
+	disable(reader, switch_intel(reader->next_boot_disabled, on));
+	reader->boot.disabled = switch_intel(reader->boot.disabled, on);
+}
+
+/*
+ * It starts a boot. x86 logs it twice, and a wrap may hide an option of the second. The kernel
+ * logs a long one in pieces, of which all but the last end in a backslash.
+ */
 static void read_command_line(struct log_reader *reader, const struct message *message)
 {
 	bool is_first = says(message, "Command line:");
+	const char *end = message->match + strnlen(message->match, LONGEST_COMMAND_LINE);
 
-	if (is_first || !reader->awaits_second_command_line) {
-		reader->next_boot_disabled = 0;
-		/* A boot that logged its default keeps its options, until the next one does. */
-		if (!reader->boot.type)
-			reader->boot.disabled = 0;
-	}
-	reader->awaits_second_command_line = is_first;
+	end = memchr(message->match, '\n', (size_t)(end - message->match)) ?: end;
+	if (is_first || !reader->command_line_goes_on)
+		disable(reader, 0);
+	reader->command_line_goes_on = is_first || end[-1] == '\\';
 }
 
-static void read_option(struct log_reader *reader, const struct message *message)
+static void read_option(struct log_reader *reader, const struct message *message, bool on)
 {
 	size_t before = (size_t)(message->match - message->line);
 	const char *const label = "ommand line:";
 
 	if (before > LONGEST_COMMAND_LINE || !memmem(message->line, before, label, strlen(label)))
 		return;
-	if (message->match[-1] == ' ')
-		disable(reader, INTEL | AMD | FOR_GOOD);
-	else if (starts_with(message->match - strlen(" amd_"), " amd_"))
+	if (starts_with(message->match - strlen(" intel_"), " intel_"))
+		disable(reader, switch_intel(reader->next_boot_disabled, on));
+	else if (!on && starts_with(message->match - strlen(" amd_"), " amd_"))
 		disable(reader, reader->next_boot_disabled | AMD);
-	else if (starts_with(message->match - strlen(" intel_"), " intel_"))
-		disable(reader, reader->next_boot_disabled | INTEL);
+	else if (!on && message->match[-1] == ' ')
+		disable(reader, INTEL | AMD | FOR_GOOD);
 }
 
 int log_read_domain(struct log_reader *reader, const struct message *message)
@@ -86,14 +103,13 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 		log_word_before(message->line, message->match, word);
 		boot->strict |= streq_any(word, "disallowed", "disabled", "mode", "");
 	} else if (says(message, "DMAR: IOMMU disabled")) {
-		disable(reader, reader->next_boot_disabled | INTEL);
+		read_intel_switch(reader, false);
 	} else if (says(message, "DMAR: IOMMU enabled")) {
-		if (!(reader->next_boot_disabled & FOR_GOOD))
-			disable(reader, reader->next_boot_disabled & ~INTEL);
+		read_intel_switch(reader, true);
 	} else if (says(message, "Command line:") || says(message, "Kernel command line:")) {
 		read_command_line(reader, message);
-	} else if (says(message, "iommu=off")) {
-		read_option(reader, message);
+	} else if (says(message, "iommu=off") || says(message, "iommu=on")) {
+		read_option(reader, message, says(message, "iommu=on"));
 	} else if (says(message, "Adding to iommu group") ||
 		   says(message, "DMAR: Intel(R) Virtualization Technology")) {
 		boot->in_use = true;

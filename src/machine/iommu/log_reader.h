@@ -42,7 +42,7 @@ struct log_reader {
 
 	struct log_boot boot;
 	unsigned int next_boot_disabled; /* the command line is read before the default is logged */
-	bool awaits_second_command_line;
+	bool command_line_goes_on;
 	struct map faults_by_kind;
 	char raw_event[8]; /* the number of an SMMU's event that no line has decoded yet */
 };
