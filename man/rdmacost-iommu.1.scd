@@ -32,8 +32,8 @@ RDMA. Only the paths to GPUs need root.
 	_/sys/class/iommu_, of up to 256 MiB once decompressed. *-* is standard input.
 	Timestamps, quote marks, CRLF, UTF-16 and wrapped lines are understood, and the
 	file may be compressed or in a tar or zip archive. It also gives the default
-	domain that was in force in the last boot, and sums up fault lines by device,
-	access and reason.
+	domain that was in force in the last boot that logged one, and sums up fault
+	lines by device, access and reason.
 
 *--cap* _HEX_, *--ecap* _HEX_
 	Decode Intel registers, with or without 0x. One alone will do. Implies *-v*.

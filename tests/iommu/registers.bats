@@ -202,6 +202,9 @@ log() {
 		DMA-FQ intel lazy group init all_on on
 		DMA-FQ intel lazy group init intel_off off
 		DMA-FQ intel lazy intel_off
+		DMA-FQ all_on on intel lazy intel_off off
+		none intel_off off intel lazy all_on on
+		none plain intel lazy off
 		none intel lazy off
 		DMA-FQ intel lazy off on
 		none amd_off to_be_continued plain lazy amd

@@ -55,7 +55,8 @@ static unsigned int switch_intel(unsigned int disabled, bool on)
 static void read_intel_switch(struct log_reader *reader, bool on)
 {
 	disable(reader, switch_intel(reader->next_boot_disabled, on));
-	reader->boot.disabled = switch_intel(reader->boot.disabled, on);
+	if (!reader->boot.is_over)
+		reader->boot.disabled = switch_intel(reader->boot.disabled, on);
 }
 
 /*
@@ -70,6 +71,7 @@ static void read_command_line(struct log_reader *reader, const struct message *m
 	end = memchr(message->match, '\n', (size_t)(end - message->match)) ?: end;
 	if (is_first || !reader->command_line_goes_on)
 		disable(reader, 0);
+	reader->boot.is_over = true;
 	reader->command_line_goes_on = is_first || end[-1] == '\\';
 }
 

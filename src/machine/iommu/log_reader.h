@@ -28,6 +28,7 @@ struct log_boot {
 	const char *by_policy;
 	unsigned int disabled; /* a bit for each enum iommu_vendor */
 	bool strict, in_use, reached_init;
+	bool is_over; /* the next one's command line has been read */
 };
 
 struct log_reader {
