@@ -204,7 +204,7 @@ static int read_messages(struct log_reader *reader, const char *line, const char
 {
 	for (size_t i = 0; i < ARRAY_SIZE(messages); i++) {
 		const char *word = messages[i].first_word;
-		struct message message = { .line = line };
+		struct message message = { .line = line, .line_end = end };
 
 		for (const char *at = line;
 		     (at = memmem(at, (size_t)(end - at), word, strlen(word))); at++) {

@@ -66,19 +66,18 @@ static void read_intel_switch(struct log_reader *reader, bool on)
 static void read_command_line(struct log_reader *reader, const struct message *message)
 {
 	bool is_first = says(message, "Command line:");
-	const char *end = message->match + strnlen(message->match, LONGEST_COMMAND_LINE);
 
-	end = memchr(message->match, '\n', (size_t)(end - message->match)) ?: end;
 	if (is_first || !reader->command_line_goes_on)
 		disable(reader, 0);
 	reader->boot.is_over = true;
-	reader->command_line_goes_on = is_first || end[-1] == '\\';
+	reader->command_line_goes_on = is_first || message->line_end[-1] == '\\';
 }
 
-static void read_option(struct log_reader *reader, const struct message *message, bool on)
+static void read_option(struct log_reader *reader, const struct message *message)
 {
 	size_t before = (size_t)(message->match - message->line);
 	const char *const label = "ommand line:";
+	bool on = says(message, "iommu=on");
 
 	if (before > LONGEST_COMMAND_LINE || !memmem(message->line, before, label, strlen(label)))
 		return;
@@ -111,7 +110,7 @@ int log_read_domain(struct log_reader *reader, const struct message *message)
 	} else if (says(message, "Command line:") || says(message, "Kernel command line:")) {
 		read_command_line(reader, message);
 	} else if (says(message, "iommu=off") || says(message, "iommu=on")) {
-		read_option(reader, message, says(message, "iommu=on"));
+		read_option(reader, message);
 	} else if (says(message, "Adding to iommu group") ||
 		   says(message, "DMAR: Intel(R) Virtualization Technology")) {
 		boot->in_use = true;

@@ -14,8 +14,8 @@ enum {
 #define WORD "%63s"
 
 struct message {
-	const char *line, *match; /* in the whole text */
-	char window[WINDOW + 1];  /* from the match on */
+	const char *line, *line_end, *match; /* in the whole text */
+	char window[WINDOW + 1];	     /* from the match on */
 };
 
 /* What the last boot in the log has said so far. */
