@@ -154,6 +154,8 @@ log() {
 		[to_be_continued]=$'Kernel command line: ro amd_iommu=off \\'
 		[off_then_on]='Command line: intel_iommu=off intel_iommu=on'
 		[on_then_off]='Command line: intel_iommu=on intel_iommu=off'
+		[amd_on]='Command line: ro amd_iommu=on'
+		[bare_on]='Command line: ro iommu=on'
 		[prose]='This is my command line:'
 		[advice]='Did you try iommu=off there?'
 		[arm]='smmu: oas 48-bit (features 0x00008305)'
@@ -213,6 +215,9 @@ log() {
 		DMA-FQ to_be_continued all_on lazy amd
 		DMA-FQ off_then_on intel lazy
 		none on_then_off intel lazy
+		DMA-FQ amd_on lazy amd
+		DMA-FQ bare_on intel lazy
+		none group amd_off amd
 		none all_off lazy amd
 		none all_off intel lazy
 		none lazy amd init
