@@ -1,6 +1,7 @@
 # Each folder adds to core_sources and core_deps. The layers come first, from the bottom.
 foreach folder : ['base', 'bpf', 'libah', 'host', 'machine', 'common',
-                  'report', 'watch', 'reclaim', 'pages', 'iommu', 'trace', 'bench', 'ah', 'diff']
+                  'report', 'watch', 'why', 'reclaim', 'pages', 'iommu', 'trace', 'bench', 'ah',
+                  'diff']
   subdir(folder)
 endforeach
 
