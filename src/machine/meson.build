@@ -39,6 +39,7 @@ core_sources += files(
   'iommu/log_faults.c',
   'iommu/registers.c',
   'model/function.c',
+  'model/job.c',
   'model/machine.c',
   'model/memory.c',
   'model/parking.c',

@@ -32,9 +32,25 @@ static void mask_process_line(struct masks *masks, char *line, struct buffer *ou
 	mask_word(masks, MASK_PROCESS, line, out);
 }
 
+/* A unit's name may hold that of a user or a project. */
+static void mask_cgroup_line(struct masks *masks, char *line, struct buffer *out)
+{
+	const char *path = strchr(line, '/');
+
+	if (!path)
+		return;
+	buffer_append(out, line, (size_t)(path - line));
+	if (streq(path, "/"))
+		buffer_puts(out, path);
+	else
+		mask_word(masks, MASK_CGROUP, path, out);
+}
+
 static void keep_memlock(struct masks *masks, char *line, struct buffer *out)
 {
 	if (starts_with(line, "VmPin:") || starts_with(line, "CapEff:") ||
+	    starts_with(line, "Tgid:") || starts_with(line, "Uid:") ||
+	    starts_with(line, "State:") || starts_with(line, "Threads:") ||
 	    starts_with(line, "Max locked memory"))
 		buffer_puts(out, line);
 }
@@ -73,6 +89,7 @@ static const struct rule {
 	{ "/proc/[0-9]*/", WORDS("comm"), mask_process_line },
 	{ "/proc/[0-9]*/", WORDS("status", "limits"), keep_memlock },
 	{ "/proc/[0-9]*/", WORDS("uid_map") },
+	{ "/proc/[0-9]*/", WORDS("cgroup"), mask_cgroup_line },
 	{ "/proc/sys/kernel/", WORDS("hostname"), mask_host_line },
 	{ "/proc/sys/kernel/", WORDS("osrelease") },
 	{ "/sys/kernel/security/", WORDS("lockdown") },

@@ -41,7 +41,7 @@ void mask_word(struct masks *masks, enum mask_kind kind, const char *word, struc
 	static const char *const labels[MASK_KINDS] = {
 		[MASK_HARDWARE] = "address", [MASK_IP] = "ip",		 [MASK_HOST] = "host",
 		[MASK_PROCESS] = "process",  [MASK_NAMESPACE] = "netns", [MASK_SERVER] = "server",
-		[MASK_MOUNT] = "/mount",
+		[MASK_MOUNT] = "/mount",     [MASK_CGROUP] = "/cgroup",
 	};
 
 	if (*word)

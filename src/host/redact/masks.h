@@ -17,6 +17,7 @@ enum mask_kind {
 	MASK_NAMESPACE,
 	MASK_SERVER,
 	MASK_MOUNT,
+	MASK_CGROUP,
 	MASK_KINDS,
 };
 

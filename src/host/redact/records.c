@@ -6,11 +6,11 @@
 #include "base/words.h"
 #include "host/redact/redact.h"
 
-#define RDMA_TYPES WORDS("rdma", "device", "port", "summary", "object", "listed")
+#define RDMA_TYPES WORDS("rdma", "device", "port", "summary", "object", "listed", "limit")
 #define RDMA_FIELDS                                                                                \
 	WORDS("netns", "index", "protocol", "firmware", "port", "state", "phys_state", "pd", "cq", \
 	      "qp", "cm_id", "mr", "ctx", "srq", "kind", "count", "pid", "module", "type",         \
-	      "listen")
+	      "listen", "max", "context", "bytes", "on_demand_bytes", "implicit", "cut_short")
 #define STATE_TYPES WORDS("rdmacost-journal", "rdmacost-parked", "function", "all", "netdev")
 #define STATE_FIELDS                                                                             \
 	WORDS("version", "pci", "action", "driver", "vendor", "device", "allow", "link_wait_ms", \
@@ -27,6 +27,11 @@ static const struct rule {
 	{ "pci-name", WORDS("name"), WORDS("vendor", "device") },
 	{ "rdma", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device", "netdev") },
 	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
+	{ "rdma-owners", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
+	{ "rdma-queues", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
+	{ "context-files", WORDS("file"), WORDS("pid", "device", "context") },
+	{ "pinned-pages", WORDS("table", "charged", "share", "failed"),
+	  WORDS("pci", "bytes", "unmapped", "cut_short", "inode"), WORDS("reason") },
 	{ "rdma-pools", WORDS("pool"), WORDS("blocks", "vendor_key", "spare", "used") },
 	{ "devlink-icm", WORDS("icm"), WORDS("pages", "vf") },
 	{ "net", WORDS("link", "address", "route", "walk", "user"),
@@ -84,6 +89,8 @@ static bool mask_field(struct masks *masks, const struct rule *rule, const char 
 		mask_hardware_address(masks, value, out);
 	else if (streq_any(key, "address", "addresses", "static", "first"))
 		mask_ip_addresses(masks, value, out);
+	else if (streq(key, "cgroup"))
+		mask_word(masks, MASK_CGROUP, value, out);
 	else if (streq_any(key, "hostname", "namespace"))
 		mask_word(masks, streq(key, "hostname") ? MASK_HOST : MASK_NAMESPACE, value, out);
 	else

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "machine/collect/processes.h"
 
+#include <inttypes.h>
 #include <linux/capability.h>
 
 #include "base/parse.h"
@@ -28,16 +29,15 @@ static bool is_in_user_namespace(struct collector *collector, const char *pid)
 	return map && !ends_with(map, " 4294967295");
 }
 
-static void read_memlock(struct collector *collector, struct process *process, const char *pid)
+static void read_memlock(struct collector *collector, struct process *process, const char *pid,
+			 const char *status)
 {
-	AUTO_FREE char *status = NULL;
 	AUTO_FREE char *limits = NULL;
 	AUTO_FREE char *pinned = NULL;
 	AUTO_FREE char *capabilities = NULL;
 	AUTO_FREE char *limit = NULL;
 	uint64_t value;
 
-	collector_read(collector, &status, "/proc/%s/status", pid);
 	collector_read(collector, &limits, "/proc/%s/limits", pid);
 	pinned = word_after(status, "VmPin:");
 	capabilities = word_after(status, "CapEff:");
@@ -54,20 +54,53 @@ static void read_memlock(struct collector *collector, struct process *process, c
 						    !is_in_user_namespace(collector, pid));
 }
 
-const struct process *collect_process(struct collector *collector, const char *pid)
+static void read_owner(struct collector *collector, struct process *process, const char *pid,
+		       const char *status)
 {
-	struct machine *machine = collector->machine;
-	struct process *process = map_get(&machine->processes_by_pid, pid);
-	uint64_t number;
+	AUTO_FREE char *uid = word_after(status, "Uid:");
+	AUTO_FREE char *state = word_after(status, "State:");
+	AUTO_FREE char *threads = word_after(status, "Threads:");
+	AUTO_FREE char *cgroups = NULL;
 
-	if (process || parse_u64(pid, &number))
+	process->ended = streq(state, "Z") && streq(threads, "1");
+	process->uid.known = !parse_u64(uid, &process->uid.value);
+	collector_read(collector, &cgroups, "/proc/%s/cgroup", pid);
+	process->cgroup = cgroup_of_listing(collector->arena, cgroups);
+	process->job = job_of_cgroup(collector->arena, process->cgroup);
+}
+
+/* An older snapshot has only the files of the task that it was told of. */
+static struct process *add_process(struct collector *collector, uint64_t pid, const char *task,
+				   const char *status)
+{
+	struct process *process = arena_new(collector->arena, struct process);
+	const char *key = arena_printf(collector->arena, "%" PRIu64, pid);
+
+	process->pid = pid;
+	process->name = collector_text(collector, "/proc/%s/comm", key) ?:
+				collector_text(collector, "/proc/%s/comm", task);
+	read_memlock(collector, process, task, status);
+	read_owner(collector, process, task, status);
+	map_put(&collector->machine->processes_by_pid, key, process);
+	return *array_push(collector->arena, &collector->machine->processes) = process;
+}
+
+/* RDMA netlink names the thread that made an object. */
+const struct process *collect_process(struct collector *collector, const char *task)
+{
+	struct map *known = &collector->machine->processes_by_pid;
+	struct process *process = map_get(known, task);
+	AUTO_FREE char *status = NULL;
+	AUTO_FREE char *group = NULL;
+	uint64_t pid;
+
+	if (process || parse_u64(task, &pid))
 		return process;
 	WITH_STAKES(collector, STAKES_NONE);
-	process = arena_new(collector->arena, struct process);
-	process->pid = number;
-	process->name = collector_text(collector, "/proc/%s/comm", pid);
-	read_memlock(collector, process, pid);
-	map_put(&machine->processes_by_pid, arena_strdup(collector->arena, pid), process);
-	*array_push(collector->arena, &machine->processes) = process;
+	collector_read(collector, &status, "/proc/%s/status", task);
+	group = word_after(status, "Tgid:");
+	parse_u64(group, &pid);
+	process = map_get(known, group) ?: add_process(collector, pid, task, status);
+	map_put(known, arena_strdup(collector->arena, task), process);
 	return process;
 }

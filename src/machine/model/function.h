@@ -3,12 +3,17 @@
 #pragma once
 
 #include "machine/model/driver.h"
+#include "machine/model/job.h"
 #include "machine/model/memory.h"
 #include "machine/model/use.h"
 
 struct process {
-	uint64_t pid;
+	uint64_t pid; /* of the thread group */
 	const char *name;
+	const char *cgroup; /* as in /proc/PID/cgroup */
+	struct job job;
+	struct fact uid;			 /* the real one */
+	bool ended;				 /* it is only waiting to be reaped */
 	struct fact pinned_bytes, memlock_limit; /* UINT64_MAX is no limit */
 	enum truth ignores_memlock;		 /* has CAP_IPC_LOCK */
 };
@@ -95,7 +100,8 @@ struct rdma_device {
 	const char *software_driver; /* "rxe" or "siw" if it runs on top of a netdev */
 	ARRAY(struct rdma_port) ports;
 	struct fact counts[RDMA_KINDS];
-	bool listed[RDMA_KINDS]; /* `objects` has all of that kind */
+	struct fact limits[RDMA_KINDS]; /* which netlink gives from Linux 7.3 on */
+	bool listed[RDMA_KINDS];	/* `objects` has all of that kind */
 	ARRAY(struct rdma_objects) objects;
 	const char *qps_unseen; /* why they are not listed, though the verdict needs that */
 	struct holders holders;

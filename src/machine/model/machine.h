@@ -26,6 +26,7 @@ struct system {
 	const char *reconstruction; /* of an example: what it was rebuilt from */
 	struct fact page_size;
 	enum truth root, container;
+	struct strings container_lacks; /* what it would need to see the whole host */
 	bool live;
 	bool complete;	     /* a missing file was missing on the machine itself */
 	bool rdma_exclusive; /* each RDMA device shows in one network namespace only */
@@ -88,6 +89,7 @@ struct machine {
 	struct link_users unplaced_users; /* on some netdev, and the kernel does not say which */
 	ARRAY(const struct nic_driver *) absent_drivers; /* that have something to say of that */
 	ARRAY(struct gap) gaps;
+	struct policy *policy; /* the site's own rules */
 	struct iommu_state *iommu;
 	ARRAY(struct io_reach *) reaches;
 
