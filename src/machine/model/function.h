@@ -189,6 +189,12 @@ struct function {
 	bool parked_came_back;	  /* it is meant to be parked, yet is bound again */
 	struct reading saving;	  /* what parking it gave back */
 	struct fact parked_since; /* in seconds since the epoch */
+	/* What parking took from it: the names of RDMA devices and netdevs, and the driver. */
+	struct strings parked_names;
+	const char *parked_driver;
+
+	enum truth kept;	 /* by the site's policy */
+	const char *kept_reason; /* set if it is or may be: it is then never parked, nor advised */
 
 	struct memory memory;
 	ARRAY(struct vf_share) vf_shares; /* within its counter, largest first */

@@ -1,6 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "machine/model/use.h"
 
+#include <stddef.h>
+
+#include "base/words.h"
+
+const char *const finding_ids[] = {
+	"acs-redirect",
+	"bnxt-context-no-help",
+	"card-unplugged",
+	"cma-blocks-pinning",
+	"firmware-pages-denied",
+	"firmware-pages-left",
+	"firmware-refusing-commands",
+	"idle-function",
+	"iommu-caching-mode",
+	"iommu-domains",
+	"iommu-incoherent",
+	"iommu-strict",
+	"irdma-blocks-channels",
+	"kept-but-parked",
+	"looks-unwired",
+	"map-count-near-limit",
+	"memlock-low",
+	"memlock-near-limit",
+	"mlx4-unfair-vfs",
+	"mlx5-mkey-cache",
+	"mlx5-prof-sel",
+	"mlx5-tuning-no-help",
+	"parked-came-back",
+	"policy-error",
+	"policy-unmatched",
+	"rdma-cgroup-near-limit",
+	"rdma-unused",
+	"read-blocked",
+	"rings",
+	"vf-pages",
+	NULL,
+};
+
+bool finding_exists(const char *id)
+{
+	return words_have(finding_ids, id);
+}
+
 const char *verdict_name(enum verdict verdict)
 {
 	static const char *const names[] = {

@@ -93,6 +93,9 @@ struct finding {
 
 const char *verdict_name(enum verdict verdict);
 const char *severity_name(enum severity severity);
+/* Every finding's id, in a list that ends with NULL. */
+extern const char *const finding_ids[];
+bool finding_exists(const char *id);
 /* The stable id: "port-active". */
 const char *evidence_name(enum evidence_id id);
 bool evidence_concerns_rdma(enum evidence_id id);
