@@ -3,18 +3,49 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/cleanup.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "common/command.h"
+
+enum {
+	NO_GROUP = 65534,
+};
+
+/* From a child that did not get as far as the command. */
+struct start_failure {
+	int error;
+	int in_exec;
+};
 
 int runner_find_dashes(int argc, char *const *argv)
 {
 	for (int i = 1; i < argc - 1; i++)
 		if (streq(argv[i], "--"))
 			return i;
+	return 0;
+}
+
+int runner_find_user(struct arena *arena, const char *name, struct runner_user *user)
+{
+	const struct passwd *account = getpwnam(name);
+	uint64_t number = 0;
+
+	if (!account && (parse_u64(name, &number) || number >= (uid_t)-1))
+		return fail(STATUS_WRAPPER_FAILED, "there is no user '%s'", name);
+	account = account ?: getpwuid((uid_t)number);
+	*user = (struct runner_user){ (uid_t)number, NO_GROUP };
+	if (account)
+		*user = (struct runner_user){ account->pw_uid, account->pw_gid,
+					      arena_strdup(arena, account->pw_name),
+					      arena_strdup(arena, account->pw_dir) };
+	if (geteuid())
+		return fail(STATUS_WRAPPER_FAILED, "only root can run a command as '%s'", name);
 	return 0;
 }
 
@@ -39,22 +70,36 @@ int runner_open(struct runner *runner, char *const *argv)
 	return 0;
 }
 
+/* Leaving uid 0 drops every capability. The limits stay as they are. */
+static bool become(const struct runner_user *user)
+{
+	if (user->name && (setenv("HOME", user->home, true) || setenv("USER", user->name, true) ||
+			   setenv("LOGNAME", user->name, true)))
+		return false;
+	return !(user->name ? initgroups(user->name, user->gid) : setgroups(0, NULL)) &&
+	       !setgid(user->gid) && !setuid(user->uid);
+}
+
 /* posix_spawn() could not hand an ignored SIGCHLD back. */
 static _Noreturn void execute(const struct runner *runner, int report_fd)
 {
-	int error;
+	struct start_failure failure = { .in_exec = !runner->user || become(runner->user) };
 
+	failure.error = errno;
 	sigaction(SIGCHLD, &runner->on_child, NULL);
 	sigprocmask(SIG_SETMASK, &runner->mask, NULL);
-	execvp(runner->argv[0], runner->argv);
-	error = errno;
-	write_all(report_fd, &error, sizeof(error));
+	if (failure.in_exec) {
+		execvp(runner->argv[0], runner->argv);
+		failure.error = errno;
+	}
+	write_all(report_fd, &failure, sizeof(failure));
 	_exit(STATUS_CANNOT_RUN);
 }
 
 int runner_start(struct runner *runner)
 {
 	AUTO_CLOSE int exec_errors = -1;
+	struct start_failure failure;
 	int ends[2], error;
 	pid_t pid;
 
@@ -71,10 +116,13 @@ int runner_start(struct runner *runner)
 	if (pid < 0)
 		return fail(STATUS_WRAPPER_FAILED, "cannot start a process: %s", strerror(error));
 	runner->pid = pid;
-	if (read(exec_errors, &error, sizeof(error)) != sizeof(error))
+	if (read(exec_errors, &failure, sizeof(failure)) != sizeof(failure))
 		return 0;
-	return fail(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run '%s': %s",
-		    runner->argv[0], strerror(error));
+	if (!failure.in_exec)
+		return fail(STATUS_WRAPPER_FAILED, "cannot change user: %s",
+			    strerror(failure.error));
+	return fail(failure.error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
+		    "cannot run '%s': %s", runner->argv[0], strerror(failure.error));
 }
 
 static bool interrupts(int signal)

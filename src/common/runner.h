@@ -5,6 +5,15 @@
 #include <signal.h>
 #include <stdbool.h>
 
+#include "base/arena.h"
+
+/* Whom to run the command as. */
+struct runner_user {
+	uid_t uid;
+	gid_t gid;
+	const char *name, *home; /* NULL for a number that has no account */
+};
+
 struct runner {
 	char *const *argv; /* NULL to wait for a signal alone */
 	int signals;	   /* readable when runner_take_signal() has work */
@@ -13,6 +22,7 @@ struct runner {
 	int signal;	   /* that ended it, or 0 */
 	bool interrupted;  /* by SIGINT, SIGTERM or SIGHUP */
 	bool ends_command; /* pass on even its own interrupts, and the terminal's hangup */
+	const struct runner_user *user; /* or NULL; set it after runner_open() */
 
 	/* What the command would have inherited. */
 	sigset_t mask;
@@ -22,6 +32,8 @@ struct runner {
 /* The index of the `--` that a COMMAND follows, or 0. Then 2 could be its status, so ours is 125.
  */
 int runner_find_dashes(int argc, char *const *argv);
+/* By name or number. It says what is wrong and returns the exit status, or 0. */
+int runner_find_user(struct arena *arena, const char *name, struct runner_user *user);
 
 /*
  * From runner_open() on, signals come here and no longer end rdmacost. They stay blocked to the

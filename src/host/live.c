@@ -18,6 +18,7 @@ static const struct {
 	{ "net", query_net },
 	{ "uppers", query_uppers },
 	{ "holders", query_holders },
+	{ "mappings", query_mappings },
 	{ "no-cable", query_no_cable },
 	{ "statistic", query_statistic },
 	{ "queues", query_queues },

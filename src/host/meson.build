@@ -32,6 +32,7 @@ core_sources += files(
   'query/holders.c',
   'query/iommu_tables.c',
   'query/link_users.c',
+  'query/mappings.c',
   'query/namespaces.c',
   'query/net.c',
   'query/netlink.c',

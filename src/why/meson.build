@@ -1,1 +1,6 @@
+core_sources += files(
+  'cause.c',
+  'memlock_origin.c',
+)
+
 subdir('traced')

@@ -75,6 +75,12 @@ int query_net(const char *argument, struct buffer *out);
 int query_holders(const char *argument, struct buffer *out);
 
 /*
+ * "mappings/PID": as many as count against vm.max_map_count.
+ *   mappings count=
+ */
+int query_mappings(const char *argument, struct buffer *out);
+
+/*
  * "no-cable/NETDEV", from ethtool netlink
  *   cable   absent=0|1
  */

@@ -40,10 +40,7 @@ static void mask_cgroup_line(struct masks *masks, char *line, struct buffer *out
 	if (!path)
 		return;
 	buffer_append(out, line, (size_t)(path - line));
-	if (streq(path, "/"))
-		buffer_puts(out, path);
-	else
-		mask_word(masks, MASK_CGROUP, path, out);
+	mask_cgroup(masks, path, out);
 }
 
 static void keep_memlock(struct masks *masks, char *line, struct buffer *out)
@@ -52,6 +49,18 @@ static void keep_memlock(struct masks *masks, char *line, struct buffer *out)
 	    starts_with(line, "Tgid:") || starts_with(line, "Uid:") ||
 	    starts_with(line, "State:") || starts_with(line, "Threads:") ||
 	    starts_with(line, "Max locked memory"))
+		buffer_puts(out, line);
+}
+
+static void keep_mapping_mark(struct masks *masks, char *line, struct buffer *out)
+{
+	if (*line && !ends_with(line, "[vsyscall]"))
+		buffer_puts(out, "-");
+}
+
+static void keep_page_cache(struct masks *masks, char *line, struct buffer *out)
+{
+	if (strstr(line, "active_file "))
 		buffer_puts(out, line);
 }
 
@@ -90,6 +99,14 @@ static const struct rule {
 	{ "/proc/[0-9]*/", WORDS("status", "limits"), keep_memlock },
 	{ "/proc/[0-9]*/", WORDS("uid_map") },
 	{ "/proc/[0-9]*/", WORDS("cgroup"), mask_cgroup_line },
+	{ "/proc/[0-9]*/", WORDS("maps"), keep_mapping_mark },
+	{ "/proc/sys/vm/", WORDS("max_map_count") },
+	{ "/sys/fs/cgroup*/",
+	  WORDS("cgroup.controllers", "notify_on_release", "memory.max", "memory.current",
+		"memory.limit_in_bytes", "memory.usage_in_bytes") },
+	{ "/sys/fs/cgroup*/", WORDS("memory.stat"), keep_page_cache },
+	{ "/sys/fs/cgroup*/", WORDS("rdma.max", "rdma.current", "rdma.events.local"),
+	  mask_name_line },
 	{ "/proc/sys/kernel/", WORDS("hostname"), mask_host_line },
 	{ "/proc/sys/kernel/", WORDS("osrelease") },
 	{ "/sys/kernel/security/", WORDS("lockdown") },

@@ -41,7 +41,7 @@ void mask_word(struct masks *masks, enum mask_kind kind, const char *word, struc
 	static const char *const labels[MASK_KINDS] = {
 		[MASK_HARDWARE] = "address", [MASK_IP] = "ip",		 [MASK_HOST] = "host",
 		[MASK_PROCESS] = "process",  [MASK_NAMESPACE] = "netns", [MASK_SERVER] = "server",
-		[MASK_MOUNT] = "/mount",     [MASK_CGROUP] = "/cgroup",
+		[MASK_MOUNT] = "/mount",     [MASK_CGROUP] = "cgroup",
 	};
 
 	if (*word)
@@ -118,5 +118,34 @@ void mask_name(struct masks *masks, const char *name, struct buffer *out)
 		else
 			buffer_puts(out, run);
 		name += plain + digits;
+	}
+}
+
+static bool is_numbered(const char *name, const char *before, const char *after)
+{
+	const char *number = after_text(name, before);
+
+	return number && streq(number + strspn(number, "0123456789"), after);
+}
+
+void mask_cgroup(struct masks *masks, const char *path, struct buffer *out)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+	char *rest = copy;
+
+	for (const char *name; (name = strsep(&rest, "/"));) {
+		const char *type = strrchr(name, '.');
+
+		if (streq_any(name, "..", "rdma", "memory", "unified", "slurm",
+			      "slurmstepd.scope") ||
+		    is_numbered(name, "job_", "") || is_numbered(name, "step_", "") ||
+		    is_numbered(name, "session-", ".scope")) {
+			buffer_puts(out, name);
+		} else {
+			mask_word(masks, MASK_CGROUP, name, out);
+			buffer_puts(out,
+				    streq_any(type, ".slice", ".service", ".scope") ? type : "");
+		}
+		buffer_puts(out, rest ? "/" : "");
 	}
 }

@@ -39,3 +39,5 @@ void mask_hardware_address(struct masks *masks, const char *address, struct buff
 void mask_ip_addresses(struct masks *masks, const char *addresses, struct buffer *out);
 /* A name or a path. Only the addresses in it change, such as that of enx525400123456. */
 void mask_name(struct masks *masks, const char *name, struct buffer *out);
+/* A cgroup's path. What tells its kind stays: a unit's type, a login session, Slurm's numbers. */
+void mask_cgroup(struct masks *masks, const char *path, struct buffer *out);

@@ -43,6 +43,7 @@ static const struct rule {
 	{ "capture", WORDS("gap", "iommu", "refusal", "switchdev"),
 	  WORDS("reason", "message", "function", "command", "status", "syndrome", "count",
 		"source") },
+	{ "mappings", WORDS("mappings"), WORDS("count") },
 	{ "no-cable", WORDS("cable"), WORDS("absent") },
 	{ "statistic", WORDS("statistic"), WORDS("value") },
 	{ "queues", WORDS("queues"), WORDS("channels", "receiving", "rx", "tx") },
@@ -90,7 +91,7 @@ static bool mask_field(struct masks *masks, const struct rule *rule, const char 
 	else if (streq_any(key, "address", "addresses", "static", "first"))
 		mask_ip_addresses(masks, value, out);
 	else if (streq(key, "cgroup"))
-		mask_word(masks, MASK_CGROUP, value, out);
+		mask_cgroup(masks, value, out);
 	else if (streq_any(key, "hostname", "namespace"))
 		mask_word(masks, streq(key, "hostname") ? MASK_HOST : MASK_NAMESPACE, value, out);
 	else

@@ -51,6 +51,26 @@ static bool redact_answer(struct masks *masks, const struct kept_paths *kept,
 	return has_harmless_names(kept, answer->key);
 }
 
+/* A cgroup's files must still be where the masked /proc/PID/cgroup says. */
+static void mask_key(struct masks *masks, const char *key, struct buffer *out)
+{
+	const char *path = after_text(key, "/sys/fs/cgroup/"), *file = last_component(key);
+	CLEANUP(arena_release) struct arena arena = { 0 };
+	struct strings mount;
+
+	if (!path || path == file) {
+		mask_name(masks, key, out);
+		return;
+	}
+	mount = strings_split(&arena, arena_memdup(&arena, path, strcspn(path, "/")), ",");
+	if (strings_have(&mount, "rdma") || strings_have(&mount, "memory") ||
+	    strings_have(&mount, "unified"))
+		path += strcspn(path, "/") + 1;
+	buffer_append(out, key, (size_t)(path - key));
+	mask_cgroup(masks, arena_memdup(&arena, path, (size_t)(file - path)), out);
+	buffer_puts(out, file);
+}
+
 struct recording *recording_redact(const struct recording *recording, const struct kept_paths *kept)
 {
 	CLEANUP(masks_release) struct masks masks = { 0 };
@@ -62,7 +82,7 @@ struct recording *recording_redact(const struct recording *recording, const stru
 
 		if (!redact_answer(&masks, kept, answer, &data))
 			continue;
-		mask_name(&masks, answer->key, &key);
+		mask_key(&masks, answer->key, &key);
 		recording_add(redacted, answer->kind, buffer_text(&key), answer->err,
 			      buffer_text(&data), answer->err ? 0 : data.size);
 	}

@@ -71,6 +71,7 @@ static struct machine *collect_all(struct host *host, bool lists_qps)
 	collect_iommu_tables(&collector);
 	collect_state(&collector);
 	collect_iommu(&collector);
+	collect_allowances(&collector);
 	collect_capture(&collector);
 	return collector.machine;
 }
@@ -122,6 +123,14 @@ struct machine *collect_settings(struct host *host, const char *pci)
 	function->driver = collector_link_name(&collector, "%s/driver", function->path);
 	collect_rdma_names(&collector, function);
 	collect_own_netdevs(&collector, function);
+	return machine;
+}
+
+struct machine *collect_system_alone(struct host *host)
+{
+	struct machine *machine = machine_new();
+
+	collect_system(&(struct collector){ host, machine, &machine->arena });
 	return machine;
 }
 

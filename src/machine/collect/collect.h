@@ -20,6 +20,8 @@ void collect_recheck(struct host *host, struct machine *machine, struct function
 struct machine *collect_settings(struct host *host, const char *pci);
 /* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
 struct machine *collect_figures(struct host *host);
+/* No function and no process. */
+struct machine *collect_system_alone(struct host *host);
 /* A netdev's channels and ring sizes, as one word to store and compare. NULL if they are unknown.
  */
 const char *collect_queues(struct host *host, struct arena *arena, const char *netdev);
@@ -30,3 +32,13 @@ const char *collect_function_queues(struct host *host, struct arena *arena,
 /* Adds any PCI function to `machine->iommu`, after collect(). One that is there is not added. */
 struct iommu_device *collect_iommu_device(struct host *host, struct machine *machine,
 					  const char *address);
+
+/* These add to a machine that has been collected. A process that is not there has no facts. */
+const struct process *collect_lone_process(struct host *host, struct machine *machine,
+					   uint64_t pid);
+/* NULL if it has none, or that cannot be read. */
+const struct process *collect_parent(struct host *host, struct machine *machine,
+				     const struct process *process);
+/* Of any process, with its mappings counted. */
+const struct allowance *collect_allowance(struct host *host, struct machine *machine,
+					  const struct process *process);

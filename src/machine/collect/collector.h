@@ -71,6 +71,7 @@ void collect_iommu_tables(struct collector *collector);
 /* Adds stored measurements. All else about the functions is known by now. */
 void collect_state(struct collector *collector);
 void collect_iommu(struct collector *collector);
+void collect_allowances(struct collector *collector);
 void collect_capture(struct collector *collector);
 
 /*

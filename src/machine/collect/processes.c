@@ -104,3 +104,23 @@ const struct process *collect_process(struct collector *collector, const char *t
 	map_put(known, arena_strdup(collector->arena, task), process);
 	return process;
 }
+
+const struct process *collect_lone_process(struct host *host, struct machine *machine, uint64_t pid)
+{
+	struct collector collector = { host, machine, &machine->arena };
+	AUTO_FREE char *task = xasprintf("%" PRIu64, pid);
+
+	return collect_process(&collector, task);
+}
+
+const struct process *collect_parent(struct host *host, struct machine *machine,
+				     const struct process *process)
+{
+	struct collector collector = { host, machine, &machine->arena, .stakes = STAKES_NONE };
+	AUTO_FREE char *status = NULL;
+	AUTO_FREE char *parent = NULL;
+
+	collector_read(&collector, &status, "/proc/%" PRIu64 "/status", process->pid);
+	parent = word_after(status, "PPid:");
+	return streq(parent, "0") ? NULL : collect_process(&collector, parent);
+}

@@ -41,6 +41,7 @@ static const struct kept_path redaction[] = {
 	{ DEBUGFS "*/mr_cache/*/size" },
 	{ DEBUGFS "*/commands/*/failed" },
 	{ DEBUGFS "*/commands/*/*failed_mbox_status" },
+	{ DEBUGFS "*/commands/*/last_failed_syndrome" },
 	{ DEBUGFS "*/lag/state" },
 	{ DEBUGFS "*/multi-pf/*", KEEP_FIRST_WORDS },
 	{ "/sys/*/infiniband/*/mr_cache/*/cur" },
@@ -78,6 +79,14 @@ bool mlx5_asks_for_a_resource(const char *command)
 	       streq_any(command, "RST2INIT_QP", "INIT2RTR_QP", "RTR2RTS_QP");
 }
 
+static void add_refusal(struct collector *collector, const char *folder, struct refusal refusal)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+	refusal.command = arena_strdup(collector->arena, refusal.command);
+	refusal.syndrome = collector_hex(collector, "%s/last_failed_syndrome", folder);
+	*array_push(collector->arena, &collector->machine->refusals) = refusal;
+}
+
 /* `failed` also counts timeouts and programs' malformed commands. Old captures have nothing else.
  */
 static void read_failed_command(struct collector *collector, struct function *function,
@@ -90,10 +99,12 @@ static void read_failed_command(struct collector *collector, struct function *fu
 	if (!fact_positive(failed))
 		return;
 	status = collector_number(collector, "%s/last_failed_mbox_status", folder);
+	refused = collector_number(collector, "%s/failed_mbox_status", folder);
+	if (fact_positive(status))
+		add_refusal(collector, folder, (struct refusal){ function, name, refused, status });
 	if (status.known && status.value != STATUS_LIMITS_EXCEEDED &&
 	    status.value != STATUS_NO_RESOURCES)
 		return;
-	refused = collector_number(collector, "%s/failed_mbox_status", folder);
 	collector_listing(collector, &files, "%s", folder);
 	*array_push(collector->arena, &data_of(function)->failed_commands) =
 		(struct failed_command){
@@ -109,7 +120,9 @@ static void read_failed_commands(struct collector *collector, struct function *f
 {
 	AUTO_LISTING struct listing commands = { 0 };
 
-	collector_listing(collector, &commands, DEBUGFS "%s/commands", function->name);
+	if (!collector_listing(collector, &commands, DEBUGFS "%s/commands", function->name))
+		*array_push(collector->arena, &collector->machine->refusals_unseen) =
+			function->name;
 	array_for_each_pointer(name, &commands)
 		if (mlx5_asks_for_a_resource(name))
 			read_failed_command(collector, function, name);

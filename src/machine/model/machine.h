@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/map.h"
+#include "machine/model/allowance.h"
 #include "machine/model/function.h"
 
 /* The shares of MemTotal that the kernel names. With `unexplained_bytes` they add up to it. */
@@ -34,6 +35,7 @@ struct system {
 	struct fact unexplained_bytes;	 /* in use, yet in no line of /proc/meminfo */
 	struct fact shares[SHARE_COUNT]; /* an unknown one is a part of that */
 	struct fact cma_bytes, cma_free_bytes;
+	struct fact max_map_count; /* read only if a process is looked at */
 	struct property_values properties;
 	/* Why a search was not complete. NULL if it was. */
 	const char *namespaces_unseen, *holders_unseen, *rdma_objects_unseen;
@@ -85,6 +87,9 @@ struct machine {
 	/* Once collected: by name, each PF followed by its VFs and subfunctions. */
 	ARRAY(struct function *) functions;
 	ARRAY(struct process *) processes;
+	ARRAY(struct allowance *) allowances; /* of RDMA's users, those that pin most first */
+	ARRAY(struct refusal) refusals;
+	struct strings refusals_unseen; /* the functions that keep them, and did not tell */
 	ARRAY(struct storage_client) storage_clients;
 	struct link_users unplaced_users; /* on some netdev, and the kernel does not say which */
 	ARRAY(const struct nic_driver *) absent_drivers; /* that have something to say of that */
