@@ -49,6 +49,19 @@ Each entry starts with the finding's severity.
 	Warning. A verbs process has pinned four fifths of its limit and lacks
 	*CAP\_IPC\_LOCK*.
 
+*map-count-near-limit*
+	Warning. A verbs process has four fifths of the mappings that
+	_vm.max\_map\_count_ allows. Only the 32 processes that pin most are counted;
+	*rdmacost-why*(1) counts all.
+
+*memlock-low*
+	Warning. A verbs process may pin 64 MiB or less, and lacks *CAP\_IPC\_LOCK*.
+	From four fifths of the limit on, it is *memlock-near-limit* instead.
+
+*rdma-cgroup-near-limit*
+	Warning. The cgroup of a verbs process, or an ancestor, holds four fifths of
+	the contexts or objects that its _rdma.max_ allows.
+
 *mlx4-unfair-vfs*
 	Warning. A PF with VFs lacks the fair scan of their commands, from Linux
 	5.13.
