@@ -88,11 +88,40 @@ static void keep_rdma_mount(struct masks *masks, char *line, struct buffer *out)
 	buffer_printf(out, " %s %s 0 0", mount.type, mount.option ?: "-");
 }
 
+/* Each line keeps its number, and a bad one stays bad. Comments are the site's own. */
+static void keep_policy(struct masks *masks, char *line, struct buffer *out)
+{
+	const char *verb;
+
+	*strchrnul(line, '#') = '\0';
+	verb = next_word(&line);
+	if (!streq_any(verb, "version", "keep", "ignore")) {
+		buffer_puts(out, verb ? "redacted" : "#");
+		return;
+	}
+	buffer_puts(out, verb);
+	for (const char *word; (word = next_word(&line));) {
+		buffer_puts(out, " ");
+		if (fnmatch("*:*:*:*", word, 0) || strchr(word, ','))
+			mask_name(masks, word, out);
+		else
+			mask_hardware_address(masks, word, out);
+	}
+}
+
+/* Only whether it is an IPv4 address matters. */
+static void keep_gid_kind(struct masks *masks, char *line, struct buffer *out)
+{
+	buffer_printf(out, "0000:0000:0000:0000:0000:%s:0000:0000",
+		      starts_with(line, "0000:0000:0000:0000:0000:ffff:") ? "ffff" : "0000");
+}
+
 static const struct rule {
 	const char *folder; /* a pattern, whose stars match slashes too */
 	const char *const *names;
 	line_filter *filter; /* NULL keeps the file whole */
 } rules[] = {
+	{ "/etc/rdmacost/", WORDS("policy"), keep_policy },
 	{ "/proc/", WORDS("meminfo", "zoneinfo") },
 	{ "/proc/", WORDS("mounts"), keep_rdma_mount },
 	{ "/proc/[0-9]*/", WORDS("comm"), mask_process_line },
@@ -121,6 +150,8 @@ static const struct rule {
 	{ "/sys/*/infiniband/*/", WORDS("fw_ver", "link_layer", "state", "phys_state") },
 	{ "/sys/*/infiniband/*/", WORDS("node_guid"), mask_address_line },
 	{ "/sys/*/infiniband/*/", WORDS("parent"), mask_name_line },
+	{ "/sys/*/infiniband/*/gid_attrs/types/", NULL },
+	{ "/sys/*/infiniband/*/gids/", NULL, keep_gid_kind },
 	{ "/sys/*/infiniband/*/ndevs/", NULL, mask_name_line },
 	{ "/sys/bus/pci/devices/*/", WORDS("uevent"), keep_driver },
 	{ "/sys/class/*/", WORDS("dev") },

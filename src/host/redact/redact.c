@@ -37,7 +37,8 @@ static void keep_srp_mark(const struct answer *listing, struct buffer *out)
 static bool redact_answer(struct masks *masks, const struct kept_paths *kept,
 			  const struct answer *answer, struct buffer *out)
 {
-	if (answer->kind == FETCH_QUERY || strstr(answer->key, "/rdmacost/"))
+	if (answer->kind == FETCH_QUERY ||
+	    (strstr(answer->key, "/rdmacost/") && !ends_with(answer->key, "/policy")))
 		return redact_records(masks, answer->key, answer->data, out);
 	if (answer->kind == FETCH_FILE)
 		return redact_file(masks, kept, answer, out) ||

@@ -94,6 +94,7 @@ void assess_selection(struct machine *machine)
 	find_blocked_reads(machine);
 	find_iommu(machine);
 	drop_unselected_findings(machine);
+	find_policy(machine);
 	array_sort(&machine->findings, compare_findings);
 	assess_totals(machine);
 }

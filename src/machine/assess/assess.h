@@ -10,6 +10,8 @@ void assess(struct machine *machine);
 void assess_use(struct machine *machine, struct function *function);
 /* The findings and the totals again, once functions have been selected. */
 void assess_selection(struct machine *machine);
+/* The totals alone, of functions that come with their verdicts, as those of a saved report do. */
+void sum_totals(struct machine *machine);
 
 /*
  * For the files of this folder, and the vendors' findings.
@@ -44,3 +46,5 @@ void find_cma(struct machine *machine);
 void find_memlock(struct machine *machine);
 void find_rings(struct machine *machine);
 void find_iommu(struct machine *machine);
+/* Last, as it also takes out the findings that the policy ignores. */
+void find_policy(struct machine *machine);

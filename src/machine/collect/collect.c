@@ -54,6 +54,7 @@ static void collect_users(struct collector *collector)
 	if (collector->machine->functions.count)
 		collect_vdpa(collector);
 	collect_netdevs(collector);
+	collect_policy(collector);
 	collect_rdma_users(collector);
 	free(TAKE(collector->rdma_records));
 }

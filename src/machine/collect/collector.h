@@ -49,6 +49,8 @@ void collect_account(struct collector *collector);
 void collect_functions(struct collector *collector);
 /* Marks what is parked, and adds the functions that have no driver to be found by. */
 void collect_parked(struct collector *collector);
+/* After the netdevs and the ties, by which it finds functions. */
+void collect_policy(struct collector *collector);
 void collect_rdma_devices(struct collector *collector);
 void collect_function_details(struct collector *collector);
 void collect_netdevs(struct collector *collector);

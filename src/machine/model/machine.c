@@ -68,8 +68,7 @@ bool machine_shows(const struct machine *machine, const struct function *functio
 	       (function->parent && function->parent->selected);
 }
 
-void account_for_each(const struct machine *machine,
-		      void (*visit)(const char *name, uint64_t bytes, void *context), void *context)
+const char *share_name(enum share share)
 {
 	static const char *const names[SHARE_COUNT] = {
 		[SHARE_FREE] = "free",
@@ -82,14 +81,22 @@ void account_for_each(const struct machine *machine,
 		[SHARE_GPU] = "gpu",
 		[SHARE_BALLOON] = "balloon",
 	};
+
+	return names[share];
+}
+
+void account_for_each(const struct machine *machine,
+		      void (*visit)(const char *name, uint64_t bytes, void *context), void *context)
+{
 	const struct system *system = &machine->system;
 	struct fact nics = machine->totals.explained_bytes;
 
-	if (!system->unexplained_bytes.known)
+	/* An early saved report has what is unexplained, but no shares. */
+	if (!system->unexplained_bytes.known || !system->shares[SHARE_FREE].known)
 		return;
 	for (enum share share = 0; share < SHARE_COUNT; share++)
 		if (system->shares[share].known)
-			visit(names[share], system->shares[share].value, context);
+			visit(share_name(share), system->shares[share].value, context);
 	if (nics.known)
 		visit("nics", nics.value, context);
 	visit("other", system->unexplained_bytes.value - nics.value, context);

@@ -117,6 +117,7 @@ struct function *machine_add_function(struct machine *machine, const char *name)
 struct function *machine_find(const struct machine *machine, const char *device);
 /* Whether it is selected, itself or through its PF, or nothing is. */
 bool machine_shows(const struct machine *machine, const struct function *function);
+const char *share_name(enum share share);
 /* Visits named shares that add up to the host's total bytes. None if /proc/meminfo does not. */
 void account_for_each(const struct machine *machine,
 		      void (*visit)(const char *name, uint64_t bytes, void *context),
