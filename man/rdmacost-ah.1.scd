@@ -49,7 +49,31 @@ where a handle is a few bytes in the process.
 	The format of the report.
 
 *--write* _FILE_
-	Replace _FILE_ atomically with the report.
+	Replace _FILE_ atomically with the report. _FILE_ may hold patterns.
+
+# PATTERNS
+
+With these in the _FILE_ of *--write*, each task of a job leaves its own report.
+
+*%h*
+	The host's name.
+
+*%r*
+	The rank: *RANK* under torchrun, and otherwise the first that is set of
+	*OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*, *SLURM_PROCID* and *RANK*.
+
+*%j*
+	The first that is set of *SLURM_JOB_ID*, *PBS_JOBID*, *LSB_JOBID* and
+	*TORCHELASTIC_RUN_ID*.
+
+*%p*
+	The process id of rdmacost.
+
+If a rank or a job is asked for and there is none, _COMMAND_ is not run. A slash
+in a value becomes an underscore. No folder is created.
+
+In a name that holds a pattern, *%%* is one percent sign. Any other percent sign
+stands for itself, as does each in a folder that exists under that very name.
 
 # EXIT STATUS
 
@@ -87,7 +111,7 @@ Share, and keep the figures:
 
 One report for each rank of a job on several hosts:
 
-	mpirun sh -c 'rdmacost ah --write ah.$OMPI_COMM_WORLD_RANK -- ./solver'
+	mpirun rdmacost ah --write ah.%h.%r -- ./solver
 
 # SEE ALSO
 

@@ -103,11 +103,17 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct ah_settings settings = { 0 };
 	CLEANUP(ah_use_release) struct ah_use use = { 0 };
+	AUTO_FREE char *path = NULL;
 	AUTO_OUTPUT struct output output = { 0 };
+	struct error error;
 	int status;
 
 	if (parse_options(command, argc, argv, &settings, &output))
 		return runner_find_dashes(argc, argv) ? STATUS_WRAPPER_FAILED : STATUS_USAGE;
+	ah_task_identify(&use.task);
+	if (output.path && ah_task_expand(&use.task, output.path, &path, &error))
+		return fail(STATUS_WRAPPER_FAILED, "--write: %s", error.text);
+	output.path = path;
 	if (output_open(&output, stderr))
 		return STATUS_WRAPPER_FAILED;
 	use.command = argv + optind;
@@ -121,10 +127,17 @@ static int run(const struct command *command, int argc, char **argv)
 	return output_commit(&output) ? STATUS_WRAPPER_FAILED : use.status;
 }
 
+static void list_patterns(FILE *out)
+{
+	fputs("\nIn the FILE of --write, %h is the host, %r the rank, %j the job and %p the pid.\n",
+	      out);
+}
+
 const struct command command_ah = {
 	.name = "ah",
 	.summary = "Count, or share, a program's address handles",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
+	.more_help = list_patterns,
 	.stops_at_operand = true,
 	.run = run,
 };

@@ -2,4 +2,5 @@ core_sources += files(
   'command.c',
   'counts.c',
   'print.c',
+  'task.c',
 )

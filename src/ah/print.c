@@ -96,8 +96,11 @@ static uint64_t creates_spared(const struct ah_counts *counts)
 static void print_heading(FILE *out, const struct ah_use *use)
 {
 	AUTO_FREE char *name = text_shell_word(use->command[0]);
+	AUTO_FREE char *host = text_printable_in_locale(use->task.names.nodename);
 
 	print_toned(out, TONE_STRONG, "Address handles of %s", name);
+	if (use->task.rank.known)
+		fprintf(out, ", rank %" PRIu64 " on %s", use->task.rank.value, host);
 	if (use->sharing)
 		fprintf(out, ", shared for up to %g s", use->max_age_ms / 1000.0);
 	if (use->signal)
@@ -257,6 +260,8 @@ struct json_object *ah_use_json(const struct ah_use *use)
 
 	for (char *const *word = use->command; *word; word++)
 		json_append(array, json_text(*word));
+	json_put_text(document, "hostname", use->task.names.nodename);
+	json_put_fact(document, "rank", use->task.rank);
 	json_put_u64(document, "exit_status", use->status);
 	json_put_u64_or_null(document, "signal", use->signal, use->signal);
 	json_put_text(document, "mode", use->sharing ? "share" : "count");

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "machine/model/fact.h"
+#include "ah/task.h"
 
 struct ah_counts {
 	uint64_t creates;      /* calls by the program, failed ones included */
@@ -33,6 +33,7 @@ struct ah_failure {
 
 struct ah_use {
 	char *const *command;
+	struct ah_task task;
 	int status;
 	int signal; /* that ended the command, or 0 */
 	bool sharing;

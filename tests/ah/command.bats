@@ -103,3 +103,63 @@ load ../libah/ah
 	rdmacost ah --json -- private-handle 2>from-stderr
 	valid_json ah 1 2 3 from-stderr
 }
+
+# written PATTERN VARIABLE=VALUE...: the files that `ah --write PATTERN` leaves in an empty folder.
+written() (
+	cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" &&
+		env -i "${@:2}" "$RDMACOST_BUILD/rdmacost" ah --write "$1" -- /bin/true && ls -A
+)
+
+@test "two ranks leave two files, each with its host and rank" {
+	local rank
+	cd "$BATS_TEST_TMPDIR"
+	for rank in 0 1; do
+		PMI_RANK=$rank rdmacost ah --json --write ah.%h.%r -- scenarios hold
+		json_is '[.hostname, .rank, .creates]' "[\"$(uname -n)\",$rank,100]" "ah.$(uname -n).$rank"
+	done
+	valid_json ah ah.*
+	PMI_RANK=3 run -0 rdmacost ah -- true
+	contains "$output" "Address handles of true, rank 3 on $(uname -n)"
+}
+
+@test "the rank is that of the innermost launcher" {
+	local name
+	for name in OMPI_COMM_WORLD_RANK PMI_RANK PMIX_RANK SLURM_PROCID RANK; do
+		same "$(written %r $name=12)" 12
+	done
+	same "$(written %r SLURM_PROCID=0 OMPI_COMM_WORLD_RANK=5)" 5
+	same "$(written %r SLURM_PROCID=0 PMI_RANK=5)" 5
+	same "$(written %r SLURM_PROCID=1 PMIX_RANK=1 TORCHELASTIC_RUN_ID=none RANK=9)" 9
+	same "$(written %r SLURM_PROCID=1 RANK=0)" 1
+	same "$(written %r SLURM_PROCID=1 PMI_RANK=)" 1
+}
+
+@test "the job and the pid fill a name in, and lead to no other folder" {
+	same "$(written %j.%r SLURM_JOB_ID=77 SLURM_PROCID=2)" 77.2
+	same "$(written %j PBS_JOBID=../up)" .._up
+	same "$(written %j LSB_JOBID=..)" __
+	cd "$BATS_TEST_TMPDIR"
+	run -0 rdmacost ah --write of-%p -- sh -c 'echo $PPID'
+	[ -s "of-$output" ]
+}
+
+@test "a percent sign that is no pattern stays" {
+	local name
+	for name in 50% 50%.json a%20b %%a %; do same "$(written $name)" $name; done
+	same "$(written %%r)" %r
+	same "$(written %x%%%r% RANK=4)" %x%4%
+	mkdir "$BATS_TEST_TMPDIR/50%read"
+	RANK=4 rdmacost ah --write "$BATS_TEST_TMPDIR/50%read/%r" -- true
+	[ -s "$BATS_TEST_TMPDIR/50%read/4" ]
+}
+
+@test "without a rank or a job to fill in, the command is not run" {
+	cd "$BATS_TEST_TMPDIR"
+	run -125 env -i "$RDMACOST_BUILD/rdmacost" ah --write %r -- /bin/touch ran
+	contains "$output" '%r needs one of OMPI_COMM_WORLD_RANK, PMI_RANK, PMIX_RANK, SLURM_PROCID, RANK'
+	[ ! -e ran ]
+	run -125 written %r PMI_RANK=../x
+	contains "$output" "%r needs a number, and PMI_RANK is '../x'"
+	run -125 written %j
+	contains "$output" '%j needs one of SLURM_JOB_ID'
+}
