@@ -69,8 +69,8 @@ static bool is_wanted(const char *path)
 		return true;
 	rest = below(path, "proc");
 	if (rest && isdigit((unsigned char)*rest))
-		return streq_any(last_component(path), "comm", "limits", "mounts", "status",
-				 "uid_map");
+		return streq_any(last_component(path), "cgroup", "comm", "limits", "maps", "mounts",
+				 "status", "uid_map");
 	return rest || below(path, "sys") || below(path, "queries") ||
 	       below(path, "etc/rdmacost") || below(path, "run/rdmacost") ||
 	       below(path, "var/lib/rdmacost");
