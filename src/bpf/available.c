@@ -15,7 +15,7 @@ enum {
 	CAPABILITY_BPF = 39,
 };
 
-static bool has_capability(unsigned int number)
+bool has_capability(unsigned int number)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };

@@ -2,7 +2,12 @@
 /* Whether BPF programs can read this kernel. A build without BPF has this too. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
+
+/* In this process's effective set. */
+bool has_capability(unsigned int number);
 
 /*
  * 0, or the obstacle, in words that follow "cannot ...: ".

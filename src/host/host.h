@@ -36,6 +36,9 @@ int host_open_capture(const char *path, struct host **host, struct error *error)
  */
 int host_open_capture_or_text(const char *path, struct host **host, struct buffer *text,
 			      struct error *error);
+/* The same, but a silent pipe is given up, as by host_open_capture(). */
+int host_open_capture_or_report(const char *path, struct host **host, struct buffer *text,
+				struct error *error);
 /* A snapshot from its text, which it takes. `name` is for messages. */
 int host_open_snapshot(const char *name, struct buffer *text, struct host **host,
 		       struct error *error);

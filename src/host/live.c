@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/backend.h"
+#include "host/query/container.h"
 #include "host/query/queries.h"
 
 static const struct {
@@ -54,7 +55,7 @@ static int live_fetch(struct backend *backend, enum fetch_kind kind, const char 
 {
 	switch (kind) {
 	case FETCH_FILE:
-		return fetch_file_at(AT_FDCWD, key, 0, answer);
+		return container_fetch_file(key, answer);
 	case FETCH_LINK:
 		return fetch_link_at(AT_FDCWD, key, answer);
 	case FETCH_LIST:

@@ -27,6 +27,7 @@ core_sources += files(
   'locate.c',
   'mounts.c',
   'query/btf.c',
+  'query/container.c',
   'query/devlink.c',
   'query/ethtool.c',
   'query/holders.c',

@@ -19,6 +19,9 @@ static void render_heading(FILE *out, const struct system *system)
 		print_wrapped(out, "", "Reconstruction, not a real capture: %s",
 			      system->reconstruction);
 		fputc('\n', out);
+	} else if (system->container == TRUTH_YES && !system->complete) {
+		print_wrapped(out, "", "From a running host's files, mounted in a container.");
+		fputc('\n', out);
 	} else if (!system->live) {
 		print_wrapped(out, "", "From a %s%s%s%s%s.",
 			      system->complete ? "snapshot" : "partial capture",

@@ -65,7 +65,7 @@ static void render_system(FILE *out, const struct machine *machine)
 
 	fputc('\n', out);
 	print_wrapped(out, "", "%s", system->hostname ?: "An unnamed host");
-	field(out, "rdmacost", "%s, %s, root: %s, container: %s", RDMACOST_VERSION,
+	field(out, "rdmacost", "%s, %s, root: %s, confined: %s", RDMACOST_VERSION,
 	      system->live ? "live" : "from a capture", truth_name(system->root),
 	      truth_name(system->container));
 	field(out, "kernel", "%s on %s, %s pages, lockdown %s", or_unknown(system->kernel),

@@ -12,6 +12,7 @@
 #include "host/capture/recording.h"
 #include "host/capture/tree.h"
 #include "host/host.h"
+#include "host/query/queries.h"
 
 enum {
 	PIPE_PATIENCE_MS = 15000,
@@ -58,23 +59,61 @@ static int open_file(int fd, int patience_ms, struct buffer *other, struct backe
 	return err;
 }
 
-/* A local disk always answers. A mounted sysfs, or a server, may not. */
-static bool may_block(int folder)
+/* The running host's own files, as a container has them below /host. */
+struct mounted {
+	struct backend backend;
+	struct backend *tree;
+};
+
+static int fetch_mounted(struct backend *backend, enum fetch_kind kind, const char *key,
+			 struct buffer *answer)
+{
+	struct backend *tree = ((struct mounted *)backend)->tree;
+
+	if (kind == FETCH_QUERY && streq(key, "system"))
+		return query_system("mounted", answer);
+	return tree->fetch(tree, kind, key, answer);
+}
+
+static void close_mounted(struct backend *backend)
+{
+	struct backend *tree = ((struct mounted *)backend)->tree;
+
+	tree->close(tree);
+	free(backend);
+}
+
+static struct backend *mounted_backend(struct backend *tree)
+{
+	struct mounted *mounted = xcalloc(1, sizeof(*mounted));
+
+	*mounted = (struct mounted){ { fetch_mounted, close_mounted }, tree };
+	return &mounted->backend;
+}
+
+/* The type of the file system that holds the tree's sys/, or 0 if it will not say. */
+static long type_of_sys(int folder)
 {
 	AUTO_CLOSE int sys = openat(folder, "sys", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct statfs status;
 
-	return fstatfs(sys < 0 ? folder : sys, &status) || status.f_type == SYSFS_MAGIC ||
-	       status.f_type == NFS_SUPER_MAGIC || status.f_type == FUSE_MAGIC;
+	return fstatfs(sys < 0 ? folder : sys, &status) ? 0 : status.f_type;
 }
 
 static int open_directory(int folder, struct backend **backend, struct error *error)
 {
 	int err = tree_backend(directory_store(folder), backend, error);
+	long type;
 
-	if (!err && may_block(folder))
+	if (err)
+		return err;
+	type = type_of_sys(folder);
+	if (type == SYSFS_MAGIC)
+		*backend = mounted_backend(*backend);
+	/* A local disk always answers. A mounted sysfs, or a server, may not. */
+	if (!type || type == SYSFS_MAGIC || type == NFS_SUPER_MAGIC || type == FUSE_MAGIC)
 		*backend = deadline_backend(*backend, folder);
-	return err;
+	return 0;
 }
 
 static int open_path(const char *path, int patience_ms, struct buffer *other,
@@ -121,6 +160,15 @@ int host_open_capture_or_text(const char *path, struct host **host, struct buffe
 {
 	struct backend *backend = NULL;
 	int err = open_path(path, -1, text, &backend, error);
+
+	return finish_opening(path, err, backend, host, error);
+}
+
+int host_open_capture_or_report(const char *path, struct host **host, struct buffer *text,
+				struct error *error)
+{
+	struct backend *backend = NULL;
+	int err = open_path(path, PIPE_PATIENCE_MS, text, &backend, error);
 
 	return finish_opening(path, err, backend, host, error);
 }

@@ -10,7 +10,10 @@
 
 /*
  * "system"
- *   system hostname= kernel= arch= page_size= root=0|1 container=0|1 complete=1
+ *   system hostname= kernel= arch= page_size= root=0|1 complete=1
+ *          container=0|1 (in one that may hide users)  lacks= (what a container was not given)
+ * "system/mounted" is for a container that reads its host's files with --from. It has complete=0,
+ * and gives -ENODATA outside a container.
  */
 int query_system(const char *argument, struct buffer *out);
 

@@ -23,7 +23,8 @@ static const struct rule {
 	const char *const *names; /* fields that may hold a name made from an address */
 } rules[] = {
 	{ "system", WORDS("system"),
-	  WORDS("kernel", "arch", "page_size", "root", "container", "complete", "reconstruction") },
+	  WORDS("kernel", "arch", "page_size", "root", "container", "lacks", "complete",
+		"reconstruction") },
 	{ "pci-name", WORDS("name"), WORDS("vendor", "device") },
 	{ "rdma", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device", "netdev") },
 	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },

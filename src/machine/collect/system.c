@@ -24,6 +24,8 @@ static void read_identity(struct collector *collector)
 	system->reconstruction = field_text(collector, &record, "reconstruction");
 	system->root = field_truth(&record, "root");
 	system->container = field_truth(&record, "container");
+	system->container_lacks =
+		strings_split(collector->arena, record_get(&record, "lacks"), ",");
 	system->complete = record_flag(&record, "complete");
 	if (record_get_number(&record, "page_size", &page_size) && page_size >= 4 * KIB &&
 	    page_size <= MIB && !(page_size & (page_size - 1)))
@@ -42,11 +44,27 @@ static void read_lockdown(struct collector *collector)
 		collector->machine->system.lockdown = chosen;
 }
 
+/* The first gap, since it explains the others. */
+static void note_container(struct collector *collector)
+{
+	const struct system *system = &collector->machine->system;
+	AUTO_FREE char *lacks = strings_join(&system->container_lacks, ", ");
+	AUTO_BUFFER struct buffer reason = { 0 };
+
+	if (system->container == TRUTH_YES && !system->complete)
+		buffer_puts(&reason, "--from reads files alone, so leave it out");
+	if (lacks)
+		buffer_join(&reason, "; ", "this container lacks %s", lacks);
+	if (reason.size)
+		collector_add_gap(collector, "all of the host", reason.data);
+}
+
 void collect_system(struct collector *collector)
 {
 	/* Without the first, the host counts as a partial capture. */
 	WITH_STAKES(collector, STAKES_NONE);
 	read_identity(collector);
+	note_container(collector);
 	read_lockdown(collector);
 	collect_account(collector);
 }
