@@ -13,6 +13,7 @@ configure_file(input: 'systemd/rdmacost-metrics.service.in', output: '@BASENAME@
 install_data('systemd/rdmacost-metrics.timer', install_dir: unit_dir)
 configure_file(input: 'slurm-epilog.in', output: '@BASENAME@', configuration: paths,
   install_dir: data_dir, install_mode: 'rwxr-xr-x')
+install_data('kubernetes/daemonset.yaml', install_dir: data_dir)
 install_data('prometheus/alerts.yml', 'prometheus/dashboard.json', install_dir: data_dir)
 
 install_data('completion/rdmacost.bash', rename: 'rdmacost',
