@@ -6,7 +6,7 @@ foreach folder : ['base', 'bpf', 'libah', 'host', 'machine', 'common',
 endforeach
 
 # Each is a `struct command` and a manual page. --help keeps this order.
-commands = ['report', 'snapshot', 'reclaim', 'restore', 'measure', 'watch', 'pages', 'iommu',
+commands = ['report', 'why', 'snapshot', 'reclaim', 'restore', 'measure', 'watch', 'pages', 'iommu',
             'trace', 'bench', 'ah', 'diff']
 command_list = ''
 foreach name : commands

@@ -11,7 +11,7 @@ endif
 unit_tests = {}
 fuzzers = {}
 
-foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'watch', 'reclaim', 'pages',
+foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'watch', 'why', 'reclaim', 'pages',
                   'iommu', 'trace', 'bench', 'diff']
   subdir(folder)
 endforeach

@@ -28,6 +28,9 @@ _rdmacost_value() {
 	--example) _rdmacost_offer <<<'spark edge-box' ;;
 	--fail-on) _rdmacost_offer <<<'info warning critical' ;;
 	--model) _rdmacost_offer <<<'fixed rotating' ;;
+	--user) _rdmacost_offer < <(compgen -u) ;;
+	--pid) _pids ;;
+	--by) _rdmacost_offer <<<'process cgroup user device' ;;
 	--device) _rdmacost_offer < <(_rdmacost_devices device) ;;
 	--driver) _rdmacost_offer < <(_rdmacost_devices driver) ;;
 	*)
@@ -42,9 +45,9 @@ _rdmacost_value() {
 _rdmacost_operand() {
 	case $command/$subcommand in
 	snapshot/* | pages/* | diff/*) _filedir ;;
-	trace/) _rdmacost_offer <<<'dma alloc' ;;
+	trace/) _rdmacost_offer <<<'dma alloc verbs' ;;
 	bench/) _rdmacost_offer <<<'mr ah qp cq pd' ;;
-	trace/* | bench/* | ah/*) ;;
+	trace/* | bench/* | ah/* | why/*) ;;
 	*) _rdmacost_offer < <(_rdmacost_devices function,device,netdev) ;;
 	esac
 }
@@ -61,7 +64,7 @@ _rdmacost() {
 			return
 		elif ((i == 1)) && grep -qxF -- "${words[i]}" <<<"$commands"; then
 			command=${words[i]}
-		elif [[ $command/${words[i]} == @(trace/@(dma|alloc)|bench/@(mr|ah|qp|cq|pd)) ]]; then
+		elif [[ $command/${words[i]} == @(trace/@(dma|alloc|verbs)|bench/@(mr|ah|qp|cq|pd)) ]]; then
 			subcommand=${words[i]}
 		fi
 	done

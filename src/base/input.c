@@ -237,11 +237,18 @@ int input_read(struct input *input, struct buffer *text, struct error *error)
 	return got < 0 ? (int)got : 1;
 }
 
+int input_open(const char *path, struct error *error)
+{
+	int fd = streq(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+				    open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	return fd < 0 ? error_errno(error, -errno, "cannot open it") : fd;
+}
+
 int input_read_path(const char *path, size_t limit, struct buffer *text, struct error *error)
 {
-	AUTO_CLOSE int fd = streq(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-					       open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	int more = fd < 0 ? error_errno(error, -errno, "cannot open it") : 1;
+	AUTO_CLOSE int fd = input_open(path, error);
+	int more = fd < 0 ? fd : 1;
 	AUTO_INPUT struct input input = input_new(fd, -1);
 
 	while (more > 0 && input.size <= limit && text->size <= limit)

@@ -34,6 +34,8 @@ struct input {
 	struct decoder decoder;
 };
 
+/* A descriptor for input_new(), or a negative errno. "-" is standard input. */
+int input_open(const char *path, struct error *error);
 /* As unpack_new(). */
 struct input input_new(int fd, int patience_ms);
 void input_release(struct input *input);

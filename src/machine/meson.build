@@ -1,8 +1,8 @@
 core_sources += files(
   'assess/assess.c',
   'assess/find_cma.c',
-  'assess/find_memlock.c',
   'assess/find_policy.c',
+  'assess/find_limits.c',
   'assess/find_rings.c',
   'assess/find_unused.c',
   'assess/function_use.c',

@@ -86,9 +86,10 @@ enum family {
 	CQ = 1 << 1,
 	QP = 1 << 2, /* and the other work queues */
 	PATH = 1 << 3,
-	OTHER = 1 << 4,
+	RESOLVE = 1 << 4, /* rdma_cm, which picks the GID itself */
+	OTHER = 1 << 5,
 	QUEUE = CQ | QP,
-	ANY = REGION | QUEUE | PATH | OTHER,
+	ANY = REGION | QUEUE | PATH | RESOLVE | OTHER,
 };
 
 static unsigned int family_of(const char *verb)
@@ -97,11 +98,13 @@ static unsigned int family_of(const char *verb)
 		enum family family;
 		const char *const *parts;
 	} families[] = {
+		/* These take nothing that has a limit. */
+		{ 0, WORDS("dereg", "dealloc", "destroy", "post_", "poll_") },
 		{ REGION, WORDS("reg_mr", "dmabuf", "umem") },
 		{ CQ, WORDS("create_cq", "resize_cq") },
 		{ QP, WORDS("create_qp", "create_srq", "create_xsrq", "create_wq") },
-		{ PATH,
-		  WORDS("create_ah", "modify_qp", "gid", "resolve", "connect", "bind", "join") },
+		{ PATH, WORDS("create_ah", "modify_qp", "gid") },
+		{ RESOLVE, WORDS("resolve", "connect", "bind", "join") },
 	};
 
 	for (size_t i = 0; verb && i < ARRAY_SIZE(families); i++)
@@ -145,24 +148,29 @@ static const struct ranking {
 	{ REGION,
 	  EINVAL,
 	  { CAUSE_GPU_MEMORY, CAUSE_DEVICE_LIMIT, CAUSE_FIRMWARE, CAUSE_BAD_ADDRESS } },
-	{ PATH, EINVAL, { CAUSE_GID, CAUSE_DEVICE_LIMIT, CAUSE_FIRMWARE } },
+	{ PATH | RESOLVE, EINVAL, { CAUSE_GID, CAUSE_DEVICE_LIMIT, CAUSE_FIRMWARE } },
 	{ ANY, EINVAL, { CAUSE_DEVICE_LIMIT, CAUSE_FIRMWARE } },
 	{ REGION, EOPNOTSUPP, { CAUSE_GPU_MEMORY, CAUSE_BAD_ADDRESS } },
 	{ REGION, EPROTONOSUPPORT, { CAUSE_GPU_MEMORY } },
 	{ PATH, ENODATA, { CAUSE_GID } },
-	{ PATH, ENODEV, { CAUSE_GID, CAUSE_ROUTE } },
-	{ PATH, EADDRNOTAVAIL, { CAUSE_GID, CAUSE_ROUTE } },
+	{ PATH | RESOLVE, ENODEV, { CAUSE_GID, CAUSE_ROUTE } },
+	{ PATH | RESOLVE, EADDRNOTAVAIL, { CAUSE_GID, CAUSE_ROUTE } },
 	{ PATH, ETIMEDOUT, { CAUSE_GID, CAUSE_ROUTE } },
-	{ PATH, ENETUNREACH, { CAUSE_ROUTE, CAUSE_GID } },
-	{ PATH, EHOSTUNREACH, { CAUSE_ROUTE, CAUSE_GID } },
+	{ PATH | RESOLVE, ENETUNREACH, { CAUSE_ROUTE, CAUSE_GID } },
+	{ PATH | RESOLVE, EHOSTUNREACH, { CAUSE_ROUTE, CAUSE_GID } },
+	{ RESOLVE, ETIMEDOUT, { CAUSE_ROUTE, CAUSE_GID } },
+	{ PATH, EREMOTEIO, { CAUSE_FIRMWARE, CAUSE_GID } },
 	{ ANY, ENOSPC, { CAUSE_DEVICE_LIMIT } },
 	{ ANY, EREMOTEIO, { CAUSE_FIRMWARE, CAUSE_DEVICE_LIMIT } },
+	/* UCX turns any errno of a registration into this one. */
+	{ REGION, EIO, { CAUSE_MEMLOCK, CAUSE_GPU_MEMORY, CAUSE_FIRMWARE, CAUSE_DEVICE_LIMIT } },
 	{ ANY, EIO, { CAUSE_FIRMWARE } },
 	{ ANY, EBUSY, { CAUSE_FIRMWARE } },
 	{ ANY, ETIMEDOUT, { CAUSE_FIRMWARE } },
 	{ REGION, 0, { CAUSE_MEMLOCK, CAUSE_GPU_MEMORY, CAUSE_DEVICE_LIMIT, CAUSE_BAD_ADDRESS } },
 	{ QUEUE, 0, { CAUSE_MEMLOCK, CAUSE_DEVICE_LIMIT, CAUSE_FIRMWARE, CAUSE_RDMA_CGROUP } },
 	{ PATH, 0, { CAUSE_GID, CAUSE_ROUTE, CAUSE_DEVICE_LIMIT } },
+	{ RESOLVE, 0, { CAUSE_ROUTE, CAUSE_GID } },
 	{ ANY, 0, { CAUSE_DEVICE_LIMIT, CAUSE_RDMA_CGROUP, CAUSE_FIRMWARE } },
 };
 

@@ -40,8 +40,8 @@ static bool opens_sessions(const struct process *process)
 				    "runuser", "cron", "crond");
 }
 
-static struct memlock_origin find_origin(struct host *host, struct machine *machine, uint64_t pid,
-					 uint64_t limit, const char *cgroup)
+struct memlock_origin memlock_origin_of(struct host *host, struct machine *machine, uint64_t pid,
+					uint64_t limit, const char *cgroup)
 {
 	const struct process *process = pid ? collect_lone_process(host, machine, pid) : NULL;
 	struct lineage lineage = climb(host, machine, process, limit);
@@ -85,7 +85,7 @@ struct memlock_origin memlock_origin(struct arena *arena, struct host *host, uin
 				     uint64_t limit, const char *cgroup)
 {
 	AUTO_MACHINE struct machine *machine = collect_system_alone(host);
-	struct memlock_origin origin = find_origin(host, machine, pid, limit, cgroup);
+	struct memlock_origin origin = memlock_origin_of(host, machine, pid, limit, cgroup);
 
 	return (struct memlock_origin){ arena_strdup(arena, origin.text),
 					arena_strdup(arena, origin.fix) };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/host.h"
-#include "machine/model/allowance.h"
+#include "machine/model/machine.h"
 
 /*
  * `limit` is the process's soft limit. If the process has ended, `pid` may be its nearest living
@@ -12,3 +12,6 @@
  */
 struct memlock_origin memlock_origin(struct arena *arena, struct host *host, uint64_t pid,
 				     uint64_t limit, const char *cgroup);
+/* The same, in the arena of a machine that is at hand, which gains the ancestors. */
+struct memlock_origin memlock_origin_of(struct host *host, struct machine *machine, uint64_t pid,
+					uint64_t limit, const char *cgroup);

@@ -1,6 +1,12 @@
 core_sources += files(
   'cause.c',
+  'command.c',
+  'headroom.c',
+  'log.c',
   'memlock_origin.c',
+  'message.c',
+  'print.c',
+  'print_json.c',
 )
 
 subdir('traced')

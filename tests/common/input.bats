@@ -10,6 +10,7 @@ declare -gA SAMPLES=(
 	[diff_json]=diff/samples/report-1.json
 	[pages]=pages/dumps/page_owner.txt
 	[log]=iommu/samples/dmesg.txt
+	[job_log]=why/samples/job.log
 )
 
 from() { rdmacost --json --from "$1"; }
@@ -17,6 +18,7 @@ diff_snapshot() { diff_json "$1"; }
 diff_json() { rdmacost diff --json "$1" "$SOURCE_DIR/tests/diff/samples/report-1.json"; }
 pages() { rdmacost pages --json "$1"; }
 log() { rdmacost iommu --json --log "$1"; }
+job_log() { rdmacost why --json --log "$1"; }
 
 # Each makes a form of the file `clean`.
 FORMS=(

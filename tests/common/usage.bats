@@ -130,7 +130,7 @@ become_host() {
 		'rdmacost trace ' 'rdmacost diff --tolerance ')
 	local expected
 	expected=$(printf '%s\n' diff '0000:01:00.0 0000:01:00.1 eth0 eth1 mlx5_0 mlx5_1' \
-		'mlx5_0 mlx5_1' 'json prometheus table' 'json table' critical saved.json saved.json 'alloc dma')
+		'mlx5_0 mlx5_1' 'json prometheus table' 'json table' critical saved.json saved.json 'alloc dma verbs')
 	same "$(bash_offers "${typed[@]}")" "$expected"
 	same "$(zsh_offers "${typed[@]}")" "$expected"
 	same "$(bash_offers 'rdmacost report 0000:01:')" '00.0 00.1'

@@ -89,7 +89,7 @@ void assess_selection(struct machine *machine)
 	find_unused(machine);
 	find_driver_faults(machine);
 	find_cma(machine);
-	find_memlock(machine);
+	find_limits(machine);
 	find_rings(machine);
 	find_blocked_reads(machine);
 	find_iommu(machine);

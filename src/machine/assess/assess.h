@@ -40,10 +40,14 @@ struct finding *add_finding(struct machine *machine, const struct function *func
 const char *describe_process(struct machine *machine, const struct process *process);
 /* Takes RDMA from all functions of that driver, and leaves them Ethernet. */
 const char *unload_command(struct arena *arena, const struct nic_driver *nic);
+/* Each of these raises one limit. */
+const char *memlock_command(struct arena *arena, const struct process *process);
+const char *map_count_command(struct arena *arena, uint64_t limit);
+const char *cgroup_limit_command(struct arena *arena, const struct cgroup_limit *limit);
 
 void find_unused(struct machine *machine);
 void find_cma(struct machine *machine);
-void find_memlock(struct machine *machine);
+void find_limits(struct machine *machine);
 void find_rings(struct machine *machine);
 void find_iommu(struct machine *machine);
 /* Last, as it also takes out the findings that the policy ignores. */

@@ -163,7 +163,7 @@ static bool find_cgroup(struct arena *scratch, const char *listing, const char *
 						   .version_1 = true };
 			return true;
 		}
-		if (!controllers.count)
+		if (!*names)
 			cgroup->path = line;
 		else
 			hybrid |= !starts_with(names, "name=");

@@ -5,6 +5,8 @@
 #include "machine/model/function.h"
 
 #define NO_LIMIT UINT64_MAX
+/* The defaults of kernels, systemd and container runtimes run from 64 KiB to this. */
+#define LOW_MEMLOCK (64 * MIB)
 
 /* One limit that is set on one cgroup. */
 struct cgroup_limit {

@@ -1,0 +1,488 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "why/message.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "why/cause.h"
+
+#define DIGITS "0123456789"
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define IDENTIFIER LOWER UPPER DIGITS "_"
+
+enum {
+	MOST_WORDS = 256,
+	REACH = 4, /* of an action, in words: "allocate the send buffer MR" */
+};
+
+/* In lower case. ibv_reg_mr, RegMr and "reg mr" all give the same two. */
+struct words {
+	struct word {
+		char text[16];
+		const char *start;
+	} items[MOST_WORDS];
+	int count;
+};
+
+static bool starts_word(const char *at)
+{
+	unsigned char before = (unsigned char)at[-1], here = (unsigned char)*at;
+
+	return isupper(here) &&
+	       (!isupper(before) || (islower((unsigned char)at[1]) && at[1] != 's'));
+}
+
+static void split(const char *line, struct words *words)
+{
+	words->count = 0;
+	while (*line && words->count < MOST_WORDS) {
+		struct word *word = &words->items[words->count];
+		size_t length = 0;
+
+		if (!isalnum((unsigned char)*line)) {
+			line++;
+			continue;
+		}
+		word->start = line;
+		do {
+			if (length < sizeof(word->text) - 1)
+				word->text[length++] = (char)tolower((unsigned char)*line);
+			line++;
+		} while (isalnum((unsigned char)*line) && !starts_word(line));
+		word->text[length] = '\0';
+		words->count++;
+	}
+}
+
+static const char *word_at(const struct words *words, int at)
+{
+	return at >= 0 && at < words->count ? words->items[at].text : "";
+}
+
+/* Returns how many words `phrase` covers there, or 0. */
+static int phrase_at(const struct words *words, int at, const char *phrase, size_t size)
+{
+	const char *end = phrase + size;
+
+	for (int covered = 0;; covered++) {
+		const char *word = word_at(words, at + covered);
+		size_t length = strlen(word);
+
+		if (!length || *word != *phrase || length > (size_t)(end - phrase) ||
+		    memcmp(word, phrase, length))
+			return 0;
+		phrase += length;
+		if (phrase == end)
+			return covered + 1;
+		if (*phrase++ != ' ')
+			return 0;
+	}
+}
+
+/* The same for any of several phrases with | between them. */
+static int one_at(const struct words *words, int at, const char *phrases)
+{
+	for (;;) {
+		const char *end = strchrnul(phrases, '|');
+		int covered = phrase_at(words, at, phrases, (size_t)(end - phrases));
+
+		if (covered || !*end)
+			return covered;
+		phrases = end + 1;
+	}
+}
+
+static bool has(const struct words *words, const char *phrases)
+{
+	for (int at = 0; at < words->count; at++)
+		if (one_at(words, at, phrases))
+			return true;
+	return false;
+}
+
+/* "err=0" and "no error" tell of none. */
+static bool is_denied(const struct words *words, int at)
+{
+	const char *after = words->items[at].start + strlen(word_at(words, at));
+
+	return streq_any(word_at(words, at - 1), "no", "without") ||
+	       (streq_any(word_at(words, at), "err", "error", "errno") &&
+		islower((unsigned char)after[-1]) && streq(word_at(words, at + 1), "0"));
+}
+
+static int find_sign(const struct words *words, const char *signs)
+{
+	for (int at = 0; at < words->count; at++)
+		if (one_at(words, at, signs) && !is_denied(words, at))
+			return at;
+	return -1;
+}
+
+/* Where the line says that something failed, or -1. perror() says it by the errno alone. */
+static int find_failure(const struct words *words, const char *errno_start)
+{
+	int at = find_sign(words,
+			   "fail|fails|failed|failure|cannot|can t|cant|can not|couldn t|couldnt|"
+			   "could not|unable|out of|too small|too low|refused|exceeded|exceeds|"
+			   "returned null");
+
+	for (int i = 0; at < 0 && errno_start && i < words->count; i++)
+		if (words->items[i].start == errno_start)
+			at = i;
+	return at < 0 ? find_sign(words, "error|err|errno|fatal") : at;
+}
+
+#define MAKE "create|creating|creation|alloc|allocate|allocating|allocation"
+#define REGISTER "reg|regattr|regv|register|registering|registration"
+
+/* Of two that are as near to the failure, the earlier row wins. */
+static const struct shape {
+	const char *verb, *actions, *objects; /* without objects, the action is enough */
+} shapes[] = {
+	{ "reg_dmabuf_mr", REGISTER, "dmabuf|dma buf" },
+	{ "devx_umem_reg", REGISTER, "umem" },
+	{ "reg_mr", REGISTER "|" MAKE, "mr|mrs|mkey|memory region|memory key" },
+	{ "reg_mr", REGISTER, "memory|mem|buffer|buffers|address 0x|region" },
+	{ "reg_mr", "umem get|pin memory region|ucp mem map|mr size" },
+	{ "create_cq", MAKE, "cq|cqs|completion queue" },
+	{ "create_srq", MAKE, "srq|shared receive queue" },
+	{ "create_qp", MAKE, "qp|qps|queue pair|dci|dct" },
+	{ "modify_qp", "modify|modifying|transition|move|change|set|connect", "qp|queue pair" },
+	{ "modify_qp", "rst2 init|init2 rtr|rtr2 rts", "qp" },
+	{ "alloc_pd", MAKE, "pd|protection domain" },
+	{ "create_ah", MAKE, "ah|address handle" },
+	{ "alloc_uar", MAKE, "uar" },
+	{ "query_gid", "query|get|read|find", "gid" },
+	{ "query_gid", "gid", "not available|not found|is empty" },
+	{ "get_context", "open|opening", "ib device|rdma device|verbs device|hca" },
+	{ "rdma_resolve_addr", "cm event addr error" },
+	{ "rdma_resolve_route", "cm event route error" },
+};
+
+static bool is_object(const struct words *words, int at, const char *objects)
+{
+	/* "address 0x7f00" is a buffer, and the errnos' texts speak of memory too. */
+	if (streq(word_at(words, at), "address") && starts_with(word_at(words, at + 1), "0x"))
+		return strstr(objects, "address 0x");
+	if (streq(word_at(words, at), "memory") && !streq(word_at(words, at + 1), "region") &&
+	    streq_any(word_at(words, at - 1), "of", "allocate"))
+		return false;
+	return one_at(words, at, objects);
+}
+
+/* The number of words between an action and its object, or -1. The object may come just before. */
+static int find_object(const struct words *words, int action, const char *objects)
+{
+	for (int gap = 0; gap < REACH; gap++)
+		if (is_object(words, action + 1 + gap, objects) ||
+		    (gap < 2 && one_at(words, action - 1 - gap, objects) == gap + 1))
+			return gap;
+	return -1;
+}
+
+/* A line may also name the function that logs it, so the phrase nearest to the failure counts. */
+static const char *verb_by_shape(const struct words *words, int failure)
+{
+	const char *verb = NULL;
+	int best = 0;
+
+	for (const struct shape *shape = shapes; shape < shapes + ARRAY_SIZE(shapes); shape++) {
+		for (int at = 0; at < words->count; at++) {
+			int gap, cost;
+
+			if (!one_at(words, at, shape->actions))
+				continue;
+			gap = shape->objects ? find_object(words, at, shape->objects) : 0;
+			cost = abs(at - failure) + gap;
+			if (gap >= 0 && (!verb || cost < best)) {
+				verb = shape->verb;
+				best = cost;
+			}
+		}
+	}
+	return verb;
+}
+
+static void copy_span(char *to, size_t size, const char *from, size_t length)
+{
+	snprintf(to, size, "%.*s", (int)length, from);
+}
+
+/* One verb has several entry points. */
+static void fold_verb(char *verb, size_t size)
+{
+	static const char *const suffixes[] = { "_iova2", "_iova", "_ex", "_v2" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+		if (ends_with(verb, suffixes[i]))
+			verb[strlen(verb) - strlen(suffixes[i])] = '\0';
+	if (streq(verb, "open_device"))
+		snprintf(verb, size, "get_context");
+	else if (streq(verb, "devx_alloc_uar"))
+		snprintf(verb, size, "alloc_uar");
+}
+
+/* The function of libibverbs or librdmacm that is named nearest to the failure. */
+static bool verb_by_name(const struct words *words, int failure, struct message *message)
+{
+	static const char verbs[] =
+		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
+		"devx umem|devx alloc|devx create";
+	static const char cm_calls[] = "resolve addr|resolve route|connect|accept|bind addr|listen|"
+				       "create id|create ep|join multicast";
+	int best = -1;
+
+	for (int at = 0; at + 1 < words->count; at++) {
+		const char *name = words->items[at + 1].start, *library = word_at(words, at);
+		int is_cm = streq(library, "rdma") ? one_at(words, at + 1, cm_calls) : 0;
+
+		if (name[-1] != '_' || !islower((unsigned char)*name) ||
+		    (best >= 0 && abs(at - failure) >= best))
+			continue;
+		if (!is_cm &&
+		    !(streq_any(library, "ibv", "mlx5dv", "efadv") && one_at(words, at + 1, verbs)))
+			continue;
+		name = is_cm ? words->items[at].start : name;
+		/* rdma_connect.c is a file. */
+		if (starts_with(name + strspn(name, IDENTIFIER), ".c"))
+			continue;
+		best = abs(at - failure);
+		copy_span(message->verb, sizeof(message->verb), name, strspn(name, IDENTIFIER));
+	}
+	fold_verb(message->verb, sizeof(message->verb));
+	return best >= 0;
+}
+
+static const char *find_name(const char *line, const char *name)
+{
+	for (const char *at = line; (at = strstr(at, name)); at++)
+		if ((at == line || !isalnum((unsigned char)at[-1])) &&
+		    !isalnum((unsigned char)at[strlen(name)]))
+			return at;
+	return NULL;
+}
+
+/* `start` gets where it stands. */
+static int errno_in_words(const char *line, const char **start)
+{
+	size_t longest = 0;
+	int found = 0;
+
+	/* "No such device" is also the start of "No such device or address". */
+	for (int error = 1; error < ERRNO_END; error++) {
+		const char *text = errno_name(error) ? strerror(error) : NULL;
+		const char *at = text && strlen(text) > longest ? strcasestr(line, text) : NULL;
+
+		if (at) {
+			longest = strlen(text);
+			found = error;
+			*start = at;
+		}
+	}
+	for (int error = 1; !found && error < ERRNO_END; error++)
+		if (errno_name(error) && (*start = find_name(line, errno_name(error))))
+			found = error;
+	return found;
+}
+
+int message_errno_in_words(const char *line)
+{
+	return errno_in_words(line, &(const char *){ NULL });
+}
+
+/* Whether the word before a positive number makes it an errno. */
+static bool names_errno(const struct word *key, uint64_t number, const char *end)
+{
+	/* An ERROR in capitals is the line's level. */
+	if (streq_any(key->text, "error", "err"))
+		return islower((unsigned char)key->start[1]);
+	/* Libraries count their own codes from 1. */
+	return number >= EAGAIN &&
+	       (streq_any(key->text, "code", "status", "ret", "rc", "returned") ||
+		(streq(key->text, "with") && *end != ' '));
+}
+
+/* "errno 12", "error=14" or "-12". A -1 says only that a call failed. */
+static int errno_in_numbers(const struct words *words)
+{
+	int found = 0;
+
+	for (int at = 1; at < words->count; at++) {
+		const char *start = words->items[at].start, *end = start + strspn(start, DIGITS);
+		bool is_negative = start[-1] == '-' && strchr(" =:([", start[-2]);
+		bool goes_on = *end && strchr("-:./", *end) && isdigit((unsigned char)end[1]);
+		uint64_t number;
+
+		if (goes_on || parse_u64(word_at(words, at), &number) || number >= ERRNO_END ||
+		    !errno_name((int)number))
+			continue;
+		if (streq(word_at(words, at - 1), "errno") && !(is_negative && number == 1))
+			return (int)number;
+		if (number > 1 && (is_negative || names_errno(&words->items[at - 1], number, end)))
+			found = (int)number;
+	}
+	return found;
+}
+
+/* mlx5_0, rocep1s0f0, or whatever follows the kernel's "infiniband". Else a PCI address. */
+static void find_device(const char *line, struct message *message)
+{
+	static const char *const families[] = {
+		"mlx5_bond_", "mlx5_ib", "mlx5_", "mlx4_",  "rxe_",   "rxe",   "siw",
+		"irdma",      "bnxt_re", "efa_",  "erdma_", "ionic_", "hns_",  "hfi1_",
+		"qedr",	      "cxgb4_",	 "mana_", "rocep",  "ibp",    "rdmap", "iwp",
+	};
+	const char *previous = NULL;
+
+	for (const char *at = line; *(at += strcspn(at, IDENTIFIER));) {
+		size_t length = strspn(at, IDENTIFIER);
+		bool is_device =
+			previous && starts_with(previous, "infiniband ") && at[length] == ':';
+		char address[sizeof("0000:00:00.0")];
+
+		for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+			const char *number = after_text(at, families[i]);
+
+			is_device |= number && isdigit((unsigned char)*number);
+		}
+		if (is_device) {
+			copy_span(message->device, sizeof(message->device), at, length);
+			return;
+		}
+		copy_span(address, sizeof(address), at, sizeof(address) - 1);
+		if (is_pci_address(address))
+			strcpy(message->device, address);
+		previous = at;
+		at += length;
+	}
+}
+
+/* The kernel's "(pid 42)", or the HOST:PID:THREAD of NCCL, UCX and libfabric. */
+static uint64_t find_pid(const char *line)
+{
+	const char *pid = after_text(strstr(line, "(pid "), "(pid ");
+
+	for (const char *at = line; !pid && *(at += strspn(at, " ["));) {
+		size_t length = strcspn(at, " "), host = strspn(at, IDENTIFIER "-.");
+		const char *number = at + host + 1, *rest;
+
+		if (isalpha((unsigned char)*at) && at[host] == ':' && !memchr(at, '.', host)) {
+			rest = number + strspn(number, DIGITS);
+			if (rest > number && *rest == ':' && isdigit((unsigned char)rest[1]))
+				pid = number;
+		}
+		at += length;
+	}
+	return pid && strspn(pid, DIGITS) < 8 && isdigit((unsigned char)*pid) ?
+		       strtoul(pid, NULL, 10) :
+		       0;
+}
+
+/* CREATE_MKEY(0x200) op_mod(0x0) failed, status no resources(0xf), syndrome (0x2aac7c) */
+static bool take_refusal(const char *line, struct message *message)
+{
+	static const struct {
+		const char *command, *verb;
+	} verbs[] = {
+		{ "CREATE_MKEY", "reg_mr" },	  { "CREATE_CQ", "create_cq" },
+		{ "CREATE_QP", "create_qp" },	  { "CREATE_DCT", "create_qp" },
+		{ "CREATE_SRQ", "create_srq" },	  { "CREATE_RMP", "create_srq" },
+		{ "ALLOC_PD", "alloc_pd" },	  { "ALLOC_UAR", "alloc_uar" },
+		{ "CREATE_UCTX", "get_context" }, { "CREATE_UMEM", "devx_umem_reg" },
+		{ "RST2INIT_QP", "modify_qp" },	  { "INIT2RTR_QP", "modify_qp" },
+		{ "RTR2RTS_QP", "modify_qp" },
+	};
+	const char *mode = strstr(line, ") op_mod("), *command = mode;
+	char status[9], syndrome[9];
+
+	if (!mode ||
+	    sscanf(mode,
+		   ") op_mod(%*[^)]) failed, status %*[^(](0x%8[0-9a-f]), syndrome (0x%8[0-9a-f]",
+		   status, syndrome) != 2)
+		return false;
+	while (command > line && command[-1] != ' ')
+		command--;
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		if (!starts_with(after_text(command, verbs[i].command), "("))
+			continue;
+		strcpy(message->verb, verbs[i].verb);
+		strcpy(message->command, verbs[i].command);
+		message->status = (unsigned int)strtoul(status, NULL, 16);
+		message->syndrome = (unsigned int)strtoul(syndrome, NULL, 16);
+	}
+	return true;
+}
+
+static enum cause find_hint(const struct words *words)
+{
+	if (has(words, "memlock|ulimit l|locked memory|mlock"))
+		return CAUSE_MEMLOCK;
+	if (has(words, "syndrome"))
+		return CAUSE_FIRMWARE;
+	if (has(words, "max map count"))
+		return CAUSE_MAP_COUNT;
+	if (has(words, "out of mr|max mr|max qp|max cqe|exceeds|too large|too big"))
+		return CAUSE_DEVICE_LIMIT;
+	if (has(words, "cuda|gpu|rocm|vram|dmabuf|dma buf|peermem|get user pages"))
+		return CAUSE_GPU_MEMORY;
+	return CAUSE_UNKNOWN;
+}
+
+/* Most lines of a log end here. Each sign of failure and each errno holds one of these. */
+static bool may_tell_of_failure(const char *line)
+{
+	static const char *const parts[] = {
+		"fail",	  "err",     "not",    "can't",	  "can\xe2", "cant",	    "couldn",
+		"unable", "out of",  "too ",   "refused", "exceed",  "null",	    "fatal",
+		"no ",	  "invalid", "bad ",   "timed",	  "unreach", "unavail",	    "denied",
+		"busy",	  "exists",  "in use", "is down", "reset",   "interrupted", "eno",
+		"einval", "efault",  "eagain", "eperm",	  "eacces",  "eio",
+	};
+	char lower[LONGEST_MESSAGE + 1];
+	size_t length = 0;
+
+	for (; line[length] && length < LONGEST_MESSAGE; length++)
+		lower[length] = (char)tolower((unsigned char)line[length]);
+	lower[length] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (strstr(lower, parts[i]))
+			return true;
+	return false;
+}
+
+bool message_parse(const char *line, struct message *message)
+{
+	const char *errno_start = NULL;
+	struct words words;
+	int failure;
+
+	if (!may_tell_of_failure(line))
+		return false;
+	*message = (struct message){ 0 };
+	split(line, &words);
+	message->error = errno_in_words(line, &errno_start) ?: errno_in_numbers(&words);
+	failure = find_failure(&words, errno_start);
+	/* A GPU's runtime registers memory too. */
+	if (failure < 0 || has(&words, "cuda host register|hip host register|mem host register"))
+		return false;
+	message->hint = find_hint(&words);
+	if (take_refusal(line, message)) {
+		if (!*message->verb)
+			return false;
+	} else if (!verb_by_name(&words, failure, message)) {
+		const char *verb = verb_by_shape(&words, failure);
+
+		if (!verb && !(has(&words, "rlimit memlock") && has(&words, "too small|too low")))
+			return false;
+		strcpy(message->verb, verb ?: "");
+	}
+	message->host_memory = strstr(line, "(host)");
+	message->pid = find_pid(line);
+	find_device(line, message);
+	return true;
+}
