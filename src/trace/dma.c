@@ -40,7 +40,8 @@ static const char *find_caller(struct dma_tracer *tracer, __u64 stack)
 
 		if (symbol && !symbol_is_tracing(symbol) &&
 		    !streq_any(symbol->name, "dma_map_sg_attrs", "dma_map_sgtable",
-			       "dma_unmap_sg_attrs"))
+			       "dma_unmap_sg_attrs", "blk_rq_dma_map_iter_start",
+			       "dma_iova_try_alloc", "dma_iova_destroy"))
 			return symbol->name;
 	}
 	return "unknown";
@@ -88,6 +89,39 @@ static void drain_events(void *context)
 	ring_buffer__consume(((struct dma_tracer *)context)->events);
 }
 
+static bool has_tracepoint(const struct btf *btf, const char *name)
+{
+	AUTO_FREE char *type = xasprintf("btf_trace_%s", name);
+
+	return btf__find_by_name_kind(btf, type, BTF_KIND_TYPEDEF) >= 0;
+}
+
+/* For callers that have no list. */
+static void choose_piece_hooks(struct dma_tracer *tracer, const struct btf *btf)
+{
+	const __typeof__(tracer->bpf->progs) *progs = &tracer->bpf->progs;
+	struct bpf_program *const for_ranges[] = { progs->range_in,   progs->range_out,
+						   progs->link_out,   progs->sync_out,
+						   progs->destroy_in, progs->destroy_out };
+	/* Linux 6.18 renamed it. */
+	const char *single = has_tracepoint(btf, "dma_map_phys") ? "dma_map_phys" : "dma_map_page";
+	bool has_ranges = btf_function_arity(btf, "dma_iova_link") >= 0;
+	bool has_requests = btf_function_arity(btf, "blk_rq_dma_map_iter_start") >= 0;
+	bool has_pieces = (has_ranges || has_requests) && has_tracepoint(btf, single) &&
+			  !bpf_program__set_attach_target(progs->piece_out, 0, single);
+
+	for (size_t i = 0; i < ARRAY_SIZE(for_ranges); i++)
+		bpf_program__set_autoload(for_ranges[i], has_ranges);
+	bpf_program__set_autoload(progs->request_in, has_requests);
+	bpf_program__set_autoload(progs->piece_out, has_pieces);
+	if (has_ranges || has_requests)
+		dma_trace_note(
+			tracer->trace,
+			"On this kernel some drivers map piece by piece, with no list. Their times include a probe for each piece, and their unmapping is seen only behind a translating IOMMU.");
+	else
+		bpf_map__set_max_entries(tracer->bpf->maps.unfinished, 1);
+}
+
 static int choose_hooks(struct dma_tracer *tracer, const struct btf *btf, struct error *error)
 {
 	if (btf_function_arity(btf, "dma_map_sg_attrs") < 0 ||
@@ -100,10 +134,7 @@ static int choose_hooks(struct dma_tracer *tracer, const struct btf *btf, struct
 		bpf_program__set_autoload(tracer->bpf->progs.map_table_in, false);
 		bpf_program__set_autoload(tracer->bpf->progs.map_table_out, false);
 	}
-	if (btf_function_arity(btf, "dma_iova_link") >= 0)
-		dma_trace_note(
-			tracer->trace,
-			"This kernel also maps through dma_iova_link(), which takes no list and is not traced.");
+	choose_piece_hooks(tracer, btf);
 	return 0;
 }
 
