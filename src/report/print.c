@@ -102,7 +102,8 @@ static void render_gaps(FILE *out, const struct machine *machine)
 		print_wrapped(out, "",
 			      "Without root, much is unknown. Root adds the drivers' memory "
 			      "figures, open device files and other network namespaces.");
-		return;
+		if (!machine->system.container_lacks.count)
+			return;
 	}
 	array_for_each(gap, &machine->gaps)
 		count += gap->count;
@@ -131,6 +132,9 @@ void render_report(FILE *out, const struct machine *machine, const struct report
 	if (style->verbose)
 		render_details(out, machine);
 	if (!machine->functions.count) {
+		/* The devices may be in a network namespace that the container does not have. */
+		if (machine->system.container_lacks.count && !style->verbose)
+			render_gaps(out, machine);
 		render_findings(out, machine, true);
 		return;
 	}
