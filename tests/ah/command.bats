@@ -163,3 +163,13 @@ written() (
 	run -125 written %j
 	contains "$output" '%j needs one of SLURM_JOB_ID'
 }
+
+@test "the manual's line for mpirun leaves a file for each rank" {
+	local words
+	command -v mpirun.openmpi >/dev/null || skip "Open MPI is not installed"
+	cd "$BATS_TEST_TMPDIR"
+	ln -s /bin/true solver
+	read -ra words < <(grep -oP '^\tmpirun \K.*' "$SOURCE_DIR/man/rdmacost-ah.1.scd")
+	timeout 120 mpirun.openmpi --allow-run-as-root --oversubscribe -np 2 "${words[@]}" </dev/null
+	same "$(echo ah.*)" "ah.$(uname -n).0 ah.$(uname -n).1"
+}
