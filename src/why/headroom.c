@@ -213,7 +213,7 @@ void headroom_add_host(struct headroom *headroom, struct machine *machine)
 		array_for_each_pointer(device, &function->rdma_devices)
 			add_device(headroom, machine, device);
 	if (!machine->rdma_by_name.count)
-		*array_push(&machine->arena, &headroom->notes) = "There is no RDMA device.";
+		*array_push(&machine->arena, &headroom->notes) = "No RDMA device is seen.";
 	add_memory(headroom, machine);
 	add_refusals(headroom, machine);
 }

@@ -121,28 +121,31 @@ static char *subject(const struct limit *limit)
 	return buffer_take(&text);
 }
 
-static void add_row(struct libscols_table *table, const struct limit *limit, bool is_first)
+static void add_heading(struct libscols_table *table, const struct process *process)
+{
+	struct libscols_line *row = table_row(table, NULL);
+
+	if (process)
+		table_cell(row, 0, "%s (pid %" PRIu64 ")", process->name ?: "a process", process->pid);
+	else
+		table_cell(row, 0, "The host");
+	table_tone(row, 0, TONE_STRONG);
+}
+
+static void add_row(struct libscols_table *table, const struct limit *limit)
 {
 	bool is_free = limit->limit.known && limit->limit.value == NO_LIMIT;
 	struct libscols_line *row = table_row(table, NULL);
+	struct figure left = amount(limit, limit_left(limit));
 	AUTO_FREE char *name = subject(limit);
 
-	if (is_first && limit->process)
-		table_cell(row, 0, "%" PRIu64 " %s", limit->process->pid,
-			   limit->process->name ?: "");
-	else if (is_first)
-		table_cell(row, 0, "host");
-	table_cell(row, 1, "%s", name);
-	table_cell(row, 2, "%s",
-		   is_free && !limit->used.known ? "-" : amount(limit, limit->used).text);
-	table_cell(row, 3, "%s", amount(limit, limit->limit).text);
-	table_cell(row, 4, "%s",
-		   is_free	 ? "-" :
-		   limit->waived ? "waived" :
-				   amount(limit, limit_left(limit)).text);
-	table_cell(row, 5, "%s", limit->used.known && limit->used.note ? limit->used.note : "");
+	table_cell(row, 0, "  %s", name);
+	table_cell(row, 1, "%s", is_free && !limit->used.known ? "-" : amount(limit, limit->used).text);
+	table_cell(row, 2, "%s", amount(limit, limit->limit).text);
+	table_cell(row, 3, "%s", is_free ? "-" : limit->waived ? "waived" : left.text);
+	table_cell(row, 4, "%s", limit->used.known && limit->used.note ? limit->used.note : "");
 	if (limit->tight)
-		table_tone(row, 4, TONE_WARNING);
+		table_tone(row, 3, TONE_WARNING);
 }
 
 /* Ranks of one job have the same to say, and say it once. */
@@ -238,28 +241,25 @@ static void print_limits(FILE *out, const struct headroom *headroom, bool verbos
 		last->pressure = pressure > last->pressure ? pressure : last->pressure;
 	}
 	array_sort(&owners, by_pressure);
-	table_column(table, "OWNER", 0);
 	table_column(table, "LIMIT", 0);
 	table_column(table, "USED", SCOLS_FL_RIGHT);
 	table_column(table, "MAX", SCOLS_FL_RIGHT);
 	table_column(table, "LEFT", SCOLS_FL_RIGHT);
 	table_column(table, "METHOD", 0);
 	array_for_each(owner, &owners) {
-		size_t rows = 0;
-
 		if (owner->items->process && ++processes > MOST_PROCESSES && !verbose)
 			continue;
+		add_heading(table, owner->items->process);
 		array_for_each(limit, owner) {
 			if (!verbose && is_dull(owner, limit))
 				continue;
-			add_row(table, limit, !rows++);
+			add_row(table, limit);
 			*array_push(&arena, &shown) = limit;
 		}
 	}
 	table_print(table);
 	if (processes > MOST_PROCESSES && !verbose)
-		print_line(out, "and %zu more processes, none nearer to a limit: see -v",
-			   processes - MOST_PROCESSES);
+		print_line(out, "Of %zu processes, these are nearest to a limit: see -v", processes);
 	array_for_each_pointer(limit, &shown)
 		explain(out, limit, &arena, &said);
 }

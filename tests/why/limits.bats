@@ -64,7 +64,7 @@ ffff-ffff --xp 0 00:00 0 [vsyscall]"
 	why --pid 7
 	same "$output" "$all"
 	run -0 rdmacost why --from "$TREE"
-	contains "$output" '7 solver memlock 6.0 MiB 8.0 MiB 2.0 MiB VmPin'
+	contains "$output" 'solver (pid 7) memlock 6.0 MiB 8.0 MiB 2.0 MiB VmPin'
 	contains "$output" 'comes from the systemd unit secret.service'
 	contains "$output" "echo 'mlx5_0 hca_object=20' | tee /sys/fs/cgroup/secret.slice/rdma.max"
 }
@@ -173,12 +173,15 @@ origin_is() {
 	put proc/99/maps $'a\nb'
 	mlx5 $A 0 carrier 'ctx 1 pid='{99,{101..140}}
 	run -0 rdmacost why --from "$TREE"
-	contains "${lines[1]}" '99 fullest'
-	contains "$output" 'and 33 more processes'
+	contains "${lines[1]}" 'fullest (pid 99)'
+	contains "$output" 'Of 41 processes'
 	run -0 rdmacost why -v --from "$TREE"
-	same "$(grep -c ' rank ' <<<"$output")" 40
+	same "$(grep -c '^rank ' <<<"$output")" 40
 	report
 	json_is '[.findings[] | select(.id == "map-count-near-limit")] | length' 32
+	answer mappings 'mappings count=60000'
+	report
+	json_is '[.findings[] | select(.id == "map-count-near-limit")] | length' 4
 }
 
 @test "the report finds each limit that is near" {

@@ -4,12 +4,14 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "machine/collect/cgroups.h"
 #include "machine/collect/processes.h"
 
+/* Listing mappings is slow, and takes the process's lock on them. A report stops at either. */
 enum {
-	/* To list a process's mappings the kernel takes their lock, for a microsecond each. */
-	MOST_COUNTED = 32,
+	MOST_PROCESSES = 32,
+	MOST_MAPPINGS = 200000,
 };
 
 static struct fact count_mappings(struct collector *collector, uint64_t pid)
@@ -74,7 +76,7 @@ void collect_allowances(struct collector *collector)
 	CLEANUP(cgroup_cache_release) struct cgroup_cache cache = { 0 };
 	CLEANUP(map_release) struct map added = { 0 };
 	struct machine *machine = collector->machine;
-	size_t counted = 0;
+	uint64_t processes = 0, mappings = 0;
 
 	array_for_each_pointer(function, &machine->functions) {
 		array_for_each_pointer(device, &function->rdma_devices) {
@@ -88,8 +90,9 @@ void collect_allowances(struct collector *collector)
 		read_map_limit(collector);
 	array_sort(&machine->allowances, by_pinned);
 	array_for_each_pointer(allowance, &machine->allowances) {
-		if (counted++ < MOST_COUNTED)
+		if (processes++ < MOST_PROCESSES && mappings < MOST_MAPPINGS)
 			allowance->mappings = count_mappings(collector, allowance->process->pid);
+		mappings = add_saturating(mappings, allowance->mappings.value);
 		collect_cgroup_limits(collector, &cache, allowance);
 	}
 }

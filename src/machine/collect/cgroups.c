@@ -44,23 +44,22 @@ static char *read_file(struct collector *collector, const struct cgroup *cgroup,
 	return text;
 }
 
-static struct fact number_of(const char *text, const char *source)
+static struct fact number_of(const char *text)
 {
 	uint64_t value;
 
-	return parse_u64(text, &value) ? fact_unknown("not readable") : fact_known(value, source);
+	return parse_u64(text, &value) ? fact_unknown("not readable") : fact_known(value, "cgroup");
 }
 
 /* From lines such as "mlx5_0 hca_handle=2 hca_object=2000". */
-static struct fact rdma_value(const char *text, const char *device, const char *key,
-			      const char *source)
+static struct fact rdma_value(const char *text, const char *device, const char *key)
 {
 	AUTO_FREE char *copy = xstrdup(text ?: "");
 	struct record record;
 
 	for (char *rest = copy; record_next(&rest, &record);)
 		if (record_is(&record, device))
-			return number_of(record_get(&record, key), source);
+			return number_of(record_get(&record, key));
 	return fact_unknown("not readable");
 }
 
@@ -102,9 +101,9 @@ static void read_rdma(struct collector *collector, const struct cgroup *cgroup,
 			limit->device = arena_strdup(collector->arena, record.type);
 			limit->resource = resources[i];
 			limit->used =
-				rdma_value(current, record.type, resources[i], "rdma.current");
+				rdma_value(current, record.type, resources[i]);
 			limit->refusals =
-				rdma_value(events, record.type, event, "rdma.events.local");
+				rdma_value(events, record.type, event);
 		}
 	}
 }
@@ -119,7 +118,7 @@ static uint64_t page_cache(struct collector *collector, const struct cgroup *cgr
 		const char *key = after_text(next_word(&line), cgroup->version_1 ? "total_" : "");
 
 		if (streq_any(key, "active_file", "inactive_file"))
-			bytes = add_saturating(bytes, number_of(next_word(&line), NULL).value);
+			bytes = add_saturating(bytes, number_of(next_word(&line)).value);
 	}
 	return bytes;
 }
@@ -138,12 +137,10 @@ static void read_memory(struct collector *collector, const struct cgroup *cgroup
 		return;
 	limit = add_limit(collector, cgroup, max_file, value, limits);
 	used = read_file(collector, cgroup, used_file, NULL);
-	limit->used = number_of(used, used_file);
+	limit->used = number_of(used);
 	cached = page_cache(collector, cgroup);
-	if (cached && cached <= limit->used.value)
-		limit->used = fact_known(
-			limit->used.value - cached,
-			arena_printf(collector->arena, "%s less the page cache", used_file));
+	if (cached <= limit->used.value)
+		limit->used.value -= cached;
 }
 
 /* A controller that no hierarchy of version 1 has is in that of version 2. False with neither. */
