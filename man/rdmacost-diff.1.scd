@@ -18,7 +18,8 @@ would take over 512 MiB of memory, if a DMA trace has over 4096 devices, or if a
 benchmark's phases have over 131072 in all.
 
 With two files, it lists what differs in _B_: the kernel, and each function's
-hardware, driver, firmware, ports, use, memory and findings. Two saved results
+hardware, driver, firmware, RDMA device names, ports, the index of their RoCE v2
+IPv4 GIDs, counts of objects, use, memory and findings. Two saved results
 of *rdmacost bench*, or of *rdmacost trace dma*, are compared too.
 
 With more, it groups the hosts that are alike, names the odd ones and totals
@@ -28,13 +29,18 @@ running jobs do not count. A group is odd if a larger one exists, and it has one
 host or at most a quarter as many as the largest. Each group is held against the
 usual group that is nearest to it.
 
+Jobs make counts differ, so one only sets a host apart if it is at least twice,
+and 1,000 above, those of all other hosts with the same settings. Up to one host
+in 20 can stand out together. A count or a GID index that a report lacks is like
+any other.
+
 Among three or more files, one that cannot be read is named and skipped.
 
 # OPTIONS
 
 *--tolerance* _N_
-	Memory within _N_ percent of the smaller figure is alike. The default is 5.
-	With 0, every byte counts.
+	Memory within _N_ percent of the smaller figure is alike, and between two
+	files so are counts. The default is 5. With 0, every byte counts.
 
 *-a*, *--all*
 	List every group, host and difference. Odd hosts are always named, and the

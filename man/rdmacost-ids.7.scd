@@ -37,6 +37,17 @@ Each entry starts with the finding's severity.
 *parked-came-back*
 	Warning. A parked function is bound again.
 
+*kept-but-parked*
+	Warning. The site's policy keeps the RDMA of a function that is parked.
+
+*policy-error*
+	Warning. _/etc/rdmacost/policy_ has a bad line, or cannot be read. None of
+	it applies, and no parking is advised.
+
+*policy-unmatched*
+	Warning. A *keep* line names no function of this host. Its device may have
+	been renamed, so no parking is advised.
+
 *firmware-refusing-commands*
 	Warning. mlx5 firmware has refused to create or allocate something, the
 	last time for a limit or a lack of resources. In a sosreport, the kernel's
@@ -282,6 +293,10 @@ There are these besides.
 
 *root*
 	The run is not root's.
+
+*policy*
+	The site's policy keeps the function's RDMA, or nobody can tell whether it
+	does: see *policy-error* and *policy-unmatched*. It never bars *restore*.
 
 *locked*
 	Another run did not end within *--timeout*.

@@ -84,7 +84,7 @@ Each change goes to the system log, with the caller and the waivers used.
 *--blacklist*
 	With *--emit* and *--driver*, write a modprobe blacklist for the RDMA
 	module instead. It has no guards. A name whose RDMA module is not known is
-	refused.
+	refused. So is an image whose policy keeps anything but another driver.
 
 *--boot*
 	Park what was persisted, without asking. The unit runs this.
@@ -110,6 +110,10 @@ _/run/rdmacost/journal_
 _/etc/rdmacost/parked_
 	What stays parked. It may be edited: *#* starts a comment, and any other
 	word that is not understood stops every run.
+
+_/etc/rdmacost/policy_
+	Devices whose RDMA must be kept: see *rdmacost-report*(1). No waiver lifts
+	it, and while it is bad or unreadable, only *restore* runs.
 
 _/etc/udev/rules.d/90-rdmacost.rules_, _/etc/systemd/system/rdmacost-reclaim.service_
 	Written by *--persist*. Installing rdmacost enables nothing.

@@ -56,13 +56,20 @@ found more.
 	Read a snapshot, a tree that holds _sys/_, a copy of
 	_/sys/class/infiniband_, a tar archive of either, a sosreport, or the pasted
 	output of *rdma link*, *ibv_devinfo*, *ibstat* or *lspci -vv*. *-* is standard
-	input.
+	input. A report saved with *--json*, of up to 64 MiB, is shown with its
+	verdicts as they were drawn.
 
 *--example* *spark*|*edge-box*
 	Read a built-in reconstruction of a public case.
 
-*--fail-on* *info*|*warning*|*critical*
-	Exit with status 4 if a finding is at least that severe.
+*--fail-on* *info*|*warning*|*critical*|_ID_
+	Exit with status 4 if a finding is at least that severe, or has that id of
+	*rdmacost-ids*(7). An id counts even if it is ignored. May repeat, or take
+	several with commas between.
+
+*--ignore* _ID_
+	Leave out the findings with that id, but for their number. May repeat, or
+	take ids with commas between.
 
 *--list-qps*
 	Where a verdict needs a device's QPs, list them even on a kernel that can
@@ -87,6 +94,31 @@ found more.
 
 *--format* *table*|*json*|*prometheus*, *--json*, *--write* _FILE_
 	See *rdmacost*(1).
+
+# SITE POLICY
+
+_/etc/rdmacost/policy_ holds lines of these kinds, in up to 64 KiB. Spaces or
+commas part the words, and *#* starts a comment.
+
+*keep* _DEVICE_|*driver=*_NAME_|*all* ...
+	The RDMA of these functions is needed. Parking them is never advised, and
+	*rdmacost-reclaim*(1) and *rdmacost-measure*(1) refuse them, whatever is
+	waived. So it is for the PF of a kept VF, and for functions that share a
+	device with a kept one.
+
+	A _DEVICE_ that is not on the host may have been renamed. All functions are
+	then treated as kept, and the finding *policy-unmatched* says so. A known
+	driver need not be there.
+
+*ignore* _ID_ ...
+	As *--ignore*.
+
+*version 1*
+	Optional.
+
+With a bad line, or if the file cannot be read, the report is printed with the
+finding *policy-error* and no advice to park. The status is then 2, unless
+*--fail-on* gives 4.
 
 # EXAMPLES
 

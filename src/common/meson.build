@@ -7,6 +7,7 @@ endif
 core_sources += files(
   'chart.c',
   'command.c',
+  'document.c',
   'helpers.c',
   'json.c',
   'meter.c',
@@ -15,6 +16,7 @@ core_sources += files(
   'owners.c',
   'print_owners.c',
   'runner.c',
+  'saved_report.c',
   'source.c',
   'table.c',
 )

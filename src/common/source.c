@@ -1,9 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "common/source.h"
 
+#include <errno.h>
+
+#include "base/input.h"
+#include "base/text.h"
+#include "common/saved_report.h"
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
 #include "machine/drivers/tables_query.h"
+
+static int open_saved_report(struct source *source, struct buffer *text, struct error *error)
+{
+	AUTO_JSON struct json_object *document = NULL;
+	int err;
+
+	if (!document_starts_in(buffer_text(text)))
+		return error_set(
+			error, -EINVAL, "%s",
+			"not a snapshot, a tar archive or a sosreport, nor the output of rdma link, ibv_devinfo, ibstat, lspci -vv with its 'Kernel driver in use' lines, or rdmacost --json");
+	err = document_parse(text, &document, error);
+	if (err)
+		return err;
+	if (!streq(document_kind(document), "report"))
+		return error_set(error, -EINVAL, "a result of '%s', and no capture or report",
+				 document_kind(document));
+	if (!source->takes_saved_report)
+		return error_set(
+			error, -EINVAL,
+			"a saved report, which only report and diff read: record the host with 'rdmacost snapshot'");
+	return saved_report_read(document, &source->machine, error);
+}
+
+static int open_path(struct source *source, struct error *error)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	int err = host_open_capture_or_report(source->from, &source->host, &text, error);
+
+	if (err || source->host)
+		return err;
+	err = open_saved_report(source, &text, error);
+	return err ? error_set(error, err, "%s: %s", input_name(source->from), error->text) : 0;
+}
 
 int source_open(struct source *source)
 {
@@ -13,7 +51,7 @@ int source_open(struct source *source)
 	if (source->from && source->example)
 		return fail(STATUS_USAGE, "--from and --example exclude each other");
 	if (source->from)
-		err = host_open_capture(source->from, &source->host, &error);
+		err = open_path(source, &error);
 	else if (source->example)
 		err = host_open_example(source->example, &source->host, &error);
 	else
@@ -25,7 +63,7 @@ int source_load(struct source *source)
 {
 	int status = source->host ? 0 : source_open(source);
 
-	if (status)
+	if (status || !source->host)
 		return status;
 	machine_free(source->machine);
 	source->machine =
@@ -46,8 +84,10 @@ int source_select(struct source *source, char *const *devices, int count)
 				devices[i]);
 		function->selected = true;
 	}
-	if (count)
+	if (count && source->host)
 		assess_selection(source->machine);
+	else if (count)
+		saved_report_select(source->machine);
 	return 0;
 }
 

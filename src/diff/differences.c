@@ -22,6 +22,12 @@ static bool traits_differ(const struct fleet *fleet, const struct trait *a, cons
 {
 	if (a->kind == TRAIT_PASSING && !fleet->is_pair)
 		return false;
+	if ((a->kind == TRAIT_IF_KNOWN || a->kind == TRAIT_COUNT) &&
+	    (!a->text || !b->text || b->is_assumed || (a->is_assumed && fleet->is_pair)))
+		return false;
+	if (a->kind == TRAIT_COUNT)
+		return fleet->is_pair ? !bytes_alike(fleet, a->count, b->count) :
+					!a->towers_over != !b->towers_over;
 	return a->text != b->text || !bytes_alike(fleet, a->bytes.value, b->bytes.value);
 }
 
@@ -64,6 +70,9 @@ static void compare_subjects(struct comparison *comparison, const struct subject
 		if (b->is_set) {
 			note_lone_words(comparison, actual->name, a, b, true);
 			note_lone_words(comparison, actual->name, b, a, false);
+		} else if (b->towers_over && !comparison->fleet->is_pair) {
+			add_difference(comparison, actual->name,
+				       (struct trait){ a->field, a->kind, b->towers_over }, *b);
 		} else {
 			add_difference(comparison, actual->name, *a, *b);
 		}

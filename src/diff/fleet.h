@@ -2,18 +2,8 @@
 /* Comparing the reports of many hosts. A zeroed fleet is empty. */
 #pragma once
 
-#include <json.h>
-
-#include "base/buffer.h"
-#include "base/error.h"
+#include "common/document.h"
 #include "diff/model.h"
-
-/*
- * Parses a saved document of any kind, whose text came through base/input.h. A prompt or
- * mail around it is skipped. The error names the cause, but not the file.
- */
-int document_parse(struct buffer *text, struct json_object **document, struct error *error);
-const char *document_kind(struct json_object *document);
 
 /* Keeps nothing of the document. After an error the fleet has the same hosts as before. */
 int fleet_add_report(struct fleet *fleet, const char *source, struct json_object *report,

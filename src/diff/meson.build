@@ -1,7 +1,6 @@
 core_sources += files(
   'command.c',
   'differences.c',
-  'document.c',
   'fleet.c',
   'groups.c',
   'input.c',

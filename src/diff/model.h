@@ -6,9 +6,11 @@
 #include "machine/model/memory.h"
 
 enum trait_kind {
-	TRAIT_SETTING, /* hosts that differ in it are not alike */
-	TRAIT_PASSING, /* shown between two reports, but comes and goes with the jobs */
-	TRAIT_BYTES,   /* alike within the tolerance */
+	TRAIT_SETTING,	/* hosts that differ in it are not alike */
+	TRAIT_PASSING,	/* shown between two reports, but comes and goes with the jobs */
+	TRAIT_BYTES,	/* alike within the tolerance */
+	TRAIT_IF_KNOWN, /* a setting that earlier reports lack, so that unknown is like any value */
+	TRAIT_COUNT,	/* the same, but in a fleet it only matters if it stands out */
 };
 
 struct trait {
@@ -16,7 +18,12 @@ struct trait {
 	enum trait_kind kind;
 	const char *text; /* NULL if unknown. For bytes, their method */
 	struct fact bytes;
-	bool is_set; /* of words, each of which is a difference of its own */
+	uint64_t count;
+	/* If that stands out, the highest of those that do not, on hosts with the same settings. */
+	const char *towers_over;
+	bool is_set;	 /* of words, each of which is a difference of its own */
+	bool is_assumed; /* it is unknown, and `text` is that of the hosts that it is grouped with
+			  */
 };
 
 /* A host itself, or one of its functions. Subjects of one sort list the same fields in order. */

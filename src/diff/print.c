@@ -141,9 +141,10 @@ static void print_pair(struct page *page, const struct fleet *fleet)
 	if (fleet->outliers.count) {
 		print_differences(page, &fleet->outliers.items[0].differences, SIZE_MAX, "A", "B");
 	} else {
-		print_line(page->out,
-			   "They are alike: no setting differs, and no memory by more than %g%%.",
-			   fleet->tolerance_percent);
+		print_line(
+			page->out,
+			"They are alike: no setting differs, and no memory or count by more than %g%%.",
+			fleet->tolerance_percent);
 	}
 	print_change(page, &a->totals, &b->totals);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A report's JSON to traits and totals. A key that is absent is unknown; a wrong type is an error.
- */
+/* A report's JSON to traits and totals. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -13,9 +13,7 @@ struct reader {
 	struct fleet *fleet;
 	struct fleet_host *host;
 	struct map findings; /* function name to struct finding_ids */
-	struct arena scratch;
-	struct error *error;
-	int err; /* the first; reading goes on, and sees unknowns */
+	struct document_reader json;
 };
 
 struct finding_ids {
@@ -24,77 +22,11 @@ struct finding_ids {
 
 #define HOST_FINDINGS ""
 
-struct objects {
-	struct json_object **items;
-	size_t count;
-};
-
-static void reject(struct reader *reader, const char *key, const char *fault)
-{
-	if (!reader->err)
-		reader->err = error_set(reader->error, -EINVAL, "a damaged report: \"%s\" %s", key,
-					fault);
-}
-
-static struct json_object *member(struct reader *reader, struct json_object *object,
-				  const char *key, enum json_type type)
-{
-	struct json_object *value = json_object_object_get(object, key);
-
-	if (!value || json_object_is_type(value, type))
-		return value;
-	reject(reader, key,
-	       arena_printf(&reader->scratch, "is of type %s, not %s",
-			    json_type_to_name(json_object_get_type(value)),
-			    json_type_to_name(type)));
-	return NULL;
-}
-
-static struct json_object *required(struct reader *reader, struct json_object *object,
-				    const char *key, enum json_type type)
-{
-	struct json_object *value = member(reader, object, key, type);
-
-	if (!value)
-		reject(reader, key, "is missing");
-	return value;
-}
-
-static struct objects objects_in(struct reader *reader, struct json_object *object, const char *key)
-{
-	struct json_object *list = member(reader, object, key, json_type_array);
-	struct objects objects = { 0 };
-
-	for (size_t i = 0; list && i < json_object_array_length(list); i++) {
-		struct json_object *item = json_object_array_get_idx(list, i);
-
-		if (json_object_is_type(item, json_type_object))
-			*array_push(&reader->scratch, &objects) = item;
-		else
-			reject(reader, key, "lists something that is no object");
-	}
-	return objects;
-}
-
 /* A string, a number or a truth value, as JSON spells it. */
 static const char *scalar(struct reader *reader, struct json_object *object, const char *key,
 			  enum json_type type)
 {
-	return json_object_get_string(member(reader, object, key, type));
-}
-
-static const char *string(struct reader *reader, struct json_object *object, const char *key)
-{
-	return scalar(reader, object, key, json_type_string);
-}
-
-static struct fact number(struct reader *reader, struct json_object *object, const char *key)
-{
-	struct json_object *value = member(reader, object, key, json_type_int);
-
-	if (json_object_get_int64(value) < 0)
-		reject(reader, key, "is negative");
-	return value ? fact_known(json_object_get_uint64(value), NULL) : fact_unknown(NULL);
+	return json_object_get_string(document_member(&reader->json, object, key, type));
 }
 
 static const char *keep(struct reader *reader, const char *text)
@@ -112,7 +44,7 @@ static const char *keep(struct reader *reader, const char *text)
 static struct trait *add_trait(struct reader *reader, struct subject *subject, const char *field,
 			       enum trait_kind kind, const char *text)
 {
-	struct trait *trait = array_push(&reader->scratch, &subject->traits);
+	struct trait *trait = array_push(&reader->json.scratch, &subject->traits);
 
 	*trait = (struct trait){ field, kind, keep(reader, text) };
 	return trait;
@@ -156,25 +88,26 @@ static struct trait *add_list(struct reader *reader, struct subject *subject, co
 static const char *function_name(struct reader *reader, struct json_object *object, const char *key,
 				 const char *fallback)
 {
-	const char *text = string(reader, object, key) ?: string(reader, object, "pci");
+	const char *text = document_string(&reader->json, object, key) ?:
+				   document_string(&reader->json, object, "pci");
 
 	return text ?: fallback;
 }
 
 static void note_finding(struct reader *reader, struct json_object *finding)
 {
-	const char *id = string(reader, finding, "id") ?: "unknown";
+	const char *id = document_string(&reader->json, finding, "id") ?: "unknown";
 	const char *function = function_name(reader, finding, "function", HOST_FINDINGS);
 	struct finding_ids *ids = map_get(&reader->findings, function);
 	/* These two restate the verdicts, and their severity the bytes. */
-	bool passes = streq(string(reader, finding, "severity"), "info") ||
+	bool passes = streq(document_string(&reader->json, finding, "severity"), "info") ||
 		      streq_any(id, "idle-function", "rdma-unused");
 
 	if (!ids) {
-		ids = arena_new(&reader->scratch, struct finding_ids);
+		ids = arena_new(&reader->json.scratch, struct finding_ids);
 		map_put(&reader->findings, function, ids);
 	}
-	*array_push(&reader->scratch, passes ? &ids->passing : &ids->lasting) = id;
+	*array_push(&reader->json.scratch, passes ? &ids->passing : &ids->lasting) = id;
 }
 
 static void sort_uniquely(struct strings *words)
@@ -203,26 +136,87 @@ static void add_findings(struct reader *reader, struct subject *subject)
 
 static void add_links(struct reader *reader, struct subject *subject, struct json_object *function)
 {
-	struct objects devices = objects_in(reader, function, "rdma_devices");
-	struct objects netdevs = objects_in(reader, function, "netdevs");
+	struct json_objects devices = document_objects(&reader->json, function, "rdma_devices");
+	struct json_objects netdevs = document_objects(&reader->json, function, "netdevs");
 	struct strings states = { 0 }, mtus = { 0 };
 
 	array_for_each_pointer(device, &devices) {
-		struct objects ports = objects_in(reader, device, "ports");
+		struct json_objects ports = document_objects(&reader->json, device, "ports");
 
 		array_for_each_pointer(port, &ports)
-			*array_push(&reader->scratch, &states) =
-				arena_printf(&reader->scratch, "%s/%s",
-					     string(reader, port, "state") ?: "unknown",
-					     string(reader, port, "link_layer") ?: "unknown");
+			*array_push(&reader->json.scratch, &states) = arena_printf(
+				&reader->json.scratch, "%s/%s",
+				document_string(&reader->json, port, "state") ?: "unknown",
+				document_string(&reader->json, port, "link_layer") ?: "unknown");
 	}
 	array_for_each_pointer(netdev, &netdevs)
-		*array_push(&reader->scratch, &mtus) =
+		*array_push(&reader->json.scratch, &mtus) =
 			scalar(reader, netdev, "mtu", json_type_int) ?: "unknown";
 	/* A switchdev PF has a netdev for each VF. */
 	sort_uniquely(&mtus);
 	add_list(reader, subject, "ports", TRAIT_SETTING, &states);
 	add_list(reader, subject, "mtu", TRAIT_SETTING, &mtus);
+}
+
+/* NULL unless it is known of every active Ethernet port. */
+static const char *gid_indexes(struct reader *reader, const struct json_objects *devices)
+{
+	struct document_reader *json = &reader->json;
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	array_for_each_pointer(device, devices) {
+		struct json_objects ports = document_objects(json, device, "ports");
+
+		array_for_each_pointer(port, &ports) {
+			if (document_truth(json, port, "has_ipv4_gid") != TRUTH_UNKNOWN)
+				buffer_join(&text, " ", "%s",
+					    scalar(reader, port, "ipv4_gid_index", json_type_int) ?:
+						    "none");
+			else if (streq(document_string(json, port, "state"), "ACTIVE") &&
+				 streq(document_string(json, port, "link_layer"), "Ethernet"))
+				return NULL;
+		}
+	}
+	return keep(reader, text.data);
+}
+
+static void add_count(struct reader *reader, struct subject *subject,
+		      const struct json_objects *devices, enum rdma_kind kind)
+{
+	struct document_reader *json = &reader->json;
+	struct fact sum = { devices->count };
+	char field[16], text[24];
+
+	array_for_each_pointer(device, devices) {
+		struct fact count = document_number(
+			json, document_member(json, device, "objects", json_type_object),
+			rdma_kind_name(kind));
+
+		sum.known &= count.known;
+		sum.value = add_saturating(sum.value, count.value);
+	}
+	snprintf(field, sizeof(field), "%s_count", rdma_kind_name(kind));
+	snprintf(text, sizeof(text), "%" PRIu64, sum.value);
+	add_trait(reader, subject, keep(reader, field), TRAIT_COUNT, sum.known ? text : NULL)
+		->count = sum.value;
+}
+
+static void add_devices(struct reader *reader, struct subject *subject,
+			struct json_object *function)
+{
+	struct document_reader *json = &reader->json;
+	struct json_objects devices = document_objects(json, function, "rdma_devices");
+	struct strings names = { 0 };
+
+	array_for_each_pointer(device, &devices)
+		*array_push(&json->scratch, &names) =
+			document_string(json, device, "name") ?: "unknown";
+	add_list(reader, subject, "rdma_devices", TRAIT_SETTING, &names);
+	add_trait(reader, subject, "gid_index", TRAIT_IF_KNOWN, gid_indexes(reader, &devices));
+	add_trait(reader, subject, "kept", TRAIT_IF_KNOWN,
+		  scalar(reader, function, "kept", json_type_boolean));
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		add_count(reader, subject, &devices, kind);
 }
 
 static bool has_advice(struct reader *reader, const struct subject *function, const char *id)
@@ -236,31 +230,24 @@ static bool has_advice(struct reader *reader, const struct subject *function, co
 	return false;
 }
 
-static enum method method_named(struct reader *reader, const char *key, const char *name)
-{
-	for (enum method method = METHOD_UNKNOWN; method <= METHOD_MEASURED; method++)
-		if (streq(name, method_name(method)))
-			return method;
-	reject(reader, key, "names no method");
-	return METHOD_UNKNOWN;
-}
-
 /* As in the report's totals, it replaces its functions' own figures. One of them stands for it. */
 static bool add_shared_table(struct reader *reader, struct subject *subject,
 			     struct json_object *memory, struct trait *trait)
 {
-	struct json_object *table = member(reader, memory, "iommu_table", json_type_object);
+	struct json_object *table =
+		document_member(&reader->json, memory, "iommu_table", json_type_object);
 	struct fleet_totals one = { .functions = 1,
 				    .known_functions = 1,
 				    .methods = 1U << METHOD_IOMMU_TABLE };
 
-	if (!json_object_get_boolean(member(reader, table, "in_totals", json_type_boolean)))
+	if (!json_object_get_boolean(
+		    document_member(&reader->json, table, "in_totals", json_type_boolean)))
 		return false;
-	required(reader, table, "bytes", json_type_int);
-	required(reader, table, "shared_under", json_type_string);
-	if (streq(string(reader, table, "shared_under"), subject->name)) {
+	document_required(&reader->json, table, "bytes", json_type_int);
+	document_required(&reader->json, table, "shared_under", json_type_string);
+	if (streq(document_string(&reader->json, table, "shared_under"), subject->name)) {
 		trait->text = keep(reader, method_name(METHOD_IOMMU_TABLE));
-		trait->bytes = number(reader, table, "bytes");
+		trait->bytes = document_number(&reader->json, table, "bytes");
 		one.known_bytes = one.bytes_by_method[METHOD_IOMMU_TABLE] = trait->bytes.value;
 	}
 	totals_add(&reader->host->totals, &one);
@@ -269,14 +256,15 @@ static bool add_shared_table(struct reader *reader, struct subject *subject,
 
 static void add_memory(struct reader *reader, struct subject *subject, struct json_object *memory)
 {
-	enum method method = method_named(reader, "method", string(reader, memory, "method"));
+	enum method method = document_method(&reader->json, "method",
+					     document_string(&reader->json, memory, "method"));
 	struct trait *trait =
 		add_trait(reader, subject, "memory", TRAIT_BYTES, method_name(method));
-	struct fact bytes = number(reader, memory, "bytes");
+	struct fact bytes = document_number(&reader->json, memory, "bytes");
 	struct fleet_totals one = { .functions = 1, .known_bytes = bytes.value };
 
 	if (bytes.known != (method > METHOD_ESTIMATE))
-		reject(reader, "bytes", "does not fit its method");
+		document_reject(&reader->json, "bytes", "does not fit its method");
 	trait->bytes = bytes;
 	if (add_shared_table(reader, subject, memory, trait))
 		return;
@@ -285,41 +273,46 @@ static void add_memory(struct reader *reader, struct subject *subject, struct js
 	one.methods = bytes.known ? 1U << method : 0;
 	one.idle.methods = has_advice(reader, subject, "idle-function") ? one.methods : 0;
 	if (has_advice(reader, subject, "rdma-unused") &&
-	    number(reader, memory, "rdma_bytes").known)
+	    document_number(&reader->json, memory, "rdma_bytes").known)
 		one.unused_rdma.methods = one.methods;
 	one.estimated_functions = method == METHOD_ESTIMATE;
-	one.estimate_low = number(reader, memory, "low_bytes");
-	one.estimate_high = number(reader, memory, "high_bytes");
+	one.estimate_low = document_number(&reader->json, memory, "low_bytes");
+	one.estimate_high = document_number(&reader->json, memory, "high_bytes");
 	totals_add(&reader->host->totals, &one);
 }
 
 static const char *read_hardware(struct reader *reader, struct json_object *function)
 {
-	const char *vendor = string(reader, function, "vendor_id");
-	const char *device = string(reader, function, "device_id");
+	const char *vendor = document_string(&reader->json, function, "vendor_id");
+	const char *device = document_string(&reader->json, function, "device_id");
 
 	/* Not the model's name, which depends on each host's pci.ids. */
 	if (vendor && device)
-		return arena_printf(&reader->scratch, "%s:%s", vendor, device);
-	return string(reader, function, "type") ?: "present";
+		return arena_printf(&reader->json.scratch, "%s:%s", vendor, device);
+	return document_string(&reader->json, function, "type") ?: "present";
 }
 
 static void read_function(struct reader *reader, struct json_object *function)
 {
 	struct subject *subject = array_push(&reader->fleet->arena, &reader->host->functions);
-	struct json_object *use = required(reader, function, "use", json_type_object);
+	struct json_object *use =
+		document_required(&reader->json, function, "use", json_type_object);
 
 	subject->name = keep(reader, function_name(reader, function, "name", "unnamed"));
 	subject->hardware = keep(reader, read_hardware(reader, function));
-	subject->parked = keep(reader, string(reader, function, "parked") ?: "no");
+	subject->parked = keep(reader, document_string(&reader->json, function, "parked") ?: "no");
 	add_trait(reader, subject, "hardware", TRAIT_SETTING, subject->hardware);
 	add_trait(reader, subject, "address", TRAIT_PASSING, subject->name);
 	add_trait(reader, subject, "parked", TRAIT_SETTING, subject->parked);
-	add_memory(reader, subject, required(reader, function, "memory", json_type_object));
+	add_memory(reader, subject,
+		   document_required(&reader->json, function, "memory", json_type_object));
 	add_settings(reader, subject, function, false);
 	add_links(reader, subject, function);
-	add_trait(reader, subject, "use", TRAIT_SETTING, string(reader, use, "function"));
-	add_trait(reader, subject, "rdma_use", TRAIT_PASSING, string(reader, use, "rdma"));
+	add_devices(reader, subject, function);
+	add_trait(reader, subject, "use", TRAIT_SETTING,
+		  document_string(&reader->json, use, "function"));
+	add_trait(reader, subject, "rdma_use", TRAIT_PASSING,
+		  document_string(&reader->json, use, "rdma"));
 	add_findings(reader, subject);
 	keep_traits(reader, subject);
 }
@@ -328,7 +321,7 @@ static void read_system(struct reader *reader, struct json_object *system)
 {
 	struct subject *subject = &reader->host->system;
 
-	reader->host->name = keep(reader, string(reader, system, "name"));
+	reader->host->name = keep(reader, document_string(&reader->json, system, "name"));
 	add_settings(reader, subject, system, true);
 	add_findings(reader, subject);
 	keep_traits(reader, subject);
@@ -337,8 +330,10 @@ static void read_system(struct reader *reader, struct json_object *system)
 static void read_reclaimable(struct reader *reader, struct json_object *totals, const char *key,
 			     struct reclaimable_sum *sum)
 {
-	struct json_object *object = required(reader, totals, key, json_type_object);
-	struct json_object *methods = member(reader, object, "methods", json_type_array);
+	struct json_object *object =
+		document_required(&reader->json, totals, key, json_type_object);
+	struct json_object *methods =
+		document_member(&reader->json, object, "methods", json_type_array);
 
 	/* For a report that does not list them, its functions' methods have stood in. */
 	if (methods)
@@ -346,12 +341,12 @@ static void read_reclaimable(struct reader *reader, struct json_object *totals, 
 	for (size_t i = 0; methods && i < json_object_array_length(methods); i++) {
 		const char *name = json_object_get_string(json_object_array_get_idx(methods, i));
 
-		sum->methods |= 1U << method_named(reader, "methods", name);
+		sum->methods |= 1U << document_method(&reader->json, "methods", name);
 	}
-	sum->functions = number(reader, object, "functions").value;
+	sum->functions = document_number(&reader->json, object, "functions").value;
 	sum->hosts = sum->functions > 0;
-	sum->known_bytes = number(reader, object, "known_bytes").value;
-	sum->unknown_functions = number(reader, object, "unknown_functions").value;
+	sum->known_bytes = document_number(&reader->json, object, "known_bytes").value;
+	sum->unknown_functions = document_number(&reader->json, object, "unknown_functions").value;
 }
 
 static void read_totals(struct reader *reader, struct json_object *object)
@@ -359,42 +354,43 @@ static void read_totals(struct reader *reader, struct json_object *object)
 	struct fleet_totals *totals = &reader->host->totals;
 
 	totals->hosts = 1;
-	totals->unknown_functions = number(reader, object, "unknown_functions").value;
-	totals->lower_bound =
-		json_object_get_boolean(member(reader, object, "lower_bound", json_type_boolean));
+	totals->unknown_functions =
+		document_number(&reader->json, object, "unknown_functions").value;
+	totals->lower_bound = json_object_get_boolean(
+		document_member(&reader->json, object, "lower_bound", json_type_boolean));
 	read_reclaimable(reader, object, "idle", &totals->idle);
 	read_reclaimable(reader, object, "unused_rdma", &totals->unused_rdma);
 }
 
 static void read_report(struct reader *reader, struct json_object *report)
 {
-	struct objects findings = objects_in(reader, report, "findings");
-	struct objects functions = objects_in(reader, report, "functions");
+	struct json_objects findings = document_objects(&reader->json, report, "findings");
+	struct json_objects functions = document_objects(&reader->json, report, "functions");
 
-	required(reader, report, "functions", json_type_array);
+	document_required(&reader->json, report, "functions", json_type_array);
 	array_for_each_pointer(finding, &findings)
 		note_finding(reader, finding);
-	read_system(reader, member(reader, report, "host", json_type_object));
+	read_system(reader, document_member(&reader->json, report, "host", json_type_object));
 	array_for_each_pointer(function, &functions)
-		if (!reader->err)
+		if (!reader->json.err)
 			read_function(reader, function);
-	read_totals(reader, required(reader, report, "totals", json_type_object));
+	read_totals(reader, document_required(&reader->json, report, "totals", json_type_object));
 }
 
 int fleet_add_report(struct fleet *fleet, const char *source, struct json_object *report,
 		     struct error *error)
 {
 	struct fleet_host *host = arena_new(&fleet->arena, struct fleet_host);
-	struct reader reader = { .fleet = fleet, .host = host, .error = error };
+	struct reader reader = { .fleet = fleet, .host = host, .json.error = error };
 
 	if (!streq(document_kind(report), "report"))
 		return error_set(error, -EINVAL, "a result of '%s', not a report",
 				 document_kind(report) ?: "something else");
 	read_report(&reader, report);
 	map_release(&reader.findings);
-	arena_release(&reader.scratch);
-	if (reader.err)
-		return reader.err;
+	arena_release(&reader.json.scratch);
+	if (reader.json.err)
+		return reader.json.err;
 	host->source = arena_strdup(&fleet->arena, source);
 	host->position = fleet->hosts.count;
 	*array_push(&fleet->arena, &fleet->hosts) = host;

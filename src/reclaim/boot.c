@@ -2,6 +2,7 @@
 /* The unit's run: after a boot, and whenever a device comes back. */
 #include "base/text.h"
 #include "base/words.h"
+#include "machine/model/policy.h"
 #include "reclaim/link.h"
 #include "reclaim/log.h"
 #include "reclaim/park.h"
@@ -191,6 +192,8 @@ static size_t plan_pass(struct session *session)
 	old_steps = plan->steps.count;
 	array_for_each_pointer(entry, &session->state[STATE_PARKED])
 		plan_entry(session, machine, entry);
+	if (machine->policy->error)
+		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", machine->policy->error);
 	return plan->steps.count - old_steps;
 }
 

@@ -57,6 +57,27 @@ int emit_rule(struct plan *plan, const char *root, const struct plan_options *op
 	return persist_write(plan, root, &entries, error);
 }
 
+/* An image names no functions, so any rule but one for another driver may be about this module. */
+static bool policy_bars_blacklist(struct plan *plan, const char *root, const char *module)
+{
+	struct policy policy;
+	struct error error;
+
+	if (policy_load(&plan->arena, root, &policy, &error)) {
+		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", error.text);
+		return true;
+	}
+	array_for_each(rule, &policy.keeps) {
+		if (!streq(rdma_module_of(rule->driver) ?: module, module))
+			continue;
+		plan_refuse(plan, GUARD_POLICY, NULL,
+			    "line %zu of %s" POLICY_PATH " keeps RDMA that may need %s", rule->line,
+			    root, module);
+		return true;
+	}
+	return false;
+}
+
 int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error)
 {
 	/* Never the Ethernet driver, which is what an operator is likely to name. */
@@ -67,6 +88,8 @@ int emit_blacklist(struct plan *plan, const char *root, const char *driver, stru
 			error, -EINVAL,
 			"the RDMA module of '%s' is not known, and it may be an Ethernet driver: name the RDMA module, or leave out --blacklist",
 			driver);
+	if (policy_bars_blacklist(plan, root, module))
+		return 0;
 	plan_add_line(plan, &plan->notes,
 		      "A blacklist has no guards: it takes %s from every function of the machine.",
 		      module);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "machine/assess/assess.h"
+#include "machine/model/policy.h"
 #include "reclaim/planner.h"
 
 #define KEEP_ETHERNET "Use --rdma-only to keep the link, or take it out of service first."
@@ -65,7 +66,8 @@ bool guard_exists(const char *id)
 	return guard_can_be_waived(id) ||
 	       streq_any(id, GUARD_ROOT, GUARD_LOCKED, GUARD_STATE_DIRECTORY, GUARD_PEER_SILENT,
 			 GUARD_STUCK, GUARD_UNFINISHED, GUARD_PARKED, GUARD_NOT_PCI,
-			 GUARD_NO_DRIVER, GUARD_NO_AUX_DEVICE, GUARD_AMBIGUOUS, GUARD_GONE);
+			 GUARD_NO_DRIVER, GUARD_NO_AUX_DEVICE, GUARD_AMBIGUOUS, GUARD_GONE,
+			 GUARD_POLICY);
 }
 
 void step_refuse(struct plan *plan, struct step *step, const char *id, const char *way_out,
@@ -83,6 +85,14 @@ void step_refuse(struct plan *plan, struct step *step, const char *id, const cha
 		step->result = RESULT_REFUSED;
 }
 
+static bool is_refused_for(const struct step *step, const char *id)
+{
+	array_for_each(guard, &step->guards)
+		if (streq(guard->id, id))
+			return true;
+	return false;
+}
+
 void plan_refuse(struct plan *plan, const char *id, const char *way_out, const char *format, ...)
 {
 	va_list arguments;
@@ -92,7 +102,8 @@ void plan_refuse(struct plan *plan, const char *id, const char *way_out, const c
 		(struct guard){ id, arena_vprintf(&plan->arena, format, arguments), way_out };
 	va_end(arguments);
 	array_for_each(step, &plan->steps)
-		if (step->result == RESULT_PLANNED || step->result == RESULT_REFUSED)
+		if ((step->result == RESULT_PLANNED || step->result == RESULT_REFUSED) &&
+		    !is_refused_for(step, id))
 			step_refuse(plan, step, id, way_out, "%s", plan->obstacle.text);
 }
 
@@ -165,7 +176,8 @@ static const char *delete_software_device(struct plan *plan, const struct rdma_d
 			    "Remove a software RDMA device with `rdma link delete %s`.", name);
 }
 
-static const char *route_without_aux(struct plan *plan, const struct function *function)
+static const char *route_without_aux(struct plan *plan, const struct machine *machine,
+				     const struct function *function)
 {
 	const struct nic_driver *nic = function->nic;
 
@@ -173,6 +185,8 @@ static const char *route_without_aux(struct plan *plan, const struct function *f
 		return function->rdma_devices.count ?
 			       delete_software_device(plan, function->rdma_devices.items[0]) :
 			       NULL;
+	if (policy_keeps_driver(machine, nic))
+		return NULL;
 	if (nic && nic->rdma_only_function)
 		return "It has no Ethernet side to keep: leave out --rdma-only.";
 	if (nic)
@@ -185,7 +199,8 @@ static const char *route_without_aux(struct plan *plan, const struct function *f
 }
 
 /* Whether there is anything that this action could unbind. */
-static bool guard_target(struct plan *plan, struct step *step, const struct function *function)
+static bool guard_target(struct plan *plan, struct step *step, const struct machine *machine,
+			 const struct function *function)
 {
 	if (!function->pci)
 		step_refuse(plan, step, GUARD_NOT_PCI,
@@ -201,7 +216,8 @@ static bool guard_target(struct plan *plan, struct step *step, const struct func
 	else if (!function->driver)
 		step_refuse(plan, step, GUARD_NO_DRIVER, NULL, "no driver is known to be bound");
 	else if (step->action == PARKED_RDMA_ONLY && !step->before->aux_stems.count)
-		step_refuse(plan, step, GUARD_NO_AUX_DEVICE, route_without_aux(plan, function),
+		step_refuse(plan, step, GUARD_NO_AUX_DEVICE,
+			    route_without_aux(plan, machine, function),
 			    "%s has no RDMA auxiliary device bound here", function->driver);
 	return step->result != RESULT_REFUSED;
 }
@@ -230,8 +246,18 @@ void guard_step(struct plan *plan, struct step *step, const struct machine *mach
 		return;
 	}
 	step->before = parking_describe(&plan->arena, function, step->action);
-	step->already_parked = !plan->weighing && function->parked == step->action;
-	if (step->already_parked || !guard_target(plan, step, function))
+	step->already_parked =
+		!plan->weighing && function->parked == step->action && !function->kept_reason;
+	/* Alone, since the other guards' ways out would be advice to park it. */
+	if (function->kept_reason) {
+		step_refuse(plan, step, GUARD_POLICY,
+			    function->kept == TRUTH_YES ?
+				    "Only a change of the policy lifts this." :
+				    POLICY_ADVICE,
+			    "%s", function->kept_reason);
+		return;
+	}
+	if (step->already_parked || !guard_target(plan, step, machine, function))
 		return;
 
 	predict(step, function);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/words.h"
+#include "machine/model/policy.h"
 
 struct step *plan_add_step(struct plan *plan, const struct function *function, enum parked action)
 {
@@ -62,6 +63,8 @@ void plan_make(struct plan *plan, const struct machine *machine, const struct pl
 	if (machine->system.reconstruction)
 		plan_add_line(plan, &plan->notes, "Reconstruction, not a real capture: %s",
 			      machine->system.reconstruction);
+	if (policy_fault(machine->policy))
+		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", policy_fault(machine->policy));
 	if (!machine->system.live)
 		defer_live_guards(plan, options->action);
 	else if (machine->system.root != TRUTH_YES)

@@ -11,6 +11,7 @@
 #define GUARD_NO_ROOM "no-room"
 /* These cannot be waived. */
 #define GUARD_ROOT "root"
+#define GUARD_POLICY "policy"
 #define GUARD_LOCKED "locked"
 #define GUARD_STATE_DIRECTORY "state-directory"
 #define GUARD_PEER_SILENT "peer-silent"
@@ -23,6 +24,7 @@
 #define GUARD_AMBIGUOUS "ambiguous"
 #define GUARD_GONE "gone"
 
+#define POLICY_ADVICE "Correct that file first."
 #define STUCK_ADVICE                                                                             \
 	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
 	"never does, reboot."

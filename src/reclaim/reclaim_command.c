@@ -74,7 +74,7 @@ static int emit_for_driver(struct change *change, const struct args *args)
 				&error);
 	if (err)
 		return fail(err == -EINVAL ? STATUS_USAGE : STATUS_FAILED, "%s", error.text);
-	return change_finish(change, render_emitted);
+	return change_finish(change, change->plan.obstacle.id ? render_plan : render_emitted);
 }
 
 static int emit_for_plan(struct change *change, const char *root)

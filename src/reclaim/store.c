@@ -151,6 +151,17 @@ int state_load(struct arena *arena, const char *root, enum state_file which,
 	return err ? error_set(error, err, "%s: %s", path, cause.text) : 0;
 }
 
+int policy_load(struct arena *arena, const char *root, struct policy *policy, struct error *error)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	int err = read_in_image(root, POLICY_PATH, &text, error);
+
+	if (err)
+		return err;
+	err = policy_parse(arena, &text, policy, error);
+	return err ? error_set(error, err, "%s" POLICY_PATH ": %s", root, error->text) : 0;
+}
+
 int state_save(const char *root, enum state_file which, const struct parkings *parkings,
 	       struct error *error)
 {

@@ -2,7 +2,7 @@
 /* The stored files. `root` is "" for this machine, or the folder of an image. */
 #pragma once
 
-#include "machine/model/stored.h"
+#include "machine/model/policy.h"
 
 int store_make_folders(const char *path);
 /* Makes the folder, and proves that a few files more would fit. */
@@ -17,6 +17,9 @@ int state_load(struct arena *arena, const char *root, enum state_file which,
 	       struct parkings *parkings, struct error *error);
 int state_save(const char *root, enum state_file which, const struct parkings *parkings,
 	       struct error *error);
+
+/* That of an image. A missing file has no rules. */
+int policy_load(struct arena *arena, const char *root, struct policy *policy, struct error *error);
 
 int measurements_load(struct arena *arena, struct measurements *measurements, struct error *error);
 /* Keeps what an earlier one under the same conditions knew and this one does not. */

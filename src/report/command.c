@@ -2,7 +2,9 @@
 #include "report/print.h"
 
 #include "base/text.h"
+#include "base/words.h"
 #include "common/source.h"
+#include "machine/model/policy.h"
 
 extern const struct command command_report;
 
@@ -12,22 +14,58 @@ struct args {
 	struct report_style style;
 	bool fails;
 	enum severity fail_on;
+	struct strings failing_ids, ignored_ids;
+	struct arena arena;
 };
 
 static void release_args(struct args *args)
 {
 	output_release(&args->output);
 	source_release(&args->source);
+	arena_release(&args->arena);
 }
 
-static int take_threshold(void *target, char *name)
+static bool take_threshold(struct args *args, const char *name)
 {
-	enum severity *severity = target;
+	for (enum severity severity = 0; severity <= SEVERITY_CRITICAL; severity++) {
+		if (streq(name, severity_name(severity))) {
+			args->fails = true;
+			args->fail_on = severity;
+			return true;
+		}
+	}
+	return false;
+}
 
-	for (*severity = 0; *severity <= SEVERITY_CRITICAL; ++*severity)
-		if (streq(name, severity_name(*severity)))
-			return 0;
-	return fail(STATUS_USAGE, "--fail-on takes info, warning or critical, not '%s'", name);
+static int take_failing(void *target, char *list)
+{
+	struct args *args = target;
+	struct strings words = strings_split(&args->arena, list, ",");
+
+	array_for_each_pointer(word, &words) {
+		if (finding_exists(word))
+			*array_push(&args->arena, &args->failing_ids) = word;
+		else if (!take_threshold(args, word))
+			return fail(
+				STATUS_USAGE,
+				"--fail-on takes info, warning, critical or a finding of rdmacost-ids(7), not '%s'",
+				word);
+	}
+	return 0;
+}
+
+static int take_ignored(void *target, char *list)
+{
+	struct args *args = target;
+	struct strings ids = strings_split(&args->arena, list, ",");
+
+	array_for_each_pointer(id, &ids) {
+		if (!finding_exists(id))
+			return fail(STATUS_USAGE,
+				    "--ignore takes a finding of rdmacost-ids(7), not '%s'", id);
+		*array_push(&args->arena, &args->ignored_ids) = id;
+	}
+	return 0;
 }
 
 static int take_columns(void *style, char *list)
@@ -54,6 +92,7 @@ static int print_report(struct args *args)
 
 	if (status)
 		return status;
+	args->style.saved = !args->source.host;
 	if (args->output.format == FORMAT_JSON)
 		json_print(out, report_json(machine));
 	else if (args->output.format == FORMAT_PROMETHEUS)
@@ -63,13 +102,42 @@ static int print_report(struct args *args)
 	return output_commit(&args->output);
 }
 
+/* An id that is asked for counts even where the policy ignores it. */
+static bool has_failing_finding(const struct args *args, const struct machine *machine)
+{
+	array_for_each(finding, &machine->findings)
+		if (strings_have(&args->failing_ids, finding->id) ||
+		    (args->fails && finding->severity >= args->fail_on))
+			return true;
+	array_for_each(finding, &machine->policy->ignored_findings) {
+		if (strings_have(&args->failing_ids, finding->id)) {
+			notice("%s is ignored, but --fail-on names it: %s", finding->id,
+			       finding->text);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A finding comes first, so that a typo in the policy cannot keep an epilog from draining. */
+static int judge(const struct args *args)
+{
+	const struct machine *machine = args->source.machine;
+	const char *error = machine->policy->error;
+	int status = error ? fail(STATUS_USAGE, "%s", error) : STATUS_DONE;
+
+	return has_failing_finding(args, machine) ? STATUS_FINDING : status;
+}
+
 static int run_report(const struct command *command, int argc, char **argv)
 {
-	CLEANUP(release_args) struct args args = { 0 };
+	CLEANUP(release_args) struct args args = { .source.takes_saved_report = true };
 	const struct option_row options[] = {
 		SOURCE_OPTIONS(&args.source),
-		{ "fail-on", 0, "LEVEL", "exit with 4 on a finding of info, warning or critical",
-		  .set = &args.fails, .take = take_threshold, &args.fail_on },
+		{ "fail-on", 0, "LEVEL", "exit with 4 on info, warning, critical or a finding's id",
+		  .take = take_failing, &args },
+		{ "ignore", 0, "ID", "leave out the findings with this id", .take = take_ignored,
+		  &args },
 		{ "list-qps", 0, NULL,
 		  "if a verdict needs it, even on a kernel where that has a risk",
 		  .set = &args.source.lists_qps },
@@ -85,18 +153,14 @@ static int run_report(const struct command *command, int argc, char **argv)
 	};
 	const char *first = streq(argv[0], command->name) ? NULL : argv[1];
 	int status = options_parse(command, options, &args.output, argc, argv);
-	const struct machine *machine;
 
 	status = status ?: source_load(&args.source);
 	status = status ?: source_select(&args.source, argv + optind, argc - optind);
 	if (status)
 		point_at_commands(first, args.source.machine);
-	status = status ?: print_report(&args);
-	machine = args.source.machine;
-	if (!status && args.fails && machine->findings.count &&
-	    machine->findings.items[0].severity >= args.fail_on)
-		return STATUS_FINDING;
-	return status;
+	else
+		policy_ignore(args.source.machine, &args.ignored_ids);
+	return status ?: print_report(&args) ?: judge(&args);
 }
 
 const struct command command_report = {

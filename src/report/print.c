@@ -13,7 +13,7 @@ enum {
 	MOST_EVIDENCE_SHOWN = 3,
 };
 
-static void render_heading(FILE *out, const struct system *system)
+static void render_heading(FILE *out, const struct system *system, bool saved)
 {
 	if (system->reconstruction) {
 		print_wrapped(out, "", "Reconstruction, not a real capture: %s",
@@ -24,7 +24,9 @@ static void render_heading(FILE *out, const struct system *system)
 		fputc('\n', out);
 	} else if (!system->live) {
 		print_wrapped(out, "", "From a %s%s%s%s%s.",
-			      system->complete ? "snapshot" : "partial capture",
+			      saved	       ? "saved report" :
+			      system->complete ? "snapshot" :
+						 "partial capture",
 			      system->hostname ? " of " : "", system->hostname ?: "",
 			      system->kernel ? ", Linux " : "", system->kernel ?: "");
 		fputc('\n', out);
@@ -121,7 +123,7 @@ void render_report(FILE *out, const struct machine *machine, const struct report
 			render_function_table(out, machine, style);
 		return;
 	}
-	render_heading(out, &machine->system);
+	render_heading(out, &machine->system, style->saved);
 	if (machine->functions.count)
 		render_function_table(out, machine, style);
 	else
@@ -136,6 +138,7 @@ void render_report(FILE *out, const struct machine *machine, const struct report
 		if (machine->system.container_lacks.count && !style->verbose)
 			render_gaps(out, machine);
 		render_findings(out, machine, true);
+		render_policy(out, machine, true);
 		return;
 	}
 	if (!style->verbose) {
@@ -143,5 +146,6 @@ void render_report(FILE *out, const struct machine *machine, const struct report
 		render_gaps(out, machine);
 	}
 	render_findings(out, machine, style->verbose);
+	render_policy(out, machine, style->verbose);
 	render_summary(out, machine, style->verbose);
 }

@@ -18,6 +18,7 @@ struct report_style {
 	bool all;	  /* do not fold VFs and subfunctions */
 	bool no_headings; /* the table's rows alone, for scripts */
 	bool verbose;
+	bool saved; /* it comes from a saved report */
 };
 
 /* Takes a list such as "pci,memory", or "+numa" to add to the defaults. */
@@ -38,6 +39,8 @@ void render_function_table(FILE *out, const struct machine *machine,
 			   const struct report_style *chosen);
 void render_details(FILE *out, const struct machine *machine);
 void render_findings(FILE *out, const struct machine *machine, bool verbose);
+/* What is kept, and what is ignored. */
+void render_policy(FILE *out, const struct machine *machine, bool verbose);
 void render_summary(FILE *out, const struct machine *machine, bool verbose);
 /* Whether its row is folded into one line with its siblings'. */
 bool report_folds(const struct machine *machine, const struct function *function,

@@ -98,10 +98,15 @@ static void render_rdma_device(FILE *out, const struct rdma_device *device)
 	      device->software_driver ? " by " : "", device->software_driver ?: "",
 	      or_unknown(device->protocol), or_unknown(device->firmware),
 	      or_unknown(device->node_guid));
-	array_for_each(port, &device->ports)
+	array_for_each(port, &device->ports) {
 		field(out, "", "port %u: %s, %s, %s%s%s", port->number, or_unknown(port->state),
 		      or_unknown(port->phys_state), or_unknown(port->link_layer),
 		      port->netdev ? ", netdev " : "", port->netdev ?: "");
+		if (port->has_ipv4_gid != TRUTH_UNKNOWN)
+			field(out, "", "RoCE v2 IPv4 GID index: %s",
+			      port->ipv4_gid_index.known ? number(port->ipv4_gid_index).text :
+							   "none");
+	}
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
 		if (device->counts[kind].known)
 			buffer_join(&counts, ", ", "%s %" PRIu64, rdma_kind_name(kind),

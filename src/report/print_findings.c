@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "common/table.h"
+#include "machine/model/policy.h"
 #include "report/print.h"
 
 #define INDENT "    "
@@ -33,14 +34,18 @@ static void print_title(FILE *out, const struct group *group)
 	};
 	const struct finding *first = group->items[0];
 	AUTO_BUFFER struct buffer title = { 0 };
+	CLEANUP(map_release) struct map named = { 0 };
 
-	array_for_each_pointer(finding, group)
-		if (finding->function)
-			buffer_join(&title, " ", "%s", finding->function->name);
-	if (group->count > MOST_NAMED ||
+	array_for_each_pointer(finding, group) {
+		if (!finding->function || map_get(&named, finding->function->name))
+			continue;
+		map_put(&named, finding->function->name, &named);
+		buffer_join(&title, " ", "%s", finding->function->name);
+	}
+	if (named.count > MOST_NAMED ||
 	    title.size + strlen(first->id) + strlen("  critical : ") > PAGE_WIDTH) {
 		buffer_truncate(&title, 0);
-		buffer_printf(&title, "%zu function%s", group->count, group->count > 1 ? "s" : "");
+		buffer_printf(&title, "%zu function%s", named.count, plural(named.count));
 	}
 	fputs("  ", out);
 	print_toned(out, tones[first->severity], "%s", severity_name(first->severity));
@@ -117,6 +122,32 @@ static void name_infos(FILE *out, const struct machine *machine)
 	if (text)
 		print_wrapped(out, "  info ", "%s: see -v", text);
 	free(ids.items);
+}
+
+void render_policy(FILE *out, const struct machine *machine, bool verbose)
+{
+	size_t ignored = machine->policy ? machine->policy->ignored_findings.count : 0, kept = 0;
+	AUTO_BUFFER struct buffer names = { 0 };
+
+	array_for_each_pointer(function, &machine->functions)
+		if (function->kept == TRUTH_YES && machine_shows(machine, function) &&
+		    (kept++ < MOST_NAMED || verbose))
+			buffer_join(&names, " ", "%s", function->name);
+	if (kept > MOST_NAMED && !verbose)
+		buffer_printf(&names, " and %zu more", kept - MOST_NAMED);
+	if (kept || ignored)
+		fputc('\n', out);
+	if (kept)
+		print_wrapped(out, "", "The site's policy keeps the RDMA of %s.", names.data);
+	if (!ignored)
+		return;
+	print_line(out, "%zu finding%s ignored%s", ignored, ignored > 1 ? "s are" : " is",
+		   verbose ? ":" : ": see -v");
+	array_for_each(finding, &machine->policy->ignored_findings)
+		if (verbose)
+			print_line(out, "  %s %s%s%s", severity_name(finding->severity),
+				   finding->id, finding->function ? ": " : "",
+				   finding->function ? finding->function->name : "");
 }
 
 void render_findings(FILE *out, const struct machine *machine, bool verbose)

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "machine/drivers/drivers.h"
+#include "machine/model/policy.h"
 #include "report/print.h"
 
 static void put_id(struct json_object *object, const char *key, struct fact id)
@@ -15,7 +16,7 @@ static void put_id(struct json_object *object, const char *key, struct fact id)
 
 static void fill_rdma_device(struct json_object *object, const struct rdma_device *device)
 {
-	struct json_object *ports, *counts;
+	struct json_object *ports, *counts, *limits;
 
 	json_put_text(object, "name", device->name);
 	json_put_text(object, "software_driver", device->software_driver);
@@ -29,10 +30,15 @@ static void fill_rdma_device(struct json_object *object, const struct rdma_devic
 		json_put_text(item, "phys_state", port->phys_state);
 		json_put_text(item, "link_layer", port->link_layer);
 		json_put_text(item, "netdev", port->netdev);
+		json_put_truth(item, "has_ipv4_gid", port->has_ipv4_gid);
+		json_put_fact(item, "ipv4_gid_index", port->ipv4_gid_index);
 	}
 	counts = json_put_object(object, "objects");
-	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+	limits = json_put_object(object, "limits");
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
 		json_put_fact(counts, rdma_kind_name(kind), device->counts[kind]);
+		json_put_fact(limits, rdma_kind_name(kind), device->limits[kind]);
+	}
 }
 
 static void fill_netdev(struct json_object *object, const struct netdev *netdev)
@@ -108,6 +114,7 @@ static void fill_reach(struct json_object *object, const struct memory *memory)
 static void fill_memory(struct json_object *object, const struct function *function)
 {
 	const struct reading *best = &function->memory.best;
+	struct reading rdma = function_rdma_reading(function);
 	struct json_object *parts;
 
 	json_put_fact(object, "bytes", best->bytes);
@@ -115,7 +122,11 @@ static void fill_memory(struct json_object *object, const struct function *funct
 	json_put_fact(object, "low_bytes", best->low);
 	json_put_fact(object, "high_bytes", best->high);
 	json_put_bool(object, "lower_bound", reading_is_lower_bound(best));
-	json_put_fact(object, "rdma_bytes", function_rdma_bytes(function));
+	json_put_fact(object, "rdma_bytes", rdma.bytes);
+	json_put_text(object, "rdma_method", method_name(rdma.method));
+	json_put_fact(object, "rdma_low_bytes", rdma.low);
+	json_put_fact(object, "rdma_high_bytes", rdma.high);
+	json_put_bool(object, "holds_no_tables", function->holds_no_tables);
 	json_put_fact(object, "noise_bytes", best->noise_bytes);
 	json_put_text(object, "source", best->source);
 	json_put_text(object, "reason", best->bytes.known ? NULL : best->bytes.note);
@@ -185,7 +196,11 @@ struct json_object *function_json(const struct function *function)
 
 	put_identity(object, function);
 	json_put_text(object, "parked", parked_name(function->parked));
+	json_put_bool(object, "parked_persistently", function->parked_persistently);
+	json_put_bool(object, "parked_came_back", function->parked_came_back);
 	put_saving(object, function);
+	json_put_text(object, "can_park", parked_name(function->can_park));
+	json_put_fact(object, "rdma_processes", function->rdma_processes);
 	list = json_put_array(object, "rdma_devices");
 	array_for_each_pointer(device, &function->rdma_devices)
 		fill_rdma_device(json_append_object(list), device);
@@ -216,16 +231,24 @@ struct json_object *finding_json(const struct finding *finding)
 	json_put_text(object, "command", finding->command);
 	json_put_fact(object, "reclaimable_bytes",
 		      (struct fact){ finding->comes_back, finding->bytes });
+	json_put_text(object, "reclaimable_how", finding->comes_back);
+	json_put_truth(object, "reclaimable_at_most",
+		       finding->comes_back ? truth_of(finding->at_most) : TRUTH_UNKNOWN);
 	return object;
 }
 
 static void fill_host(struct json_object *object, const struct system *system)
 {
+	struct json_object *lacks;
+
 	json_put_text(object, "name", system->hostname);
 	put_properties(object, true, system);
 	json_put_bool(object, "complete", system->complete);
 	json_put_text(object, "reconstruction", system->reconstruction);
 	json_put_fact(object, "total_bytes", system->total_bytes);
+	lacks = json_put_array(object, "container_lacks");
+	array_for_each_pointer(what, &system->container_lacks)
+		json_append(lacks, json_text(what));
 }
 
 static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)
@@ -257,6 +280,10 @@ static void fill_totals(struct json_object *object, const struct machine *machin
 	json_put_fact(object, "estimate_low_bytes", totals->estimate_low);
 	json_put_fact(object, "estimate_high_bytes", totals->estimate_high);
 	json_put_fact(object, "unexplained_bytes", machine->system.unexplained_bytes);
+	json_put_text(object, "unexplained_reason",
+		      machine->system.unexplained_bytes.known ?
+			      NULL :
+			      machine->system.unexplained_bytes.note);
 	account_for_each(machine, put_share, json_put_object(object, "account"));
 	json_put_u64(object, "saved_bytes", totals->saved_bytes);
 	fill_reclaimable(json_put_object(object, "idle"), &totals->idle);
@@ -279,7 +306,7 @@ static struct json_object *build_finding(const void *findings, size_t index)
 struct json_object *report_json(const struct machine *machine)
 {
 	struct json_object *document = json_document("report");
-	struct json_object *gaps;
+	struct json_object *ignored, *gaps;
 
 	fill_host(json_put_object(document, "host"), &machine->system);
 	json_put_lazy_array(document, "functions", machine->functions.count, build_function,
@@ -287,6 +314,10 @@ struct json_object *report_json(const struct machine *machine)
 	fill_totals(json_put_object(document, "totals"), machine);
 	json_put_lazy_array(document, "findings", machine->findings.count, build_finding,
 			    machine->findings.items);
+	ignored = json_put_array(document, "ignored_findings");
+	if (machine->policy)
+		array_for_each(finding, &machine->policy->ignored_findings)
+			json_append(ignored, finding_json(finding));
 	gaps = json_put_array(document, "not_read");
 	array_for_each(gap, &machine->gaps) {
 		struct json_object *item = json_append_object(gaps);

@@ -15,6 +15,7 @@ enum metric {
 	FUNCTIONS,
 	UNKNOWN_FUNCTIONS,
 	UNREAD_SOURCES,
+	CONTAINER_LACKS,
 	UNEXPLAINED,
 	ACCOUNT,
 	FUNCTION_INFO,
@@ -29,6 +30,8 @@ enum metric {
 	PARKED_SINCE,
 	VERDICT,
 	PROCESSES,
+	OBJECTS,
+	OBJECT_LIMIT,
 	PARKED,
 	CAME_BACK,
 	FINDINGS,
@@ -43,6 +46,8 @@ static const struct {
 	[UNKNOWN_FUNCTIONS] = { "unknown_functions",
 				"Functions whose memory is unknown or only estimated." },
 	[UNREAD_SOURCES] = { "unread_sources", "Sources that could not be read." },
+	[CONTAINER_LACKS] = { "container_lacks",
+			      "Something of the host that rdmacost's container was not given." },
 	[UNEXPLAINED] = { "host_unexplained_bytes",
 			  "Memory that is in use, yet in no line of /proc/meminfo." },
 	[ACCOUNT] = { "host_memory_bytes",
@@ -64,6 +69,8 @@ static const struct {
 	[VERDICT] = { "function_verdict", "1 for the verdict on its use, 0 for the other two." },
 	[PROCESSES] = { "function_rdma_processes",
 			"Processes with objects on its RDMA devices, or with one open." },
+	[OBJECTS] = { "device_objects", "RDMA objects of one kind on a device." },
+	[OBJECT_LIMIT] = { "device_objects_limit", "How many of them the device allows." },
 	[PARKED] = { "function_parked", "1 if it is parked on purpose in this mode." },
 	[CAME_BACK] = { "function_came_back", "1 if it should be parked, yet is bound again." },
 	[FINDINGS] = { "findings", "Findings with this id and severity." },
@@ -202,33 +209,20 @@ static void add_memory(struct exposition *all, const struct function *function)
 			{ "method", method_name(function->saving.method) }));
 }
 
-static bool sees_all_processes(const struct system *system, const struct function *function)
+static void add_objects(struct exposition *all, const struct function *function,
+			const struct rdma_device *device)
 {
-	return !system->holders_unseen && !system->rdma_objects_unseen && !function->rdma_hidden &&
-	       function->rdma_devices.count && function->use.rdma != VERDICT_UNKNOWN;
-}
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
+		const struct label *labels =
+			LABELS({ "function", function->name }, { "device", device->name },
+			       { "kind", rdma_kind_name(kind) });
 
-static void note_process(struct arena *arena, struct map *seen, const struct process *process)
-{
-	if (process)
-		map_put(seen, arena_printf(arena, "%" PRIu64, process->pid), seen);
-}
-
-static size_t count_processes(struct arena *arena, const struct function *function)
-{
-	CLEANUP(map_release) struct map seen = { 0 };
-
-	array_for_each_pointer(device, &function->rdma_devices) {
-		array_for_each(objects, &device->objects)
-			note_process(arena, &seen, objects->process);
-		array_for_each(holder, &device->holders)
-			note_process(arena, &seen, holder->process);
+		add_fact(all, OBJECTS, device->counts[kind], labels);
+		add_fact(all, OBJECT_LIMIT, device->limits[kind], labels);
 	}
-	return seen.count;
 }
 
-static void add_use(struct exposition *all, const struct system *system,
-		    const struct function *function)
+static void add_use(struct exposition *all, const struct function *function)
 {
 	struct label name = { "function", function->name };
 
@@ -240,8 +234,9 @@ static void add_use(struct exposition *all, const struct system *system,
 		add(all, VERDICT, function->use.rdma == verdict,
 		    LABELS(name, { "scope", "rdma" }, value));
 	}
-	if (sees_all_processes(system, function))
-		add(all, PROCESSES, count_processes(&all->arena, function), LABELS(name));
+	add_fact(all, PROCESSES, function->rdma_processes, LABELS(name));
+	array_for_each_pointer(device, &function->rdma_devices)
+		add_objects(all, function, device);
 	for (enum parked mode = PARKED_FUNCTION; mode <= PARKED_RDMA_ONLY; mode++)
 		add(all, PARKED, function->parked == mode && !function->parked_came_back,
 		    LABELS(name, { "mode", parked_name(mode) }));
@@ -283,6 +278,8 @@ static void add_host(struct exposition *all, const struct machine *machine)
 	add(all, UNREAD_SOURCES, 0, NULL);
 	array_for_each(gap, &machine->gaps)
 		add(all, UNREAD_SOURCES, gap->count, NULL);
+	array_for_each_pointer(what, &machine->system.container_lacks)
+		add(all, CONTAINER_LACKS, 1, LABELS({ "what", what }));
 	add_fact(all, UNEXPLAINED, machine->system.unexplained_bytes, NULL);
 	account_for_each(machine, add_share, all);
 	array_for_each_pointer(reach, &machine->reaches)
@@ -345,7 +342,7 @@ void render_report_prometheus(FILE *out, const struct machine *machine)
 		add(&all, FUNCTIONS, 1, NULL);
 		add_info(&all, function);
 		add_memory(&all, function);
-		add_use(&all, &machine->system, function);
+		add_use(&all, function);
 	}
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 		print_family(out, metrics[metric].name, metrics[metric].help,

@@ -34,8 +34,7 @@ repeat() {
 	refused empty 'empty'
 	echo 'Dear support,' >letter
 	gzip -k letter
-	rdmacost --example spark --json >report.json
-	for foreign in letter letter.gz report.json "$RDMACOST_BUILD/rdmacost"; do
+	for foreign in letter letter.gz "$RDMACOST_BUILD/rdmacost"; do
 		refused "$foreign" 'not a snapshot, a tar archive or a sosreport'
 	done
 	refused /dev/zero 'a device'
@@ -209,12 +208,12 @@ repeat() {
 
 # What may change when a file is garbled, as patterns of JSON paths. Verdicts may only lose, and a
 # file that the guards or a restore need takes its own function's verdict along.
-VERDICT='use|findings|totals'
+VERDICT='use|can_park|rdma_processes|findings|totals'
 declare -gA COSTS=(
 	[vendor]="vendor_id|model|$VERDICT" [device]="device_id|model|$VERDICT" [numa_node]=numa_node
 	[taint]=in_tree [mtu]="mtu|$VERDICT" [flags]=$VERDICT [carrier]=$VERDICT [ifindex]=$VERDICT
 	[carrier_up_count]=$VERDICT [link_layer]="link_layer|$VERDICT" [fw_pages_total]="memory|$VERDICT"
-	[meminfo]='total_bytes|unexplained_bytes|account' [lockdown]=lockdown [comm]='use|findings'
+	[meminfo]='total_bytes|unexplained_bytes|unexplained_reason|account' [lockdown]=lockdown [comm]='use|findings'
 )
 
 @test "one garbled attribute costs that fact alone" {

@@ -116,10 +116,10 @@ meminfo() {
 	contains "$output" "Can come back: 4.7 to 11.2 GiB (estimate) from the unused RDMA of 4"
 }
 
-@test "the examples answer all that the collector asks, but for memory and IOMMU, which nobody published" {
+@test "the examples answer all that the collector asks, but for memory, IOMMU, GIDs and a policy, which nobody published" {
 	local name
 	for name in spark edge-box; do
 		run -0 --separate-stderr rdmacost snapshot --example $name -
-		same "$(grep '^error \(file\|link\|list\) .* ENODATA' <<<"$output" | grep -vE "meminfo|iommu")" ""
+		same "$(grep '^error \(file\|link\|list\) .* ENODATA' <<<"$output" | grep -vE "meminfo|iommu|gid_attrs|policy")" ""
 	done
 }

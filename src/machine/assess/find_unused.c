@@ -3,20 +3,21 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "machine/assess/assess.h"
+#include "machine/model/policy.h"
 
 /* Less than this is not worth waking anyone for. */
 #define WORTH_A_WARNING (64 * MIB)
 
 /* A VF under its PF is a pool's spare, and a NIC under rxe has no RDMA memory to give back. */
-static bool is_own_rdma_nic(const struct function *function)
+static bool may_be_advised(const struct function *function)
 {
 	return function->pci && function->driver && !function->parent &&
-	       function_offers_rdma(function);
+	       function_offers_rdma(function) && !function->kept_reason;
 }
 
 bool is_idle_function(const struct function *function)
 {
-	return is_own_rdma_nic(function) && function->use.function == VERDICT_IDLE;
+	return may_be_advised(function) && function->use.function == VERDICT_IDLE;
 }
 
 bool has_unused_rdma(const struct function *function)
@@ -25,7 +26,7 @@ bool has_unused_rdma(const struct function *function)
 		array_for_each(port, &device->ports)
 			if (!streq(port->link_layer, "Ethernet"))
 				return false;
-	return is_own_rdma_nic(function) && function_has_hardware_rdma(function) &&
+	return may_be_advised(function) && function_has_hardware_rdma(function) &&
 	       function->use.rdma == VERDICT_IDLE && function->use.function == VERDICT_BUSY &&
 	       function->netdevs.count && function_counter_part(function, "vfs") < MUCH_FOR_VFS;
 }
@@ -72,7 +73,7 @@ static const char *unused_rdma_fix(const struct machine *machine, const struct f
 
 	if (!function_rdma_aux(function))
 		return "This driver has no RDMA auxiliary device. If no function needs RDMA, unload its RDMA module:";
-	if (nic && nic->unused_rdma_fix)
+	if (nic && nic->unused_rdma_fix && !policy_keeps_driver(machine, nic))
 		fix = nic->unused_rdma_fix(machine);
 	return fix ?: "If no job will need it, drop RDMA and keep Ethernet:";
 }
@@ -86,6 +87,9 @@ static void find_unused_rdma(struct machine *machine, const struct function *fun
 	const char *amount = describe_memory(&machine->arena, &share), *cost = "";
 	struct finding *finding;
 
+	/* Unloading the module is the only way, and would take a kept function's RDMA too. */
+	if (!function_rdma_aux(function) && policy_keeps_driver(machine, function->nic))
+		return;
 	if (share.bytes.known)
 		cost = arena_printf(&machine->arena, " It costs %s.", amount);
 	else if (fills_tables)
@@ -115,7 +119,8 @@ static bool looks_unwired(const struct function *function)
 	array_for_each_pointer(device, &function->rdma_devices)
 		array_for_each(port, &device->ports)
 			has_down_port |= streq(port->state, "DOWN") && !device->software_driver;
-	return has_down_port && !function->parent && function->use.function == VERDICT_UNKNOWN;
+	return has_down_port && !function->parent && !function->kept_reason &&
+	       function->use.function == VERDICT_UNKNOWN;
 }
 
 void find_unused(struct machine *machine)
@@ -126,7 +131,9 @@ void find_unused(struct machine *machine)
 				add_finding(machine, function, "parked-came-back", SEVERITY_WARNING,
 					    "It was parked, but its driver is bound again.");
 
-			finding->fix = "Run reclaim again, or forget that it was parked:";
+			finding->fix = function->kept_reason ?
+					       "Forget that it was parked:" :
+					       "Run reclaim again, or forget that it was parked:";
 			finding->command =
 				arena_printf(&machine->arena, "rdmacost restore %s", function->pci);
 		}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/buffer.h"
@@ -80,10 +81,9 @@ static void count_reclaimable(struct machine *machine, struct reclaimable *recla
 	reclaimable->lower_bound |= !reading.bytes.known || reading_is_lower_bound(&reading);
 }
 
-/* reclaim passes over one that is half parked. Its finding has the way. */
 static bool can_be_parked(const struct function *function)
 {
-	return is_idle_function(function) && function->parked != PARKED_RDMA_ONLY;
+	return function->can_park == PARKED_FUNCTION;
 }
 
 /* A shared table comes back if all its functions go. The first of them then stands for it. */
@@ -150,7 +150,7 @@ static void relate_to_host(struct totals *totals, struct fact unexplained)
 			fact_known(MIN(totals->known_bytes, unexplained.value), NULL);
 }
 
-void assess_totals(struct machine *machine)
+void sum_totals(struct machine *machine)
 {
 	struct totals *totals = &machine->totals;
 
@@ -165,7 +165,7 @@ void assess_totals(struct machine *machine)
 		if (can_be_parked(function))
 			count_reclaimable(machine, &totals->idle, function,
 					  idle_reading(machine, function));
-		else if (has_unused_rdma(function) && function_rdma_aux(function))
+		else if (function->can_park == PARKED_RDMA_ONLY)
 			count_reclaimable(machine, &totals->unused_rdma, function,
 					  function_rdma_reading(function));
 	}
@@ -178,4 +178,51 @@ void assess_totals(struct machine *machine)
 	if (totals->unused_rdma.functions.count)
 		totals->unused_rdma.command = command_naming(
 			machine, "rdmacost reclaim --rdma-only", &totals->unused_rdma);
+}
+
+static bool sees_all_processes(const struct system *system, const struct function *function)
+{
+	return !system->holders_unseen && !system->rdma_objects_unseen && !function->rdma_hidden &&
+	       function->rdma_devices.count && function->use.rdma != VERDICT_UNKNOWN;
+}
+
+static void note_process(struct arena *arena, struct map *seen, const struct process *process)
+{
+	if (process)
+		map_put(seen, arena_printf(arena, "%" PRIu64, process->pid), seen);
+}
+
+static size_t count_processes(struct arena *arena, const struct function *function)
+{
+	CLEANUP(map_release) struct map seen = { 0 };
+
+	array_for_each_pointer(device, &function->rdma_devices) {
+		array_for_each(objects, &device->objects)
+			note_process(arena, &seen, objects->process);
+		array_for_each(holder, &device->holders)
+			note_process(arena, &seen, holder->process);
+	}
+	return seen.count;
+}
+
+static enum parked way_to_park(const struct function *function)
+{
+	/* reclaim passes over one that is half parked. Its finding has the way. */
+	if (is_idle_function(function) && function->parked != PARKED_RDMA_ONLY)
+		return PARKED_FUNCTION;
+	return has_unused_rdma(function) && function_rdma_aux(function) ? PARKED_RDMA_ONLY :
+									  PARKED_NO;
+}
+
+void assess_totals(struct machine *machine)
+{
+	CLEANUP(arena_release) struct arena scratch = { 0 };
+
+	array_for_each_pointer(function, &machine->functions) {
+		function->can_park = way_to_park(function);
+		if (sees_all_processes(&machine->system, function))
+			function->rdma_processes =
+				fact_known(count_processes(&scratch, function), NULL);
+	}
+	sum_totals(machine);
 }

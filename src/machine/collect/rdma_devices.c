@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* RDMA devices, their ports, and the function that each belongs to. */
 #include <ctype.h>
+#include <errno.h>
 
 #include "base/parse.h"
 #include "base/text.h"
@@ -10,6 +11,9 @@
 enum {
 	MOST_PORTS = 1024,
 	MOST_LOWER_DEVICES = 4,
+	/* The kernel fills a GID table from its start, so only removed addresses leave holes. */
+	WIDEST_GID_HOLE = 16,
+	MOST_GIDS = 1024,
 };
 
 struct rdma_devices {
@@ -138,6 +142,39 @@ static void read_port(struct collector *collector, const struct rdma_device *dev
 		port->netdev = arena_strdup(collector->arena, netdev);
 }
 
+/* Both files show ib_core's cache, so no read here reaches firmware. */
+static void find_ipv4_gid(struct collector *collector, const struct rdma_device *device,
+			  struct rdma_port *port)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+	AUTO_FREE char *path = xasprintf("%s/ports/%u", device->path, port->number);
+	unsigned int used = 0;
+
+	for (unsigned int index = 0; index < used + WIDEST_GID_HOLE; index++) {
+		AUTO_FREE char *type = NULL;
+		AUTO_FREE char *gid = NULL;
+		int err = collector_read(collector, &type, "%s/gid_attrs/types/%u", path, index);
+
+		/* An empty entry gives EINVAL, and a copy of it is an empty file or none. */
+		if (err == -EINVAL || err == -ENOENT || (!err && !*type))
+			continue;
+		if (err || index >= MOST_GIDS)
+			return;
+		used = index + 1;
+		if (!streq(type, "RoCE v2"))
+			continue;
+		if (collector_read(collector, &gid, "%s/gids/%u", path, index))
+			return;
+		if (starts_with(gid, "0000:0000:0000:0000:0000:ffff:")) {
+			port->has_ipv4_gid = TRUTH_YES;
+			port->ipv4_gid_index = fact_known(index, "sysfs");
+			return;
+		}
+	}
+	if (used && collector->machine->system.complete)
+		port->has_ipv4_gid = TRUTH_NO;
+}
+
 static void read_device(struct collector *collector, struct rdma_device *device)
 {
 	AUTO_LISTING struct listing ports = { 0 };
@@ -151,8 +188,13 @@ static void read_device(struct collector *collector, struct rdma_device *device)
 	collector_listing(collector, &ports, "%s/ports", device->path);
 	array_for_each_pointer(number, &ports)
 		port_numbered(collector, device, number);
-	array_for_each(port, &device->ports)
+	array_for_each(port, &device->ports) {
 		read_port(collector, device, port);
+		if (!collector->figures_only && !collector->use_only &&
+		    streq(port->state, "ACTIVE") && streq(port->link_layer, "Ethernet") &&
+		    !streq(device->protocol, "iw"))
+			find_ipv4_gid(collector, device, port);
+	}
 }
 
 /* The only device below a VLAN or the like, for the caller to free. NULL below a bond of two. */

@@ -157,6 +157,11 @@ static void mark_parked(struct collector *collector, const struct parking *entry
 	}
 	function->parked = entry->action;
 	function->parked_since = entry->since;
+	function->parked_driver = entry->driver;
+	array_for_each_pointer(name, &entry->rdma_names)
+		*array_push(collector->arena, &function->parked_names) = name;
+	array_for_each(netdev, &entry->netdevs)
+		*array_push(collector->arena, &function->parked_names) = netdev->name;
 	if (entry->saved.known)
 		function->saving = (struct reading){ entry->saved_by, entry->saved };
 	if (entry->saved_by != METHOD_MEASURED)

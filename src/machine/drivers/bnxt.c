@@ -3,7 +3,7 @@
 
 static void find_on_function(struct machine *machine, const struct function *function)
 {
-	if (function_has_hardware_rdma(function) && !function->parent)
+	if (function_has_hardware_rdma(function) && !function->parent && !function->kept_reason)
 		add_finding(
 			machine, function, "bnxt-context-no-help", SEVERITY_INFO,
 			"Removing bnxt_re will not free the context memory for RoCE: bnxt_en takes it whenever the NIC is RoCE-capable.")

@@ -76,6 +76,8 @@ static void find_blocked_channels(struct machine *machine, const struct function
 		return;
 	finding = add_finding(machine, function, "irdma-blocks-channels", SEVERITY_INFO,
 			      "While irdma is bound, ice refuses 'ethtool -L' as busy.");
+	if (function->kept_reason)
+		return;
 	finding->fix = "To change the channels, drop RDMA first and restore it afterwards:";
 	finding->command =
 		arena_printf(&machine->arena, "rdmacost reclaim --rdma-only %s", function->pci);

@@ -70,6 +70,9 @@ struct rdma_port {
 	const char *phys_state; /* "LinkUp" */
 	const char *link_layer;
 	const char *netdev;
+	/* Whether it has a RoCE v2 GID for an IPv4 address, and the first. Only if it is active. */
+	enum truth has_ipv4_gid;
+	struct fact ipv4_gid_index;
 };
 
 /* Objects of one kind with one owner. With no process and no module, the owner is out of sight. */
@@ -199,7 +202,9 @@ struct function {
 	struct memory memory;
 	ARRAY(struct vf_share) vf_shares; /* within its counter, largest first */
 	struct use use;
-	bool selected; /* named on the command line */
+	enum parked can_park;	    /* what the totals advise for it */
+	struct fact rdma_processes; /* with objects on its RDMA devices, or with one open */
+	bool selected;		    /* named on the command line */
 };
 
 const char *function_kind_name(const struct function *function);

@@ -28,6 +28,8 @@ const struct property common_properties[] = {
 	  .compared = true, IN_FUNCTION(iommu_domain) },
 	{ "vfs", PROPERTY_NUMBER, "number of VFs", "%s VFs", "VFS", .compared = true,
 	  IN_FUNCTION(vf_count) },
+	{ "kept", PROPERTY_TRUTH, "does the site's policy keep its RDMA?", NULL, "KEPT",
+	  .exported = true, IN_FUNCTION(kept) },
 	{ "kernel", PROPERTY_TEXT, .compared = true, IN_SYSTEM(kernel) },
 	{ "arch", PROPERTY_TEXT, .compared = true, IN_SYSTEM(arch) },
 	{ "page_size", PROPERTY_BYTES, .compared = true, IN_SYSTEM(page_size) },

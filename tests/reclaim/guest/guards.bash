@@ -16,6 +16,20 @@ attempt root as_nobody rdmacost reclaim --json --yes "$OTHERS" $F0
 attempt root-restore as_nobody rdmacost restore --json --all
 attempt bare-admin-down reclaim
 
+mkdir -p /etc/rdmacost
+echo 'keep wn0' >/etc/rdmacost/policy
+only policy kept
+attempt kept-measure rdmacost measure --json --yes "$OTHERS" weight_0
+rdmacost reclaim --emit / --rdma-only --driver weightnic >/dev/null
+record kept-boot rdmacost reclaim --json --boot --window 0.1
+ip link set wn0 name other
+only policy kept-renamed --rdma-only
+ip link set other name wn0
+echo 'kepe wn0' >/etc/rdmacost/policy
+only policy bad-policy
+record bad-policy-restore rdmacost restore --json --all
+rm /etc/rdmacost/policy
+
 ip link set wn1 up
 waive_all_but port-active
 attempt port-active reclaim "$OTHERS" $F1
@@ -81,6 +95,8 @@ rdmacost restore --all >/dev/null
 echo 1 >/sys/class/net/wn0/carrier
 ip address add 192.0.2.1/24 dev wn0
 add_rxe rxe0 wn0
+record gid-report rdmacost --json
+record gid-table ibv_devinfo -v -d rxe0
 ibv_asyncwatch -d rxe0 >/dev/null &
 has_context() { [[ $(rdma resource show rxe0) == *'ctx 1'* ]]; }
 wait_for has_context

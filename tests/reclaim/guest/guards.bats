@@ -16,6 +16,30 @@ setup_file() {
 	json_is .refused.id root
 }
 
+@test "a device that the policy keeps: by reclaim, measure and the boot run, and once renamed" {
+	refused kept policy
+	refused kept-measure policy
+	recorded kept-boot
+	json_is '[.steps[] | [.pci, .result, .guards[].id]]' "[[\"$F0\",\"refused\",\"policy\"],[\"$F1\",\"done\"]]"
+	refused kept-renamed policy
+	contains "$output" "line 1: no RDMA function is called 'wn0'"
+}
+
+@test "a bad policy bars reclaim, but not restore" {
+	refused bad-policy policy
+	contains "$output" 'line 1: a line starts with keep or ignore'
+	recorded bad-policy-restore
+	json_is "[.steps[] | select(.pci == \"$F1\").result]" '["done"]'
+}
+
+@test "the index of rxe's IPv4 GID is the one that libibverbs lists" {
+	local index
+	recorded gid-table
+	index=$(sed -n 's/.*GID\[ *\([0-9]*\)\]:.*::ffff:192.0.2.1, RoCE v2/\1/p' <<<"$output")
+	recorded gid-report
+	json_is '.functions[].rdma_devices[] | select(.name == "rxe0").ports[0].ipv4_gid_index' "${index:?}"
+}
+
 @test "an ACTIVE port" {
 	refused port-active port-active
 	json_is '[.steps[0].waived[].id]' '["carrier"]'

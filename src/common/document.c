@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Saved JSON, as people keep and paste it. */
+#include "common/document.h"
+
 #include <errno.h>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "common/json.h"
-#include "diff/fleet.h"
 
 enum {
 	NEWEST_SCHEMA = 1,
@@ -32,6 +32,11 @@ static const char *find_opening_brace(const char *text)
 			return text;
 	}
 	return NULL;
+}
+
+bool document_starts_in(const char *text)
+{
+	return find_opening_brace(text) || starts_with(text, "[{");
 }
 
 static size_t line_number(const char *text, const char *at)
@@ -127,4 +132,85 @@ int document_parse(struct buffer *text, struct json_object **document, struct er
 	if (err)
 		json_object_put(TAKE(*document));
 	return err;
+}
+
+void document_reject(struct document_reader *reader, const char *key, const char *fault)
+{
+	if (!reader->err)
+		reader->err = error_set(reader->error, -EINVAL, "a damaged report: \"%s\" %s", key,
+					fault);
+}
+
+struct json_object *document_member(struct document_reader *reader, struct json_object *object,
+				    const char *key, enum json_type type)
+{
+	struct json_object *value = json_object_object_get(object, key);
+
+	if (!value || json_object_is_type(value, type))
+		return value;
+	document_reject(reader, key,
+			arena_printf(&reader->scratch, "is of type %s, not %s",
+				     json_type_to_name(json_object_get_type(value)),
+				     json_type_to_name(type)));
+	return NULL;
+}
+
+struct json_object *document_required(struct document_reader *reader, struct json_object *object,
+				      const char *key, enum json_type type)
+{
+	struct json_object *value = document_member(reader, object, key, type);
+
+	if (!value)
+		document_reject(reader, key, "is missing");
+	return value;
+}
+
+struct json_objects document_objects(struct document_reader *reader, struct json_object *object,
+				     const char *key)
+{
+	struct json_object *list = document_member(reader, object, key, json_type_array);
+	struct json_objects objects = { 0 };
+
+	for (size_t i = 0; list && i < json_object_array_length(list); i++) {
+		struct json_object *item = json_object_array_get_idx(list, i);
+
+		if (json_object_is_type(item, json_type_object))
+			*array_push(&reader->scratch, &objects) = item;
+		else
+			document_reject(reader, key, "lists something that is no object");
+	}
+	return objects;
+}
+
+const char *document_string(struct document_reader *reader, struct json_object *object,
+			    const char *key)
+{
+	return json_object_get_string(document_member(reader, object, key, json_type_string));
+}
+
+struct fact document_number(struct document_reader *reader, struct json_object *object,
+			    const char *key)
+{
+	struct json_object *value = document_member(reader, object, key, json_type_int);
+
+	if (json_object_get_int64(value) < 0)
+		document_reject(reader, key, "is negative");
+	return value ? fact_known(json_object_get_uint64(value), NULL) : fact_unknown(NULL);
+}
+
+enum truth document_truth(struct document_reader *reader, struct json_object *object,
+			  const char *key)
+{
+	struct json_object *value = document_member(reader, object, key, json_type_boolean);
+
+	return value ? truth_of(json_object_get_boolean(value)) : TRUTH_UNKNOWN;
+}
+
+enum method document_method(struct document_reader *reader, const char *key, const char *name)
+{
+	for (enum method method = METHOD_UNKNOWN; method <= METHOD_MEASURED; method++)
+		if (streq(name, method_name(method)))
+			return method;
+	document_reject(reader, key, "names no method");
+	return METHOD_UNKNOWN;
 }
