@@ -2,7 +2,7 @@ rdmacost-watch(1)
 
 # NAME
 
-rdmacost-watch - show how each function's memory grows
+rdmacost-watch - show how each function's or owner's memory grows
 
 # SYNOPSIS
 
@@ -18,12 +18,21 @@ The figure is the driver's counter, or else its tables. Both need root. A functi
 with neither, or one that has gone away, is unknown. The last row is the host's
 memory that no line of /proc/meminfo explains, which moves with any driver.
 
+Beside it are the numbers of QPs and regions, each with its change.
+
+With *--by*, a row is an owner instead, as in *rdmacost-who*(1), and the figure is
+what it has registered. QPs are never listed: *QP+AH* is all else that is made on
+its PDs. An owner that has gone stays for five samples.
+
 A VF is listed below its PF. The pages that an mlx5 PF holds for all its VFs
 together are its part *vfs*.
 
 A _DEVICE_ is a PCI address, an RDMA device or a netdev. A PF brings its VFs.
 
 # OPTIONS
+
+*--by* process|cgroup|user|device
+	Follow those owners.
 
 *--interval* _S_
 	Seconds between samples. The default is 2.
@@ -57,4 +66,4 @@ A day's log, a sample a minute:
 
 # SEE ALSO
 
-*rdmacost*(1), *rdmacost-report*(1), *rdmacost-pages*(1)
+*rdmacost*(1), *rdmacost-report*(1), *rdmacost-who*(1), *rdmacost-pages*(1)

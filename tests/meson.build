@@ -11,8 +11,8 @@ endif
 unit_tests = {}
 fuzzers = {}
 
-foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'watch', 'why', 'reclaim', 'pages',
-                  'iommu', 'trace', 'bench', 'diff']
+foreach folder : ['base', 'host', 'drivers', 'libah', 'report', 'who', 'watch', 'why', 'reclaim',
+                  'pages', 'iommu', 'trace', 'bench', 'diff']
   subdir(folder)
 endforeach
 

@@ -13,7 +13,7 @@ core_sources += files('available.c')
 if have_bpf
   core_deps += libbpf
   core_sources += files('loader.c', 'walk/kernel.c', 'walk/layout.c', 'walk/walk.c')
-  core_sources += files('iommu/domain.c', 'iommu/entry.c', 'iommu/frames.c', 'iommu/linear_map.c',
+  core_sources += files('iommu/charges.c', 'iommu/domain.c', 'iommu/entry.c', 'iommu/frames.c', 'iommu/linear_map.c',
     'iommu/owner.c', 'iommu/ram.c', 'iommu/reach.c', 'iommu/table.c')
 
   # core_sources += bpf_skeleton.process('NAME.bpf.c'), then #include "NAME.bpf.skel.h".

@@ -6,6 +6,7 @@ endif
 
 core_sources += files(
   'chart.c',
+  'columns.c',
   'command.c',
   'document.c',
   'helpers.c',

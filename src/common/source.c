@@ -9,6 +9,7 @@
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
 #include "machine/drivers/tables_query.h"
+#include "machine/model/rdma_owner.h"
 
 static int open_saved_report(struct source *source, struct buffer *text, struct error *error)
 {
@@ -70,6 +71,31 @@ int source_load(struct source *source)
 		source->lists_qps ? collect_listing_qps(source->host) : collect(source->host);
 	assess(source->machine);
 	return 0;
+}
+
+int source_load_owners(struct source *source)
+{
+	int status = source_open(source);
+
+	if (!status)
+		source->machine = collect_owners(source->host, source->lists_qps ? QUEUES_ANYWAY :
+										   QUEUES_IF_SAFE);
+	return status;
+}
+
+struct fact source_only_uid(const struct source *source)
+{
+	const struct system *system = &source->machine->system;
+
+	return system->live && system->root == TRUTH_NO ? fact_known(getuid(), NULL) :
+							  fact_unknown(NULL);
+}
+
+int take_owner_key(void *by, char *name)
+{
+	if (owner_key_parse(name, by))
+		return 0;
+	return fail(STATUS_USAGE, "--by takes process, cgroup, user or device, not '%s'", name);
 }
 
 int source_select(struct source *source, char *const *devices, int count)

@@ -26,6 +26,12 @@ struct source {
 int source_open(struct source *source);
 /* Opens it if need be, then collects and assesses. */
 int source_load(struct source *source);
+/* The same for what processes hold, and no more. */
+int source_load_owners(struct source *source);
+/* Without root, the user whose processes are the only ones to show. */
+struct fact source_only_uid(const struct source *source);
+/* For the option --by: takes an `enum owner_key`. */
+int take_owner_key(void *by, char *name);
 /* Sets `selected` on the functions that the DEVICE arguments name. */
 int source_select(struct source *source, char *const *devices, int count);
 

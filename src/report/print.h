@@ -5,12 +5,9 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "common/columns.h"
 #include "common/json.h"
 #include "machine/model/machine.h"
-
-enum {
-	MOST_COLUMNS = 64,
-};
 
 struct report_style {
 	/* Indexes of the columns that -o chose. With none, as many defaults as fit the page. */

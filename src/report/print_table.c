@@ -191,24 +191,9 @@ static void choose_defaults(struct report_style *style)
 
 int report_choose_columns(struct report_style *style, const char *list, struct error *error)
 {
-	AUTO_FREE char *names = xstrdup(list + (*list == '+'));
-	char *rest = names;
-
-	if (*list != '+')
-		style->column_count = 0;
-	else if (!style->column_count)
+	if (!style->column_count)
 		choose_defaults(style);
-	for (char *name; (name = strsep(&rest, ","));) {
-		size_t i;
-
-		name = trim(name);
-		if (!find_column(name, &i))
-			return error_set(error, -EINVAL, "unknown column '%s'", name);
-		if (style->column_count == MOST_COLUMNS)
-			return error_set(error, -E2BIG, "more than %d columns", MOST_COLUMNS);
-		style->columns[style->column_count++] = i;
-	}
-	return 0;
+	return columns_choose(list, find_column, style->columns, &style->column_count, error);
 }
 
 bool report_folds(const struct machine *machine, const struct function *function,

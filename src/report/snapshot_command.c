@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/source.h"
 #include "common/table.h"
+#include "machine/collect/collect.h"
 #include "machine/drivers/drivers.h"
 
 struct saved {
@@ -83,7 +84,11 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 	if (status)
 		return status;
 	host_record(source.host);
-	status = source_load(&source) ?: save(source.host, &saved);
+	status = source_load(&source);
+	if (status)
+		return status;
+	collect_pinned_pages(source.host, source.machine);
+	status = save(source.host, &saved);
 	if (status)
 		return status;
 	print_saved(&output, &saved, source.machine);

@@ -18,6 +18,8 @@ struct watch {
 	struct source source;
 	struct output output;
 	struct growth growth;
+	bool follows_owners;
+	struct following following;
 };
 
 static volatile sig_atomic_t stopping;
@@ -29,6 +31,7 @@ static void stop(int number)
 
 static void watch_release(struct watch *watch)
 {
+	following_release(&watch->following);
 	growth_release(&watch->growth);
 	output_release(&watch->output);
 	source_release(&watch->source);
@@ -39,6 +42,8 @@ static int parse_options(const struct command *command, int argc, char **argv, s
 	const struct option_row options[] = {
 		{ "interval", 0, "S", "seconds between samples (2)", .seconds = &watch->interval },
 		{ "count", 0, "N", "stop after N samples", .number = &watch->count, 1, UINT32_MAX },
+		{ "by", 0, "KEY", "follow each process, cgroup, user or device's regions instead",
+		  .set = &watch->follows_owners, .take = take_owner_key, &watch->following.by },
 		SOURCE_OPTIONS(&watch->source),
 		{ 0 },
 	};
@@ -61,14 +66,20 @@ static int show(struct watch *watch)
 	if (status)
 		return status;
 	if (output->format == FORMAT_JSON) {
-		json_print_line(output->stream, growth_json(&watch->growth, time(NULL)));
+		json_print_line(output->stream,
+				growth_json(&watch->growth,
+					    watch->follows_owners ? &watch->following : NULL,
+					    time(NULL)));
 		return output_commit(output);
 	}
 	if (redraw)
 		fputs(CLEAR_SCREEN, output->stream);
 	else if (watch->growth.samples > 1 && output->stream == stdout)
 		fputc('\n', output->stream);
-	render_watch(output->stream, &watch->growth);
+	if (watch->follows_owners)
+		render_following(output->stream, &watch->growth, &watch->following);
+	else
+		render_watch(output->stream, &watch->growth);
 	return output_commit(output);
 }
 
@@ -98,11 +109,21 @@ static void sleep_until(int64_t due_ns)
 	sigprocmask(SIG_SETMASK, &others, NULL);
 }
 
+static void sample_owners(struct watch *watch)
+{
+	AUTO_MACHINE struct machine *machine = collect_owners(watch->source.host, QUEUES_NEVER);
+
+	copy_selection(watch->source.machine, machine);
+	following_sample(&watch->following, &watch->growth, machine);
+}
+
 static int sample_until_stopped(struct watch *watch)
 {
 	int64_t start = monotonic_ns(), step = (int64_t)(watch->interval * 1e9);
 
 	growth_sample(&watch->growth, watch->source.machine, 0);
+	if (watch->follows_owners)
+		following_sample(&watch->following, &watch->growth, watch->source.machine);
 	for (;;) {
 		AUTO_MACHINE struct machine *machine = NULL;
 		int status = show(watch);
@@ -117,6 +138,8 @@ static int sample_until_stopped(struct watch *watch)
 			return STATUS_DONE;
 		copy_selection(watch->source.machine, machine);
 		growth_sample(&watch->growth, machine, (double)(monotonic_ns() - start) / 1e9);
+		if (watch->follows_owners)
+			sample_owners(watch);
 	}
 }
 
@@ -143,7 +166,9 @@ static int run_watch(const struct command *command, int argc, char **argv)
 		return status;
 	if (!watch.output.format_given && !writes_to_terminal(&watch.output))
 		watch.output.format = FORMAT_JSON;
-	explain_unknown(watch.source.machine);
+	watch.following.only_uid = source_only_uid(&watch.source);
+	if (!watch.follows_owners)
+		explain_unknown(watch.source.machine);
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 	return sample_until_stopped(&watch);
@@ -151,7 +176,7 @@ static int run_watch(const struct command *command, int argc, char **argv)
 
 const struct command command_watch = {
 	.name = "watch",
-	.summary = "Show how each function's memory grows",
+	.summary = "Show how each function's or owner's memory grows",
 	.usage = "[OPTION...] [DEVICE...]",
 	.run = run_watch,
 };

@@ -4,47 +4,17 @@
 #include <math.h>
 #include <sys/param.h>
 
-static void forget_figures(struct series *series)
-{
-	series->first_bytes = fact_unknown(NULL);
-	for (size_t i = 0; i < GROWTH_HISTORY; i++)
-		series->history[i] = NAN;
-}
-
-static void push(double *history, size_t count, double value)
-{
-	if (count == GROWTH_HISTORY)
-		memmove(history, history + 1, --count * sizeof(*history));
-	history[count] = value;
-}
+#include "base/units.h"
 
 static void begin_sample(struct growth *growth, double seconds)
 {
 	if (!growth->samples++)
-		forget_figures(&growth->unowned);
-	array_for_each_pointer(series, &growth->functions) {
-		push(series->history, growth->history_count, NAN);
-		series->bytes = fact_unknown(NULL);
-	}
-	push(growth->unowned.history, growth->history_count, NAN);
-	growth->unowned.bytes = fact_unknown(NULL);
-	push(growth->seconds, growth->history_count, seconds);
+		series_forget(&growth->unowned);
+	array_for_each_pointer(series, &growth->functions)
+		series_begin(series, growth->history_count);
+	series_begin(&growth->unowned, growth->history_count);
+	history_push(growth->seconds, growth->history_count, seconds);
 	growth->history_count = MIN(growth->history_count + 1, GROWTH_HISTORY);
-}
-
-static void set_figure(const struct growth *growth, struct series *series, enum method method,
-		       struct fact bytes)
-{
-	if (!bytes.known || bytes.value > INT64_MAX)
-		return;
-	/* The step from one method to another is not growth. */
-	if (series->method != method)
-		forget_figures(series);
-	series->method = method;
-	series->bytes = fact_known(bytes.value, NULL);
-	if (!series->first_bytes.known)
-		series->first_bytes = series->bytes;
-	series->history[growth->history_count - 1] = (double)bytes.value;
 }
 
 static struct series *find_series(struct growth *growth, const struct function *function,
@@ -60,7 +30,7 @@ static struct series *find_series(struct growth *growth, const struct function *
 	series->parent =
 		arena_strdup(&growth->arena, function->parent ? function->parent->name : NULL);
 	series->part = arena_strdup(&growth->arena, part);
-	forget_figures(series);
+	series_forget(series);
 	map_put(&growth->series_by_key, arena_strdup(&growth->arena, key), series);
 	*array_push(&growth->arena, &growth->functions) = series;
 	return series;
@@ -98,11 +68,24 @@ static void sample_parts(struct growth *growth, const struct function *function,
 				series->first_bytes = fact_known(0, NULL);
 			}
 		}
-		set_figure(growth, series, METHOD_COUNTER, fact_known(part->bytes, NULL));
+		series_set(series, growth->history_count, METHOD_COUNTER,
+			   fact_known(part->bytes, NULL));
 	}
 	array_for_each_pointer(series, &whole->parts)
 		if (split && !series->bytes.known)
-			set_figure(growth, series, METHOD_COUNTER, fact_known(0, NULL));
+			series_set(series, growth->history_count, METHOD_COUNTER,
+				   fact_known(0, NULL));
+}
+
+static struct fact count_objects(const struct function *function, enum rdma_kind kind)
+{
+	struct fact sum = { function->rdma_devices.count > 0 };
+
+	array_for_each_pointer(device, &function->rdma_devices) {
+		sum.known &= device->counts[kind].known;
+		sum.value = add_saturating(sum.value, device->counts[kind].value);
+	}
+	return sum;
 }
 
 static void sample_function(struct growth *growth, const struct function *function)
@@ -111,7 +94,9 @@ static void sample_function(struct growth *growth, const struct function *functi
 	struct series *whole = find_series(growth, function, NULL);
 
 	if (reading)
-		set_figure(growth, whole, reading->method, reading->bytes);
+		series_set(whole, growth->history_count, reading->method, reading->bytes);
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		series_set_objects(whole, kind, count_objects(function, kind));
 	sample_parts(growth, function, whole);
 }
 
@@ -132,19 +117,14 @@ void growth_sample(struct growth *growth, const struct machine *machine, double 
 		if (machine_shows(machine, function))
 			sample_function(growth, function);
 	array_sort(&growth->functions, compare_series);
-	set_figure(growth, &growth->unowned, METHOD_COUNTER, machine->system.unexplained_bytes);
+	series_set(&growth->unowned, growth->history_count, METHOD_COUNTER,
+		   machine->system.unexplained_bytes);
 }
 
 void growth_release(struct growth *growth)
 {
 	map_release(&growth->series_by_key);
 	arena_release(&growth->arena);
-}
-
-bool series_change(const struct series *series, int64_t *bytes)
-{
-	*bytes = (int64_t)series->bytes.value - (int64_t)series->first_bytes.value;
-	return series->bytes.known;
 }
 
 double series_rate(const struct growth *growth, const struct series *series)

@@ -3,22 +3,7 @@
 #pragma once
 
 #include "machine/model/machine.h"
-
-enum {
-	GROWTH_HISTORY = 60,
-};
-
-struct series {
-	const char *function; /* NULL for the host's memory that nobody owns */
-	const char *parent;   /* the PF of a VF or a subfunction */
-	const char *part; /* "vfs" for that share of the function's bytes; NULL for all of them */
-	ARRAY(struct series *) parts;
-	enum method method;
-
-	struct fact bytes;		/* in the last sample; the note is not kept */
-	struct fact first_bytes;	/* in the first that had a figure by this method */
-	double history[GROWTH_HISTORY]; /* oldest first; NAN where there was no figure */
-};
+#include "watch/series.h"
 
 struct growth {
 	struct arena arena;
@@ -35,7 +20,5 @@ struct growth {
 void growth_sample(struct growth *growth, const struct machine *machine, double seconds);
 void growth_release(struct growth *growth);
 
-/* Since the first figure. False if there is none now. */
-bool series_change(const struct series *series, int64_t *bytes);
 /* Bytes a second, from the oldest figure in the history to now. NAN without two. */
 double series_rate(const struct growth *growth, const struct series *series);

@@ -1,5 +1,7 @@
 core_sources += files(
   'command.c',
   'growth.c',
+  'owners.c',
   'print.c',
+  'series.c',
 )

@@ -5,8 +5,10 @@
 #include <time.h>
 
 #include "common/json.h"
-#include "watch/growth.h"
+#include "watch/owners.h"
 
 void render_watch(FILE *out, const struct growth *growth);
-/* The last sample, on one line. */
-struct json_object *growth_json(const struct growth *growth, time_t now);
+void render_following(FILE *out, const struct growth *growth, const struct following *following);
+/* The last sample, on one line. `following` may be NULL. */
+struct json_object *growth_json(const struct growth *growth, const struct following *following,
+				time_t now);

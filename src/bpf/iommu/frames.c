@@ -53,6 +53,29 @@ uint64_t frames_within(const struct frames *frames, struct span span)
 	return count;
 }
 
+/* The first frame at or after `from` that is in the set, or is not. At most the chunks' end. */
+static uint64_t find_frame(const struct frames *frames, uint64_t from, bool present)
+{
+	while (from / CHUNK_FRAMES < frames->chunks.count) {
+		const uint64_t *words = frames->chunks.items[from / CHUNK_FRAMES];
+		uint64_t word = words ? words[from / WORD_FRAMES % CHUNK_WORDS] : 0;
+		uint64_t step = words ? WORD_FRAMES : CHUNK_FRAMES;
+
+		word = (present ? word : ~word) >> from % WORD_FRAMES;
+		if (word)
+			return from + (uint64_t)__builtin_ctzll(word);
+		from += step - from % step;
+	}
+	return from;
+}
+
+struct span frames_next(const struct frames *frames, uint64_t from)
+{
+	uint64_t first = find_frame(frames, from, true);
+
+	return (struct span){ first, find_frame(frames, first, false) };
+}
+
 void frames_release(struct frames *frames)
 {
 	array_for_each_pointer(words, &frames->chunks)

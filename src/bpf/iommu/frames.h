@@ -20,6 +20,11 @@ struct frames {
 
 void frames_add(struct frames *frames, struct span span);
 uint64_t frames_within(const struct frames *frames, struct span span);
+/* The first run of frames in the set, at or after `from`. Empty if there is none. */
+struct span frames_next(const struct frames *frames, uint64_t from);
+#define frames_for_each(run, frames)                                        \
+	for (struct span run = frames_next(frames, 0); run.first < run.end; \
+	     run = frames_next(frames, run.end))
 void frames_release(struct frames *frames);
 #define AUTO_FRAMES CLEANUP(frames_release)
 

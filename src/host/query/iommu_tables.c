@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "host/query/iommu_tables.h"
+
 #include <errno.h>
 #include <sys/param.h>
 
@@ -15,7 +17,22 @@
 #include "config.h"
 #include "host/query/queries.h"
 
-static void record_failure(struct buffer *out, const char *pci, const struct error *error)
+enum {
+	/*
+	 * Each group gets a share of the time that is left, so that one job's regions do not take
+	 * it all. An equal share would be too little for a PF among its VFs.
+	 */
+	MOST_SHARES = 4,
+};
+
+int64_t table_deadline(int64_t end, size_t left)
+{
+	int64_t now = monotonic_ms();
+
+	return now + (end - now) / (int64_t)MIN(left, MOST_SHARES);
+}
+
+void record_table_failure(struct buffer *out, const char *pci, const struct error *error)
 {
 	record_begin(out, "failed");
 	record_text(out, "pci", pci);
@@ -25,15 +42,6 @@ static void record_failure(struct buffer *out, const char *pci, const struct err
 
 #if HAVE_BPF
 #define DEVICES "/sys/bus/pci/devices/"
-
-enum {
-	DEADLINE_MS = 5000,
-	/*
-	 * Each group gets a share of the time that is left, so that one job's regions do not take
-	 * it all. An equal share would be too little for a PF among its VFs.
-	 */
-	MOST_SHARES = 4,
-};
 
 /* Whether it could have mapped anything. Where that cannot be told, it could. */
 static bool may_map(const char *device)
@@ -87,7 +95,7 @@ static void record_table(struct buffer *out, struct reach_meter *meter, const ch
 	struct error error;
 
 	if (reach_measure(meter, pci, deadline, &reach, &error)) {
-		record_failure(out, pci, &error);
+		record_table_failure(out, pci, &error);
 		return;
 	}
 	record_begin(out, "table");
@@ -109,13 +117,12 @@ int query_iommu_tables(const char *argument, struct buffer *out)
 	int64_t end;
 
 	if (reach_meter_open(&meter, &error)) {
-		record_failure(out, NULL, &error);
+		record_table_failure(out, NULL, &error);
 		return 0;
 	}
-	end = monotonic_ms() + DEADLINE_MS;
+	end = monotonic_ms() + TABLES_DEADLINE_MS;
 	for (size_t i = 0; i < functions.count; i++) {
 		const char *pci = functions.items[i];
-		int64_t now = monotonic_ms();
 		struct strings devices = { 0 };
 
 		if (!is_pci_address(pci))
@@ -123,11 +130,10 @@ int query_iommu_tables(const char *argument, struct buffer *out)
 		if (map_get(&seen, pci))
 			continue;
 		if (list_group(&arena, pci, &devices, &error)) {
-			record_failure(out, pci, &error);
+			record_table_failure(out, pci, &error);
 			continue;
 		}
-		record_table(out, meter, pci,
-			     now + (end - now) / (int64_t)MIN(functions.count - i, MOST_SHARES));
+		record_table(out, meter, pci, table_deadline(end, functions.count - i));
 		array_for_each_pointer(device, &devices) {
 			map_put(&seen, device, &seen);
 			if (streq(device, pci))
@@ -145,7 +151,7 @@ int query_iommu_tables(const char *argument, struct buffer *out)
 	struct error error;
 
 	bpf_check_available(&error);
-	record_failure(out, NULL, &error);
+	record_table_failure(out, NULL, &error);
 	return 0;
 }
 #endif

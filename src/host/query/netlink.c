@@ -40,6 +40,13 @@ static int closing_status(const struct nlmsghdr *message)
 int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 		void (*reply)(const struct nlmsghdr *message, void *context), void *context)
 {
+	return netlink_ask_until(socket, request, reply, context, &(bool){ false });
+}
+
+int netlink_ask_until(struct mnl_socket *socket, struct nlmsghdr *request,
+		      void (*reply)(const struct nlmsghdr *message, void *context), void *context,
+		      const bool *enough)
+{
 	static uint32_t sequence;
 	alignas(struct nlmsghdr) char bytes[32 * KIB];
 	bool inconsistent = false;
@@ -61,6 +68,8 @@ int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 				return closing_status(message) ?: (inconsistent ? -EINTR : 0);
 			if (message->nlmsg_type >= NLMSG_MIN_TYPE)
 				reply(message, context);
+			if (*enough)
+				return -ECANCELED;
 		}
 	}
 }

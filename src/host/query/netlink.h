@@ -29,6 +29,10 @@ struct nlmsghdr *netlink_start(struct netlink_request *request, uint16_t type, u
  */
 int netlink_ask(struct mnl_socket *socket, struct nlmsghdr *request,
 		void (*reply)(const struct nlmsghdr *message, void *context), void *context);
+/* The same, but once `reply` sets `*enough` it gives -ECANCELED, and the socket must be closed. */
+int netlink_ask_until(struct mnl_socket *socket, struct nlmsghdr *request,
+		      void (*reply)(const struct nlmsghdr *message, void *context), void *context,
+		      const bool *enough);
 /* Opens generic netlink and looks a family up. -ENOENT if the kernel has none of that name. */
 int netlink_open_generic(const char *name, struct mnl_socket **socket, uint16_t *family);
 struct nlmsghdr *netlink_start_generic(struct netlink_request *request, uint16_t family,

@@ -30,11 +30,45 @@ int query_pci_name(const char *argument, struct buffer *out);
  *   device  name= index= protocol= firmware= node_guid=
  *   port    device= port= state=ACTIVE phys_state=LinkUp netdev=
  *   summary device= pd= cq= qp= cm_id= mr= ctx= srq=
+ *   limit   device= kind= max=    from Linux 7.3 on
  *   object  device= kind=pd|cq|qp|cm_id|mr|ctx|srq count= pid=|module=
  *           type= (of a QP: GSI, RC...)  listen=any|address (of a cm_id)
+ *           length= odp=explicit|implicit (of each region, in a sosreport)
  *   listed  device= kind=    the objects of that kind above are all that there are
  */
 int query_rdma(const char *argument, struct buffer *out);
+
+/* "rdma-counts": only the devices, summaries and limits of those. */
+int query_rdma_counts(const char *argument, struct buffer *out);
+
+/*
+ * "rdma-owners": the contexts, PDs and regions of processes, folded by thread and context.
+ *   object  device= kind= count= pid= (left out once the thread has ended) context=
+ *           users= (of PDs: the objects made on them)
+ *           bytes= on_demand_bytes= implicit= (of regions: lengths, and those that have none)
+ *   listed  device= kind= cut_short=0|1
+ */
+int query_rdma_owners(const char *argument, struct buffer *out);
+
+/* "rdma-queues": the same for CQs and QPs, if they are not too many. It fails as "rdma-qps" does.
+ */
+int query_rdma_queues(const char *argument, struct buffer *out);
+
+/*
+ * "context-files/MAJOR:MINOR,...": each descriptor that is open on one of those verbs devices.
+ *   file    device=MAJOR:MINOR pid=
+ *           context= inherited=0|1 (another process made it)    both from the kernel's memory
+ */
+int query_context_files(const char *argument, struct buffer *out);
+
+/*
+ * "pinned-pages/PCI_ADDRESS,...": the pages of processes in those I/O page tables, each once.
+ *   table   pci= bytes= cut_short=0|1
+ *   failed  pci= reason=      with no `pci` it is the only line, and is about all of them
+ *   charged inode= (0 for no cgroup) cgroup= bytes= unmapped= (of those, in no process)
+ *   share   pci= bytes=       what that table has of the cgroup above
+ */
+int query_pinned_pages(const char *argument, struct buffer *out);
 
 /*
  * "rdma-qps/DEVICE": the same records for its QPs, if they are few. -EOPNOTSUPP on a kernel where

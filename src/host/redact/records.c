@@ -10,7 +10,8 @@
 #define RDMA_FIELDS                                                                                \
 	WORDS("netns", "index", "protocol", "firmware", "port", "state", "phys_state", "pd", "cq", \
 	      "qp", "cm_id", "mr", "ctx", "srq", "kind", "count", "pid", "module", "type",         \
-	      "listen", "max", "context", "bytes", "on_demand_bytes", "implicit", "cut_short")
+	      "listen", "max", "context", "bytes", "on_demand_bytes", "implicit", "users",         \
+	      "length", "odp", "cut_short")
 #define STATE_TYPES WORDS("rdmacost-journal", "rdmacost-parked", "function", "all", "netdev")
 #define STATE_FIELDS                                                                             \
 	WORDS("version", "pci", "action", "driver", "vendor", "device", "allow", "link_wait_ms", \
@@ -30,7 +31,7 @@ static const struct rule {
 	{ "rdma-qps", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
 	{ "rdma-owners", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
 	{ "rdma-queues", RDMA_TYPES, RDMA_FIELDS, WORDS("name", "device") },
-	{ "context-files", WORDS("file"), WORDS("pid", "device", "context") },
+	{ "context-files", WORDS("file"), WORDS("pid", "device", "context", "inherited") },
 	{ "pinned-pages", WORDS("table", "charged", "share", "failed"),
 	  WORDS("pci", "bytes", "unmapped", "cut_short", "inode"), WORDS("reason") },
 	{ "rdma-pools", WORDS("pool"), WORDS("blocks", "vendor_key", "spare", "used") },

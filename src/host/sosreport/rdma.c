@@ -361,6 +361,8 @@ static void add_object(struct sosreport *sos, const struct sos_device *device, c
 					    starts_with(source, "[::]:") ?
 				    "any" :
 				    "address");
+	record_text(&record, "length", sos_word_after(words, "mrlen"));
+	record_text(&record, "odp", sos_word_after(words, "drv_odp"));
 	tally_add(&sos->objects, record.data, NULL);
 }
 

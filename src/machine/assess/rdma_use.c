@@ -79,15 +79,22 @@ static void count_for_owner(struct machine *machine, struct owners *owners,
 			owner->counts[kind] = add_saturating(owner->counts[kind], objects->count);
 }
 
+static void describe_counts(struct buffer *text, const uint64_t *counts)
+{
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		if (counts[kind])
+			buffer_join(text, ", ", "%" PRIu64 " %s", counts[kind],
+				    rdma_kind_name(kind));
+	if (!text->size)
+		buffer_puts(text, "objects");
+}
+
 static void name_owner(struct machine *machine, const struct rdma_device *device,
 		       const struct owner *owner)
 {
 	AUTO_BUFFER struct buffer held = { 0 };
 
-	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
-		if (owner->counts[kind])
-			buffer_join(&held, ", ", "%" PRIu64 " %s", owner->counts[kind],
-				    rdma_kind_name(kind));
+	describe_counts(&held, owner->counts);
 	/* In a tree that has lost its links, the module may be the function's own driver. */
 	if (owner->module && device->function->pci && !device->function->driver) {
 		add_evidence(machine, device->function, EVIDENCE_RDMA_USERS_UNKNOWN,
@@ -100,8 +107,48 @@ static void name_owner(struct machine *machine, const struct rdma_device *device
 		     owner->module && !owner->process ? EVIDENCE_RDMA_KERNEL_USER :
 							EVIDENCE_RDMA_PROCESS,
 		     VERDICT_BUSY, "%s holds %s on %s",
-		     describe_owner(machine, owner->process, owner->module),
-		     held.size ? held.data : "objects", device->name);
+		     describe_owner(machine, owner->process, owner->module), held.data,
+		     device->name);
+}
+
+static void describe_regions(struct buffer *text, const struct holdings *holdings,
+			     const struct holding *holding)
+{
+	struct fact pinned = holding->process ? holding->process->pinned_bytes : fact_unknown(NULL);
+	uint64_t bytes = holding->regions.bytes;
+	bool is_whole = holdings->has_lengths && !holdings->unseen[RDMA_MR] &&
+			!holdings->cut_short[RDMA_MR];
+
+	if (bytes)
+		buffer_printf(text, "%s%s registered", is_whole ? "" : "at least ",
+			      format_bytes(bytes).text);
+	/* What is registered beyond VmPin is a GPU's memory, or is not pinned. */
+	if (pinned.known &&
+	    (is_whole ? bytes - holding->orphaned_bytes > pinned.value : pinned.value > 0))
+		buffer_join(text, ", ", "%s pinned", format_bytes(pinned.value).text);
+	if (holding->regions.on_demand_bytes)
+		buffer_join(text, ", ", "%s on demand",
+			    format_bytes(holding->regions.on_demand_bytes).text);
+	if (holding->orphaned == TRUTH_YES)
+		buffer_join(text, ", ", "left by a process that has ended");
+}
+
+static void name_holding(struct machine *machine, const struct rdma_device *device,
+			 const struct holding *holding)
+{
+	const struct process *process = holding->process;
+	AUTO_BUFFER struct buffer job = { 0 };
+	AUTO_BUFFER struct buffer regions = { 0 };
+	AUTO_BUFFER struct buffer held = { 0 };
+
+	if (process)
+		job_describe(&process->job, &job);
+	describe_regions(&regions, device->holdings, holding);
+	describe_counts(&held, holding->counts);
+	add_evidence(machine, device->function, EVIDENCE_RDMA_PROCESS, VERDICT_BUSY,
+		     "%s%s%s holds %s on %s%s%s", describe_owner(machine, process, NULL),
+		     job.size ? " of " : "", buffer_text(&job), held.data, device->name,
+		     regions.size ? ": " : "", buffer_text(&regions));
 }
 
 /* Whether the function has, or may have, an IP address to be reached by. */
@@ -147,8 +194,13 @@ static void judge_listener(struct machine *machine, const struct rdma_device *de
 /* Returns whether it has named a user. */
 static bool judge_objects(struct machine *machine, const struct rdma_device *device)
 {
+	bool has_holdings = device->holdings && device->holdings->all.count;
 	struct owners owners = { 0 };
 
+	/* These were listed apart from the objects, and tell more of the same processes. */
+	if (has_holdings)
+		array_for_each_pointer(holding, &device->holdings->all)
+			name_holding(machine, device, holding);
 	array_for_each(objects, &device->objects) {
 		if (streq(objects->listen, "any"))
 			judge_listener(machine, device, objects);
@@ -156,9 +208,10 @@ static bool judge_objects(struct machine *machine, const struct rdma_device *dev
 			count_for_owner(machine, &owners, objects);
 	}
 	array_for_each_pointer(owner, &owners.all)
-		name_owner(machine, device, owner);
+		if (owner->module || !has_holdings)
+			name_owner(machine, device, owner);
 	map_release(&owners.by_key);
-	return owners.all.count;
+	return owners.all.count || has_holdings;
 }
 
 static bool is_fully_listed(const struct rdma_device *device, enum rdma_kind kind)

@@ -67,6 +67,7 @@ static struct machine *collect_all(struct host *host, bool lists_qps)
 	collect_driver_details(&collector);
 	collect_users(&collector);
 	collector.stakes = STAKES_NONE;
+	collect_holdings(&collector, false);
 	collect_driver_tables(&collector);
 	collect_rings(&collector);
 	collect_iommu_tables(&collector);
@@ -85,6 +86,19 @@ struct machine *collect(struct host *host)
 struct machine *collect_listing_qps(struct host *host)
 {
 	return collect_all(host, true);
+}
+
+struct machine *collect_owners(struct host *host, enum queues queues)
+{
+	struct collector collector = { host, machine_new(), .owners_only = true,
+				       .lists_qps = queues == QUEUES_ANYWAY && host_is_live(host) };
+
+	collect_layout(&collector);
+	collect_netdev_names(&collector);
+	collect_rdma_users(&collector);
+	free(TAKE(collector.rdma_records));
+	collect_holdings(&collector, queues != QUEUES_NEVER);
+	return collector.machine;
 }
 
 struct machine *collect_use(struct host *host, const char *name)
@@ -142,5 +156,6 @@ struct machine *collect_figures(struct host *host)
 	collect_layout(&collector);
 	collect_driver_details(&collector);
 	collect_driver_tables(&collector);
+	collect_rdma_counts(&collector);
 	return collector.machine;
 }

@@ -8,6 +8,19 @@
 struct machine *collect(struct host *host);
 /* The same, but it lists QPs where a verdict needs them even on a kernel where that has a risk. */
 struct machine *collect_listing_qps(struct host *host);
+
+/* Whether to list CQs and QPs, which has a risk on some kernels. */
+enum queues {
+	QUEUES_NEVER,
+	QUEUES_IF_SAFE,
+	QUEUES_ANYWAY,
+};
+
+/* The functions and what processes hold on them: no figures, and nothing fit for a verdict. */
+struct machine *collect_owners(struct host *host, enum queues queues);
+/* Adds the host pages behind the holdings, after either of the above. */
+void collect_pinned_pages(struct host *host, struct machine *machine);
+
 /*
  * Only what verdicts need, with the searches for users last. For the function called `name` it
  * also asks the kernel's memory about namespaces that no search can find.
@@ -18,7 +31,7 @@ void collect_recheck(struct host *host, struct machine *machine, struct function
 		     bool with_rdma);
 /* One function's driver, the names of its RDMA devices and its netdevs' settings. */
 struct machine *collect_settings(struct host *host, const char *pci);
-/* The functions and their live figures alone: no netlink, no /proc scan, fit to repeat often. */
+/* The functions and their live figures alone: no dump, no /proc scan, fit to repeat often. */
 struct machine *collect_figures(struct host *host);
 /* No function and no process. */
 struct machine *collect_system_alone(struct host *host);

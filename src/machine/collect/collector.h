@@ -21,7 +21,7 @@ struct collector {
 	enum stakes stakes;
 	/* If set, a file that fails is noted here, since it hides no user of any other function. */
 	const char **unseen;
-	bool figures_only, use_only, lists_qps;
+	bool figures_only, use_only, owners_only, lists_qps;
 };
 
 struct outer_stakes {
@@ -56,20 +56,28 @@ void collect_function_details(struct collector *collector);
 void collect_netdevs(struct collector *collector);
 /* The same for one function, without other namespaces and without what has no address. */
 void collect_own_netdevs(struct collector *collector, struct function *function);
+void collect_netdev_names(struct collector *collector);
 void collect_rdma_names(struct collector *collector, struct function *function);
 void collect_hidden_uppers(struct collector *collector, struct function *function);
 void recheck_network(struct collector *collector);
 void recheck_carriers(struct collector *collector, const struct function *function);
 void recheck_rdma(struct collector *collector, struct rdma_device *device);
 void collect_rdma_users(struct collector *collector);
+/* Only how many objects each device has. */
+void collect_rdma_counts(struct collector *collector);
 /* Replaces the device's objects with those in `rdma_records`. */
 void retake_objects(struct collector *collector, struct rdma_device *device);
+/* After those. CQs and QPs are listed only `with_queues`, and only where that is safe. */
+void collect_holdings(struct collector *collector, bool with_queues);
+void collect_pod_names(struct collector *collector);
 void collect_storage_clients(struct collector *collector);
 void collect_vdpa(struct collector *collector);
 void collect_driver_details(struct collector *collector);
 void collect_driver_tables(struct collector *collector);
 void collect_rings(struct collector *collector);
 void collect_iommu_tables(struct collector *collector);
+/* NULL if it has one. */
+const char *why_no_io_table(const struct function *function);
 /* Adds stored measurements. All else about the functions is known by now. */
 void collect_state(struct collector *collector);
 void collect_iommu(struct collector *collector);

@@ -9,7 +9,7 @@
 
 #define SOURCE "host pages in its I/O page table, but for those of processes"
 
-static const char *why_no_table(const struct function *function)
+const char *why_no_io_table(const struct function *function)
 {
 	if (!function->pci)
 		return "it is no PCI function";
@@ -140,7 +140,7 @@ void collect_iommu_tables(struct collector *collector)
 	struct io_reach *otherwise;
 
 	array_for_each_pointer(function, &collector->machine->functions) {
-		function->memory.no_table = why_no_table(function);
+		function->memory.no_table = why_no_io_table(function);
 		if (!function->memory.no_table)
 			buffer_join(&translated, ",", "%s", function->pci);
 	}

@@ -347,10 +347,15 @@ void collect_own_netdevs(struct collector *collector, struct function *function)
 	recheck_network(collector);
 }
 
-void collect_netdevs(struct collector *collector)
+void collect_netdev_names(struct collector *collector)
 {
 	array_for_each_pointer(function, &collector->machine->functions)
 		find_netdevs(collector, function);
+}
+
+void collect_netdevs(struct collector *collector)
+{
+	collect_netdev_names(collector);
 	if (collector->machine->functions.count)
 		read_network_stack(collector);
 	array_for_each_pointer(function, &collector->machine->functions) {

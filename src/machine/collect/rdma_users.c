@@ -18,6 +18,22 @@ struct device_files {
 	bool incomplete;
 };
 
+/* A sosreport's regions, all of one length. */
+static void take_lengths(struct rdma_objects *objects, const struct record *record)
+{
+	const char *odp = record_get(record, "odp");
+	uint64_t *sum = odp ? &objects->regions.on_demand_bytes : &objects->regions.bytes;
+	uint64_t length;
+
+	objects->has_lengths = record_get_number(record, "length", &length);
+	if (!objects->has_lengths)
+		return;
+	if (streq(odp, "implicit") || length > INT64_MAX)
+		objects->regions.implicit = objects->count;
+	else if (__builtin_mul_overflow(length, objects->count, sum))
+		*sum = UINT64_MAX;
+}
+
 static void take_objects(struct collector *collector, struct rdma_device *device,
 			 const struct record *record)
 {
@@ -30,6 +46,7 @@ static void take_objects(struct collector *collector, struct rdma_device *device
 	objects->process = collect_process(collector, record_get(record, "pid"));
 	if (!record_get_number(record, "count", &objects->count))
 		objects->count = 1;
+	take_lengths(objects, record);
 }
 
 static void take_record(struct collector *collector, const struct record *record)
@@ -47,29 +64,33 @@ static void take_record(struct collector *collector, const struct record *record
 		if (record_is(record, "summary") &&
 		    record_get_number(record, rdma_kind_name(kind), &count))
 			device->counts[kind] = fact_known(count, "RDMA netlink");
-		if (record_is(record, "listed") &&
-		    streq(record_get(record, "kind"), rdma_kind_name(kind)))
-			device->listed[kind] = true;
+		if (!streq(record_get(record, "kind"), rdma_kind_name(kind)))
+			continue;
+		if (record_is(record, "limit") && record_get_number(record, "max", &count))
+			device->limits[kind] = fact_known(count, "RDMA netlink");
+		device->listed[kind] |= record_is(record, "listed");
 	}
 }
 
-static void add_file(struct collector *collector, struct device_files *files, const char *folder,
-		     const char *name, struct holders *holders)
+/* Returns its number, or NULL. */
+static const char *add_file(struct collector *collector, struct device_files *files,
+			    const char *folder, const char *name, struct holders *holders)
 {
 	const char *number = collector_text(collector, "%s/%s/dev", folder, name);
 	struct device_file *file;
 
 	if (!number && collector->stakes == STAKES_NEWER_USE)
-		return;
+		return NULL;
 	if (!number || number[strspn(number, "0123456789:")]) {
 		files->incomplete = true;
-		return;
+		return NULL;
 	}
 	file = arena_new(collector->arena, struct device_file);
 	*file = (struct device_file){ arena_strdup(collector->arena, name), holders,
 				      map_get(&files->by_number, number) };
 	map_put(&files->by_number, number, file);
 	buffer_join(&files->numbers, ",", "%s", number);
+	return number;
 }
 
 static void add_rdma_files(struct collector *collector, struct device_files *files,
@@ -80,13 +101,15 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 	collector_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names) {
 		struct rdma_device *device;
+		const char *number;
 
 		if (streq(name, "abi_version"))
 			continue;
 		device = map_get(&collector->machine->rdma_by_name,
 				 collector_text(collector, "%s/%s/ibdev", folder, name));
-		if (device)
-			add_file(collector, files, folder, name, &device->holders);
+		number = device ? add_file(collector, files, folder, name, &device->holders) : NULL;
+		if (number && starts_with(name, "uverbs"))
+			device->verbs_number = number;
 	}
 }
 
@@ -230,8 +253,9 @@ static void read_qps(struct collector *collector, struct rdma_device *device)
 	AUTO_FREE char *records = NULL;
 	int err;
 
-	if (device->listed[RDMA_QP] || !rdma_device_may_hide_use(device) ||
-	    fact_positive(device->counts[RDMA_CTX]) || fact_positive(device->counts[RDMA_MR]))
+	if (collector->owners_only || device->listed[RDMA_QP] ||
+	    !rdma_device_may_hide_use(device) || fact_positive(device->counts[RDMA_CTX]) ||
+	    fact_positive(device->counts[RDMA_MR]))
 		return;
 	WITH_STAKES(collector, STAKES_NONE);
 	err = collector_query(collector, &records, "rdma-qps/%s%s", device->name,
@@ -262,4 +286,17 @@ void collect_rdma_users(struct collector *collector)
 			read_qps(collector, device);
 	if (collector->machine->functions.count)
 		read_holders(collector);
+}
+
+void collect_rdma_counts(struct collector *collector)
+{
+	AUTO_FREE char *records = NULL;
+	struct record record;
+
+	WITH_STAKES(collector, STAKES_NONE);
+	collector_query(collector, &records,
+			host_is_live(collector->host) ? "rdma-counts" : "rdma");
+	for (char *rest = records; record_next(&rest, &record);)
+		if (record_is(&record, "summary"))
+			take_record(collector, &record);
 }

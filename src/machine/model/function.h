@@ -75,6 +75,13 @@ struct rdma_port {
 	struct fact ipv4_gid_index;
 };
 
+/* The lengths of memory regions. */
+struct regions {
+	uint64_t bytes; /* but for those that the kernel says are on demand */
+	uint64_t on_demand_bytes;
+	uint64_t implicit; /* how many have a whole address space, and so no length */
+};
+
 /* Objects of one kind with one owner. With no process and no module, the owner is out of sight. */
 struct rdma_objects {
 	const char *kind;   /* "qp", "ctx"... */
@@ -83,6 +90,8 @@ struct rdma_objects {
 	const char *module;
 	const struct process *process;
 	uint64_t count;
+	struct regions regions;
+	bool has_lengths;
 };
 
 enum rdma_kind {
@@ -108,6 +117,8 @@ struct rdma_device {
 	ARRAY(struct rdma_objects) objects;
 	const char *qps_unseen; /* why they are not listed, though the verdict needs that */
 	struct holders holders;
+	const char *verbs_number;  /* of its uverbs file: "231:192" */
+	struct holdings *holdings; /* NULL where only a verdict was wanted */
 	struct function *function;
 };
 
@@ -201,6 +212,8 @@ struct function {
 
 	struct memory memory;
 	ARRAY(struct vf_share) vf_shares; /* within its counter, largest first */
+	struct fact resident_bytes;	  /* the pages of processes in its I/O page table */
+	bool resident_cut_short;
 	struct use use;
 	enum parked can_park;	    /* what the totals advise for it */
 	struct fact rdma_processes; /* with objects on its RDMA devices, or with one open */

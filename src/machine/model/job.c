@@ -9,6 +9,7 @@
 
 enum {
 	CONTAINER_ID_LENGTH = 64,
+	SHORT_ID_LENGTH = 12,
 	SHORTEST_POD_UID = 32, /* a static pod's has no dashes */
 };
 
@@ -17,6 +18,21 @@ const char *job_kind_name(enum job_kind kind)
 	static const char *const names[] = { NULL, "slurm", "pod", "container", "unit" };
 
 	return names[kind];
+}
+
+void job_describe(const struct job *job, struct buffer *text)
+{
+	if (!job->kind)
+		return;
+	if (job->kind == JOB_CONTAINER)
+		buffer_printf(text, "container/%.*s", SHORT_ID_LENGTH, job->id);
+	else
+		buffer_printf(text, "%s/%s", job_kind_name(job->kind), job->label ?: job->id);
+	if (job->part_label)
+		buffer_printf(text, "/%s", job->part_label);
+	else if (job->part)
+		buffer_printf(text, "%c%.*s", job->kind == JOB_SLURM ? '.' : '/', SHORT_ID_LENGTH,
+			      job->part);
 }
 
 /* "ID", "cri-containerd-ID.scope", "crio-ID" or "SLICE:cri-containerd:ID". */

@@ -5,7 +5,7 @@
 #include "base/cleanup.h"
 #include "base/map.h"
 #include "machine/model/allowance.h"
-#include "machine/model/function.h"
+#include "machine/model/holding.h"
 
 /* The shares of MemTotal that the kernel names. With `unexplained_bytes` they add up to it. */
 enum share {
@@ -97,6 +97,7 @@ struct machine {
 	struct policy *policy; /* the site's own rules */
 	struct iommu_state *iommu;
 	ARRAY(struct io_reach *) reaches;
+	ARRAY(struct charged_pages) charged_pages;
 
 	/* From assess(). If any function is selected, the totals are of those alone. */
 	ARRAY(struct finding) findings;

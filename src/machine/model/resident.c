@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "machine/model/resident.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+#define SOURCE "iommu-table"
+#define SOFTWARE "a software device maps nothing for DMA"
+
+enum {
+	CARD_LENGTH = sizeof("0000:00:00") - 1,
+};
+
+/* Packets and disk blocks in flight are in a table too. */
+#define WORTH_A_ROW MIB
+
+static struct fact table_of(const struct rdma_device *device)
+{
+	return device->software_driver ? fact_unknown(SOFTWARE) : device->function->resident_bytes;
+}
+
+static bool is_first_on_card(const struct machine *machine, const struct charged_pages *pages,
+			     const struct page_share *share)
+{
+	for (const struct page_share *other = pages->shares.items; other < share; other++)
+		if (machine_shows(machine, other->function) &&
+		    !strncmp(other->function->name, share->function->name, CARD_LENGTH))
+			return false;
+	return true;
+}
+
+/* The tables overlap, so of only some of them the largest share is all that is certain. */
+static void take_pages(const struct machine *machine, struct rdma_owner *owner,
+		       const struct charged_pages *pages)
+{
+	uint64_t largest = 0;
+	size_t shown = 0;
+
+	array_for_each(share, &pages->shares) {
+		if (!machine_shows(machine, share->function))
+			continue;
+		shown++;
+		largest = MAX(largest, share->bytes);
+		owner->cards += is_first_on_card(machine, pages, share);
+		owner->resident_is_partial |= share->function->resident_cut_short;
+	}
+	if (!shown)
+		return;
+	if (shown < pages->shares.count) {
+		owner->resident_bytes = fact_known(largest, SOURCE);
+		owner->resident_is_partial |= shown > 1;
+		return;
+	}
+	owner->resident_bytes = fact_known(pages->bytes, SOURCE);
+	owner->unmapped_bytes = fact_known(pages->unmapped_bytes, SOURCE);
+	owner->pages = pages;
+}
+
+static void check_tables(struct rdma_owner *owner)
+{
+	const char *reason = NULL;
+
+	array_for_each_pointer(device, &owner->devices) {
+		struct fact table = table_of(device);
+
+		if (!table.known)
+			reason = table.note ?: "not in the capture";
+		owner->resident_is_partial |= !table.known || device->function->resident_cut_short;
+	}
+	if (owner->resident_bytes.known)
+		return;
+	owner->resident_bytes = fact_unknown(reason ?: "its pages are charged elsewhere");
+	owner->resident_is_partial = false;
+}
+
+static uint64_t sum_of_shares(const struct charged_pages *pages)
+{
+	uint64_t sum = 0;
+
+	array_for_each(share, &pages->shares)
+		sum = add_saturating(sum, share->bytes);
+	return sum;
+}
+
+/* Pages that their payer has not pinned itself may be anyone's: huge, shared or left behind. */
+static uint64_t unclaimed_bytes(const struct machine *machine, const struct map *by_cgroup)
+{
+	uint64_t sum = 0;
+
+	array_for_each(pages, &machine->charged_pages) {
+		const struct rdma_owner *payer = map_get(by_cgroup, pages->cgroup);
+		uint64_t mapped = sum_of_shares(pages);
+
+		sum = add_saturating(sum,
+				     mapped - MIN(mapped, payer ? payer->pinned_bytes.value : 0));
+	}
+	return sum;
+}
+
+/* One registration on each card is how a buffer is meant to be shared among them. */
+static void count_repeats(struct rdma_owner *owner, uint64_t unclaimed)
+{
+	uint64_t pinned = MIN(owner->registered_bytes.value, owner->pinned_bytes.value);
+	uint64_t mapped;
+
+	if (!owner->pages || owner->resident_is_partial)
+		return;
+	mapped = add_saturating(sum_of_shares(owner->pages), unclaimed);
+	/* Queues and the ends of buffers keep the ratio just below a whole number. */
+	if (mapped && pinned / mapped)
+		owner->repeats = pinned / mapped + (pinned % mapped >= mapped - mapped / 10);
+	if (owner->repeats < 2)
+		owner->repeats = 0;
+}
+
+void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
+			    struct rdma_owners *owners)
+{
+	CLEANUP(map_release) struct map by_cgroup = { 0 };
+	uint64_t unclaimed;
+
+	array_for_each_pointer(owner, owners)
+		if (owner->cgroup)
+			map_put(&by_cgroup, owner->cgroup, owner);
+	unclaimed = unclaimed_bytes(machine, &by_cgroup);
+	array_for_each(pages, &machine->charged_pages) {
+		struct rdma_owner *payer = map_get(&by_cgroup, pages->cgroup);
+		struct rdma_owner row = { .cgroup = pages->cgroup };
+
+		take_pages(machine, payer ?: &row, pages);
+		if (payer || row.resident_bytes.value < WORTH_A_ROW)
+			continue;
+		row.key = pages->cgroup ?:
+					  arena_printf(arena, "pages %td",
+						       pages - machine->charged_pages.items);
+		row.job = job_of_cgroup(arena, pages->cgroup);
+		payer = *array_push(arena, owners) = arena_new(arena, struct rdma_owner);
+		*payer = row;
+	}
+	array_for_each_pointer(owner, owners) {
+		check_tables(owner);
+		count_repeats(owner, unclaimed);
+	}
+}
+
+void add_resident_by_device(struct rdma_owners *owners)
+{
+	array_for_each_pointer(owner, owners) {
+		const struct rdma_device *device = owner->devices.items[0];
+
+		owner->resident_bytes = table_of(device);
+		owner->resident_is_partial =
+			owner->resident_bytes.known && device->function->resident_cut_short;
+	}
+}

@@ -1,0 +1,6 @@
+core_sources += files(
+  'command.c',
+  'notes.c',
+  'print.c',
+  'print_json.c',
+)

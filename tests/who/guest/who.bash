@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+. "$SOURCE_DIR/tests/lab/drivers.bash"
+
+A=0000:01:00.0 B=0000:02:00.0
+CGROUPS=/sys/fs/cgroup
+ulimit -l unlimited
+
+# hold CGROUP ARGUMENT...: runs hold-regions there, and keeps the holder's pid in CGROUP's last name.
+hold() {
+	mkdir -p "$CGROUPS/$1"
+	(
+		echo $BASHPID >"$CGROUPS/$1/cgroup.procs"
+		exec ${AS:-} "$RDMACOST_BUILD/tests/who/hold-regions" "${@:2}" >/tmp/pid
+	) &
+	wait_for test -s /tmp/pid
+	mv /tmp/pid "/w/${1##*/}.pid"
+}
+
+is_idle() {
+	! rdma resource show ctx | grep -q ctxn
+}
+
+end_all() {
+	local file
+	for file in "$CGROUPS"/*/cgroup.kill; do echo 1 >"$file"; done
+	wait
+	wait_for is_idle
+}
+
+count_queries() {
+	truth $A op_50b >"/w/$1.queries"
+}
+
+[ -e $CGROUPS/cgroup.controllers ] || mount -t cgroup2 none $CGROUPS
+echo +memory >$CGROUPS/cgroup.subtree_control
+echo 4 >/proc/sys/vm/nr_hugepages
+load_mlx5
+a=$(rdma_of $A) b=$(rdma_of $B)
+echo "$a $b" >/w/devices
+chmod a+rw /dev/infiniband/uverbs*
+record idle rdmacost who --json
+
+hold thrice.service "$a" 65536 3 threads
+hold cards.service "$a,$b" 16384 1 living
+hold unmapped.service "$a" 8192 1 unmapped
+hold huge.service "$a" 12288 1 huge
+AS='setpriv --reuid=65534 --regid=65534 --clear-groups' hold own.service "$b" 1024 2
+hold orphan.service "$a" 32768 1 orphan
+hold zombie.service "$a" 2048 1 zombie
+for by in process cgroup user device; do record "by-$by" rdmacost who --by $by --json; done
+record table rdmacost who --by cgroup
+record one-card rdmacost who --by cgroup --json "$(netdev_of $B)"
+record unprivileged as_nobody rdmacost who --json
+record without-bpf setpriv --bounding-set=-bpf,-sys_admin,-perfmon rdmacost who --json
+count_queries before
+record metrics rdmacost --format prometheus
+count_queries after
+record anyway rdmacost who --list-qps --json
+record report rdmacost
+record snapshot rdmacost snapshot -
+record replayed rdmacost who --by cgroup --json --from snapshot.out
+record redacted rdmacost snapshot --redact -
+record watch rdmacost watch --by cgroup --count 2 --interval 0.1 --json
+end_all
+
+hold daemon.service "$a" 4096 1 daemon
+hold hugetlb.service "$b" 8192 2 hugetlb
+record daemon rdmacost who --json
+record hugetlb rdmacost who --by cgroup --json
+end_all
+
+hold lone.service "$a" 4096 1 orphan
+record lone-without-bpf setpriv --bounding-set=-bpf,-sys_admin,-perfmon rdmacost who --json
+end_all
+
+setup_rxe
+ib_write_bw -d rxe0 -s 1048576 -x 1 >/dev/null &
+server=$!
+wait_for sh -c 'ss -ltn | grep -q :18515'
+ib_write_bw -d rxe0 -s 1048576 -x 1 -D 600 -t 1 192.0.2.1 >/dev/null &
+client=$!
+wait_for sh -c "rdma resource show qp | grep RTS | grep -c ib_write_bw | grep -qx 2"
+kill -STOP $server $client
+record perftest rdmacost who rxe0 --json
+record perftest-rdma rdma -j resource show mr dev rxe0
+record perftest-text rdma resource show mr dev rxe0
+kill -KILL $server $client
+wait
+wait_for is_idle
+
+[ "$LAB_KERNEL" = 6.12 ] || exit 0
+hold many.service rxe0 4 100000
+hold late.service rxe0 1024 1
+record many rdmacost who --json
+record many-table rdmacost who

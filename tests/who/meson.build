@@ -1,0 +1,3 @@
+if verbs.found()
+  executable('hold-regions', 'hold-regions.c', dependencies: [verbs, dependency('threads')])
+endif
