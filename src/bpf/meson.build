@@ -8,11 +8,12 @@ have_bpf = libbpf.found() and bpf_clang.found() and bpftool.found()
 config.set10('HAVE_BPF', have_bpf)
 summary('Driver tables and tracers', have_bpf, bool_yn: true)
 
-core_sources += files('available.c')
+core_sources += files('available.c', 'verbs/names.c', 'verbs/opcodes.c')
 
 if have_bpf
   core_deps += libbpf
-  core_sources += files('loader.c', 'walk/kernel.c', 'walk/layout.c', 'walk/walk.c')
+  core_sources += files('loader.c', 'tracing.c', 'verbs/hooks.c', 'verbs/kprobes.c', 'verbs/tracer.c')
+  core_sources += files('walk/kernel.c', 'walk/layout.c', 'walk/walk.c')
   core_sources += files('iommu/charges.c', 'iommu/domain.c', 'iommu/entry.c', 'iommu/frames.c', 'iommu/linear_map.c',
     'iommu/owner.c', 'iommu/ram.c', 'iommu/reach.c', 'iommu/table.c')
 
@@ -27,5 +28,5 @@ if have_bpf
       '-fdebug-prefix-map=' + meson.project_build_root() + '=.',
       '-I' + meson.project_source_root() / 'src',
       '-idirafter', libbpf.get_variable(pkgconfig: 'includedir')])
-  core_sources += bpf_skeleton.process('walk/peek.bpf.c')
+  core_sources += bpf_skeleton.process('verbs/verbs.bpf.c', 'walk/peek.bpf.c')
 endif

@@ -15,3 +15,5 @@ int diff_bench(const struct diff_input *before, const struct diff_input *after,
 	       struct output *output);
 int diff_trace_dma(const struct diff_input *before, const struct diff_input *after,
 		   struct output *output);
+int diff_trace_verbs(const struct diff_input *before, const struct diff_input *after,
+		     struct output *output);

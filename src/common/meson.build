@@ -20,6 +20,7 @@ core_sources += files(
   'saved_report.c',
   'source.c',
   'table.c',
+  'waiting.c',
 )
 
 config.set_quoted('PARTS_FROM_BINDIR', run_command('realpath', '-ms',

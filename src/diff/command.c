@@ -73,7 +73,9 @@ static int diff_by_kind(const struct diff_input *before, const struct diff_input
 		return diff_bench(before, after, &args->output);
 	if (streq(kind, "trace dma"))
 		return diff_trace_dma(before, after, &args->output);
-	return fail(STATUS_USAGE, "%s: diff compares reports, bench and trace dma, not '%s'",
+	if (streq(kind, "trace verbs"))
+		return diff_trace_verbs(before, after, &args->output);
+	return fail(STATUS_USAGE, "%s: diff compares reports, bench, trace dma and trace verbs, not '%s'",
 		    before->source, kind);
 }
 

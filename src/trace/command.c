@@ -29,30 +29,36 @@ static int take_operands(const struct command *command, const char *tracer, char
 		return fail_usage(
 			command,
 			"unexpected '%s': a command goes after --, a device after --device", *rest);
-	if (!streq_any(tracer, "dma", "alloc"))
-		return fail_usage(command, "say what to trace: dma or alloc");
-	args->traces_dma = streq(tracer, "dma");
+	if (!streq_any(tracer, "verbs", "dma", "alloc"))
+		return fail_usage(command, "say what to trace: verbs, dma or alloc");
+	args->tracer = tracer;
 	args->command = *rest ? rest : NULL;
 	return 0;
 }
 
 static int parse_args(const struct command *command, int argc, char **argv, struct trace_args *args)
 {
-	bool for_dma = false, for_alloc = false, lingers = false, verbose = false;
+	bool for_verbs = false, for_dma = false, for_alloc = false, lingers = false, verbose = false;
 	const struct option_row options[] = {
 		{ "seconds", 0, "N", "stop after N seconds at the latest",
 		  .seconds = &args->seconds },
+		{ "pid", 0, "PID", "verbs: only this process and its children", .set = &for_verbs,
+		  .number = &args->pid, 1, INT32_MAX },
+		{ "cgroup", 0, "PATH", "verbs: only this cgroup and those below it",
+		  .set = &for_verbs, .text = &args->cgroup },
+		{ "histogram", 0, "VERB", "verbs: draw the times of this verb", .set = &for_verbs,
+		  .text = &args->view.verb },
 		{ "device", 0, "DEVICE", "dma: only this device; may be repeated", .set = &for_dma,
 		  .take = take_device, &args->devices },
 		{ "callers", 0, NULL, "dma: also group by calling function",
-		  .set = &args->callers },
-		{ "events", 0, NULL, "dma: also print one line for each call",
+		  .set = &args->callers, .keeps_prefixes = true },
+		{ "events", 0, NULL, "verbs, dma: also print one line for each call",
 		  .set = &args->events },
 		{ "top", 0, "N", "alloc: list the N largest stacks (5)", .set = &for_alloc,
 		  .number = &args->stacks.top, 0, UINT32_MAX },
 		{ "module", 0, "NAME", "alloc: list the stacks of this module only",
 		  .set = &for_alloc, .text = &args->stacks.module },
-		{ "verbose", 'v', NULL, "alloc: print each stack whole", .set = &verbose },
+		{ "verbose", 'v', NULL, "verbs: list every row; alloc: whole stacks", .set = &verbose },
 		{ "linger", 0, "N", "alloc: after COMMAND, wait for N steady seconds (1)",
 		  .set = &lingers, .seconds = &args->linger_seconds },
 		{ 0 },
@@ -69,15 +75,28 @@ static int parse_args(const struct command *command, int argc, char **argv, stru
 	if (take_operands(command, tracer, argv + optind, argv + (dashes ? dashes + 1 : argc),
 			  args))
 		return STATUS_USAGE;
-	if (args->traces_dma && (for_alloc || verbose || lingers))
-		return fail_usage(command,
-				  "--top, --module, --verbose and --linger are for trace alloc");
-	if (!args->traces_dma && (for_dma || args->callers || args->events))
-		return fail_usage(command, "--device, --callers and --events are for trace dma");
+	if (!streq(args->tracer, "alloc") && (for_alloc || lingers))
+		return fail_usage(command, "--top, --module and --linger are for trace alloc");
+	if (!streq(args->tracer, "dma") && (for_dma || args->callers))
+		return fail_usage(command, "--device and --callers are for trace dma");
+	if (!streq(args->tracer, "verbs") && for_verbs)
+		return fail_usage(command, "--pid, --cgroup and --histogram are for trace verbs");
+	if (streq(args->tracer, "dma") && verbose)
+		return fail_usage(command, "-v and --verbose are for trace alloc and trace verbs");
+	if (streq(args->tracer, "alloc") && args->events)
+		return fail_usage(command, "--events is for trace dma and trace verbs");
+	if (args->pid && args->cgroup)
+		return fail_usage(command, "give --pid or --cgroup, not both");
 	if (lingers && !args->command)
 		return fail_usage(command, "--linger needs a command; without one, give --seconds");
+	args->view.verbose = verbose;
 	args->stacks.brief = !verbose;
 	return 0;
+}
+
+void trace_print_json(const struct trace_args *args, struct json_object *document)
+{
+	(trace_follows_events(args) ? json_print_line : json_print)(args->output.stream, document);
 }
 
 int trace_wait(struct trace_args *args)
@@ -86,10 +105,8 @@ int trace_wait(struct trace_args *args)
 
 	if (status)
 		return status;
-	if (!args->command && args->seconds > 0)
-		notice("tracing for %g s; Ctrl-C ends it sooner", args->seconds);
-	else if (!args->command)
-		notice("tracing until Ctrl-C");
+	if (!args->command)
+		waiting_announce("tracing", args->seconds);
 	trace_loop_wait(&args->loop);
 	return 0;
 }
@@ -97,7 +114,9 @@ int trace_wait(struct trace_args *args)
 static int run_tracer(struct trace_args *args)
 {
 #if HAVE_BPF
-	return args->traces_dma ? trace_dma(args) : trace_alloc(args);
+	if (streq(args->tracer, "verbs"))
+		return trace_verbs(args);
+	return streq(args->tracer, "dma") ? trace_dma(args) : trace_alloc(args);
 #else
 	struct error error;
 
@@ -137,7 +156,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command command_trace = {
 	.name = "trace",
-	.summary = "Trace DMA mappings, or the kernel memory that a command leaves allocated",
-	.usage = "dma|alloc [OPTION...] [-- COMMAND...]",
+	.summary = "Trace verbs, DMA mappings, or the kernel memory that stays allocated",
+	.usage = "verbs|dma|alloc [OPTION...] [-- COMMAND...]",
 	.run = run,
 };

@@ -4,13 +4,14 @@
 
 #include <stdint.h>
 
-#include "common/runner.h"
+#include "common/waiting.h"
 
 struct trace_loop {
 	/* Optional: `drain` is called whenever `events` is readable. */
 	int events;
 	void (*drain)(void *context);
 	void *context;
+	const struct awaited *process; /* optional: the trace ends with it */
 
 	struct runner runner;
 	int64_t start_ns, deadline_ns;

@@ -1,1 +1,2 @@
-core_sources += files('without_bpf.c')
+core_sources += files('device.c', 'judge.c', 'memory.c', 'paths.c')
+core_sources += files(have_bpf ? 'traced.c' : 'without_bpf.c')

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "trace/kernel.h"
+#include "bpf/tracing.h"
 
 #include <errno.h>
 
