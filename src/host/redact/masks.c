@@ -143,6 +143,8 @@ void mask_cgroup(struct masks *masks, const char *path, struct buffer *out)
 			buffer_puts(out, name);
 		} else {
 			mask_word(masks, MASK_CGROUP, name, out);
+			/* Slurm may put the node's name in those of its folders. */
+			buffer_puts(out, strstr(name, "slurm") ? "-slurm" : "");
 			buffer_puts(out,
 				    streq_any(type, ".slice", ".service", ".scope") ? type : "");
 		}

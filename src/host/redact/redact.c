@@ -37,8 +37,14 @@ static void keep_srp_mark(const struct answer *listing, struct buffer *out)
 static bool redact_answer(struct masks *masks, const struct kept_paths *kept,
 			  const struct answer *answer, struct buffer *out)
 {
-	if (answer->kind == FETCH_QUERY ||
-	    (strstr(answer->key, "/rdmacost/") && !ends_with(answer->key, "/policy")))
+	bool is_policy = streq(answer->key, "/etc/rdmacost/policy");
+
+	/* It matters only whether the policy is a link, which may then lead nowhere. */
+	if (is_policy && answer->kind == FETCH_LINK) {
+		buffer_puts(out, "redacted");
+		return true;
+	}
+	if (answer->kind == FETCH_QUERY || (strstr(answer->key, "/rdmacost/") && !is_policy))
 		return redact_records(masks, answer->key, answer->data, out);
 	if (answer->kind == FETCH_FILE)
 		return redact_file(masks, kept, answer, out) ||
