@@ -98,7 +98,7 @@ int take_owner_key(void *by, char *name)
 	return fail(STATUS_USAGE, "--by takes process, cgroup, user or device, not '%s'", name);
 }
 
-int source_select(struct source *source, char *const *devices, int count)
+int source_mark_selected(struct source *source, char *const *devices, int count)
 {
 	for (int i = 0; i < count; i++) {
 		struct function *function = machine_find(source->machine, devices[i]);
@@ -108,11 +108,20 @@ int source_select(struct source *source, char *const *devices, int count)
 				STATUS_USAGE,
 				"no RDMA function has the PCI address, RDMA device or netdev '%s'",
 				devices[i]);
-		function->selected = true;
+		function->selected = source->machine->has_selection = true;
 	}
-	if (count && source->host)
+	return 0;
+}
+
+int source_select(struct source *source, char *const *devices, int count)
+{
+	int status = source_mark_selected(source, devices, count);
+
+	if (status || !count)
+		return status;
+	if (source->host)
 		assess_selection(source->machine);
-	else if (count)
+	else
 		saved_report_select(source->machine);
 	return 0;
 }

@@ -33,6 +33,8 @@ struct fact source_only_uid(const struct source *source);
 /* For the option --by: takes an `enum owner_key`. */
 int take_owner_key(void *by, char *name);
 /* Sets `selected` on the functions that the DEVICE arguments name. */
+int source_mark_selected(struct source *source, char *const *devices, int count);
+/* The same after source_load(), with the findings and the totals of those alone. */
 int source_select(struct source *source, char *const *devices, int count);
 
 void source_release(struct source *source);

@@ -49,7 +49,7 @@ static int run_who(const struct command *command, int argc, char **argv)
 	int status = parse_options(command, argc, argv, &args);
 
 	status = status ?: source_load_owners(source);
-	status = status ?: source_select(source, argv + optind, argc - optind);
+	status = status ?: source_mark_selected(source, argv + optind, argc - optind);
 	status = status ?: output_open(&args.output, stdout);
 	if (status)
 		return status;

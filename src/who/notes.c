@@ -69,12 +69,10 @@ static void note_cgroup(struct who *who, const struct rdma_owner *owner)
 					   "a cgroup that is out of sight";
 
 	if (owner->repeats && owner->pinned_bytes.value >= WORTH_A_NOTE)
-		add_note(
-			who, "registered-repeatedly", owner,
-			"In %s the same memory is registered about %" PRIu64
-			" times on a card: %s of regions over %s of pages. Each time counts against memlock.",
-			name, owner->repeats, format_bytes(owner->registered_bytes.value).text,
-			format_bytes(owner->resident_bytes.value).text);
+		add_note(who, "registered-repeatedly", owner,
+			 "In %s the same memory is registered on one card %" PRIu64
+			 " times or more. Each time counts against memlock.",
+			 name, owner->repeats);
 	if (owner->unmapped_bytes.value >= WORTH_A_NOTE)
 		add_note(
 			who, "pinned-unmapped", owner,
@@ -91,13 +89,21 @@ static void note_device(struct who *who, const struct rdma_device *device)
 {
 	const struct holdings *holdings = device->holdings;
 
-	for (enum rdma_kind kind = 0; holdings && kind < RDMA_KINDS; kind++)
-		if (holdings->cut_short[kind])
+	for (enum rdma_kind kind = 0; holdings && kind < RDMA_KINDS; kind++) {
+		if (!holdings->cut_short[kind])
+			continue;
+		if (device->counts[kind].known)
 			add_note(
 				who, "cut-short", NULL,
 				"%s has %" PRIu64
-				" %s, and the list was cut short so as not to stall their owner. Its figures are lower bounds, but the pinned bytes (VmPin) are whole.",
+				" %s, and the list was cut short. Its figures are lower bounds, but the pinned bytes (VmPin) are whole.",
 				device->name, device->counts[kind].value, rdma_kind_name(kind));
+		else
+			add_note(
+				who, "cut-short", NULL,
+				"The list of %s on %s may be cut short, so its figures are lower bounds.",
+				rdma_kind_name(kind), device->name);
+	}
 }
 
 /* One reason stands for all the rows that lack the figure. */

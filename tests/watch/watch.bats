@@ -2,6 +2,7 @@
 
 load ../helpers
 load ../report/tree
+load ../who/owners
 
 PF=0000:01:00.0 VF=0000:01:00.2 OTHER=0000:02:00.0
 
@@ -106,6 +107,47 @@ grow() {
 	rm -r tree/sys/kernel/debug/mlx5/$OTHER
 	sample_where '.functions[2].bytes == null'
 	json_is '.functions[2] | [.method, .growth_bytes, .bytes_per_second]' '["unknown",null,null]'
+	stop
+}
+
+# edit QUERY SED_SCRIPT: sed replaces the file in one step.
+edit() {
+	sed -i "$2" "tree/queries/$1"
+}
+
+@test "QPs that leak show as a count that grows" {
+	echo 'summary device=mlx5_0 qp=6001 mr=2' >>tree/queries/rdma
+	start --format table
+	edit rdma s/qp=6001/qp=22001/
+	await grep -E "^$PF .* 22001 \(\+16000\) +2$" out
+	stop
+}
+
+@test "--by follows an owner that grows, one that comes and one that ends" {
+	rm -r tree
+	three_jobs
+	job 30 late 0 0::/late.scope 4
+	start --by cgroup
+	sample_where true
+	json_is '[.owners[] | [.job, .bytes, .growth_bytes]]' "[[\"slurm/4101\",$((224 * MIB)),0],[\"unit/cache.service\",$((8 * MIB)),0]]"
+	edit rdma-owners "s/count=3 bytes=$((192 * MIB))/count=4 bytes=$((256 * MIB))/; /pid=10 /d
+		\$a object device=mlx5_0 pid=30 context=30 kind=mr count=1 bytes=$((4 * MIB))"
+	sample_where '.owners | length == 3'
+	json_is '[.owners[] | [.job, .growth_bytes, .objects.mr]]' \
+		"[[\"slurm/4101\",$((64 * MIB)),6],[\"unit/late.scope\",$((4 * MIB)),1],[\"unit/cache.service\",$((-8 * MIB)),0]]"
+	echo "$output" >sample.json
+	valid_json watch sample.json
+	sample_where '[.owners[].job] == ["slurm/4101", "unit/late.scope"]'
+	stop
+}
+
+@test "an owner whose objects cannot be listed is unknown, not ended" {
+	rm -r tree
+	three_jobs
+	start --by process eth1
+	rm tree/queries/rdma-owners
+	sample_where .owners_unseen
+	json_is '[.owners[] | [.name, .bytes, .growth_bytes]]' '[["21",null,null]]'
 	stop
 }
 

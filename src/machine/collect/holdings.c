@@ -123,6 +123,7 @@ static void add_verdict_objects(struct collector *collector, struct device_batch
 {
 	const struct rdma_device *device = batches->contexts.device;
 	struct holdings *holdings = device->holdings;
+	uint64_t seen[RDMA_KINDS] = { 0 };
 	bool has_lengths = true;
 
 	array_for_each(objects, &device->objects) {
@@ -130,16 +131,24 @@ static void add_verdict_objects(struct collector *collector, struct device_batch
 				       .count = objects->count,
 				       .regions = objects->regions };
 
-		if (objects->module || streq(objects->listen, "any") ||
-		    !parse_kind(objects->kind, &batch.kind) || batches->listed[batch.kind])
+		if (!parse_kind(objects->kind, &batch.kind) || batches->listed[batch.kind])
+			continue;
+		seen[batch.kind] = add_saturating(seen[batch.kind], batch.count);
+		if (objects->module || streq(objects->listen, "any"))
 			continue;
 		has_lengths &= batch.kind != RDMA_MR || objects->has_lengths;
 		*array_push(collector->arena, &batches->batches) = batch;
 	}
-	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
-		if (device->listed[kind] || has_none(device, kind) ||
-		    (kind != RDMA_CM_ID && has_none(device, RDMA_CTX)))
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
+		bool is_whole =
+			device->listed[kind] ||
+			(device->counts[kind].known && seen[kind] >= device->counts[kind].value) ||
+			(kind != RDMA_CM_ID && has_none(device, RDMA_CTX));
+
+		if (is_whole || seen[kind])
 			holdings->unseen[kind] = NULL;
+		holdings->cut_short[kind] |= seen[kind] && !is_whole;
+	}
 	holdings->has_lengths |= has_lengths;
 }
 
@@ -177,8 +186,17 @@ static void add_batch(struct collector *collector, struct device_batches *device
 	if (adopter->orphaned == TRUTH_YES)
 		holding->orphaned_bytes =
 			add_saturating(holding->orphaned_bytes, batch->regions.bytes);
-	array_for_each_pointer(keeper, &adopter->keepers)
+	array_for_each_pointer(keeper, &adopter->keepers) {
+		struct holding *suspect =
+			adopter->owner ? NULL : holding_of(collector, device, keeper);
+
 		*array_push(collector->arena, &holding->keepers) = keeper;
+		if (!suspect)
+			continue;
+		suspect->may_hold_more = true;
+		if (suspect->orphaned == TRUTH_NO)
+			suspect->orphaned = TRUTH_UNKNOWN;
+	}
 	adopter->keepers.count = 0;
 }
 

@@ -18,6 +18,7 @@ struct holding {
 	/* Some were made by a process that has ended, so that they are in no VmPin. */
 	enum truth orphaned;
 	uint64_t orphaned_bytes;
+	bool may_hold_more;	  /* some objects of an unknown owner may be its own */
 	struct processes keepers; /* all that keep those alive. Without `process`, all that may */
 };
 

@@ -168,9 +168,11 @@ static void add_objects(struct rdma_owner *owner, const struct holdings *holding
 
 	if (!holdings->has_pd_users || holdings->cut_short[RDMA_MR])
 		no_users = "the regions were not all listed";
+	if (holding->may_hold_more)
+		no_users = "some owners are in doubt";
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
 		add_to(&owner->objects[kind], holdings->unseen[kind], holding->counts[kind]);
-		owner->cut_short[kind] |= holdings->cut_short[kind];
+		owner->cut_short[kind] |= holdings->cut_short[kind] || holding->may_hold_more;
 	}
 	add_to(&owner->other_pd_users, no_users,
 	       holding->pd_users - MIN(holding->pd_users, regions));
@@ -215,7 +217,7 @@ static void add_device(struct grouping *grouping, const struct rdma_device *devi
 /* All of an owner's objects of a kind may lie beyond the cut, and none seen is then not none. */
 static void doubt_zeros(struct rdma_owner *owner)
 {
-	struct fact beyond = fact_unknown("the list was cut short");
+	struct fact beyond = fact_unknown("the list was cut short, or some owners are in doubt");
 	struct fact *sums[] = { &owner->registered_bytes, &owner->on_demand_bytes,
 				&owner->implicit_regions, &owner->unpinned_bytes };
 

@@ -92,9 +92,11 @@ static uint64_t unclaimed_bytes(const struct machine *machine, const struct map 
 	array_for_each(pages, &machine->charged_pages) {
 		const struct rdma_owner *payer = map_get(by_cgroup, pages->cgroup);
 		uint64_t mapped = sum_of_shares(pages);
+		uint64_t claimed =
+			payer ? add_saturating(payer->pinned_bytes.value, payer->orphaned_bytes) :
+				0;
 
-		sum = add_saturating(sum,
-				     mapped - MIN(mapped, payer ? payer->pinned_bytes.value : 0));
+		sum = add_saturating(sum, mapped - MIN(mapped, claimed));
 	}
 	return sum;
 }
@@ -142,6 +144,11 @@ void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
 	array_for_each_pointer(owner, owners) {
 		check_tables(owner);
 		count_repeats(owner, unclaimed);
+		/* What it has pinned beyond its own pages may be those that another pays for. */
+		if (owner->pages && unclaimed >= WORTH_A_ROW &&
+		    owner->pinned_bytes.value >
+			    add_saturating(sum_of_shares(owner->pages), WORTH_A_ROW))
+			owner->resident_is_partial = true;
 	}
 }
 
