@@ -34,6 +34,7 @@ count_queries() {
 [ -e $CGROUPS/cgroup.controllers ] || mount -t cgroup2 none $CGROUPS
 echo +memory >$CGROUPS/cgroup.subtree_control
 echo 4 >/proc/sys/vm/nr_hugepages
+modprobe e1000e # first, to be eth0
 load_mlx5
 a=$(rdma_of $A) b=$(rdma_of $B)
 echo "$a $b" >/w/devices
@@ -56,6 +57,7 @@ count_queries before
 record metrics rdmacost --format prometheus
 count_queries after
 record anyway rdmacost who --list-qps --json
+count_queries listed
 record report rdmacost
 record snapshot rdmacost snapshot -
 record replayed rdmacost who --by cgroup --json --from snapshot.out
@@ -74,16 +76,17 @@ record lone-without-bpf setpriv --bounding-set=-bpf,-sys_admin,-perfmon rdmacost
 end_all
 
 setup_rxe
-ib_write_bw -d rxe0 -s 1048576 -x 1 >/dev/null &
+# Stopped early: at its end it calibrates a clock, which may fail on an emulated CPU.
+write_bw=(ib_write_bw -d rxe0 -s 65536 -x 1 -t 1 --noPeak -n 5000000)
+"${write_bw[@]}" >/dev/null &
 server=$!
 wait_for sh -c 'ss -ltn | grep -q :18515'
-ib_write_bw -d rxe0 -s 1048576 -x 1 -D 600 -t 1 192.0.2.1 >/dev/null &
+"${write_bw[@]}" 192.0.2.1 >/dev/null &
 client=$!
-wait_for sh -c "rdma resource show qp | grep RTS | grep -c ib_write_bw | grep -qx 2"
-kill -STOP $server $client
+wait_for sh -c 'rdma resource show mr dev rxe0 | grep -c ib_write_bw | grep -qx 2'
+kill -STOP $client
 record perftest rdmacost who rxe0 --json
 record perftest-rdma rdma -j resource show mr dev rxe0
-record perftest-text rdma resource show mr dev rxe0
 kill -KILL $server $client
 wait
 wait_for is_idle
