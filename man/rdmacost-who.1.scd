@@ -54,7 +54,7 @@ function. VmPin is always that of the whole process.
 	List CQs and QPs even on a kernel where that can crash a device's teardown.
 
 *--from* _PATH_, *--example* _NAME_
-	Read a snapshot, a sosreport, pasted output or a built-in example.
+	Read a snapshot, a sosreport or a built-in example.
 
 *--format* table|json, *--json*
 	The format. JSON has every figure, whatever the columns.

@@ -16,6 +16,12 @@ Each has a page of its own, such as *rdmacost-reclaim*(1). With no command,
 *report*
 	Memory, users and findings for each function.
 
+*who*
+	Who holds registered memory and RDMA objects.
+
+*why*
+	Why a verb failed, and how near a process is to each limit.
+
 *snapshot*
 	Record a host, for *--from* on any machine.
 
@@ -35,7 +41,7 @@ Each has a page of its own, such as *rdmacost-reclaim*(1). With no command,
 	Explain DMA translation and decode IOMMU registers.
 
 *trace*
-	Trace DMA mappings, or what a command leaves allocated.
+	Trace verbs, DMA mappings, or what a command leaves allocated.
 
 *bench*
 	Measure control-path latency and fairness between devices.
@@ -102,7 +108,7 @@ _/run/rdmacost_
 	The lock and the journal.
 
 _/etc/rdmacost_
-	What stays parked across boots.
+	What stays parked across boots, and the site's policy.
 
 _/var/lib/rdmacost_
 	Measurements.
