@@ -7,6 +7,7 @@ core_sources += files(
   'message.c',
   'print.c',
   'print_json.c',
+  'sentence.c',
 )
 
 subdir('traced')

@@ -9,104 +9,21 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "why/cause.h"
+#include "why/sentence.h"
 
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define IDENTIFIER LOWER UPPER DIGITS "_"
 
+#define COPY(array, text) snprintf(array, sizeof(array), "%s", text)
+
 enum {
-	MOST_WORDS = 256,
 	REACH = 4, /* of an action, in words: "allocate the send buffer MR" */
 };
 
-/* In lower case. ibv_reg_mr, RegMr and "reg mr" all give the same two. */
-struct words {
-	struct word {
-		char text[16];
-		const char *start;
-	} items[MOST_WORDS];
-	int count;
-};
-
-static bool starts_word(const char *at)
-{
-	unsigned char before = (unsigned char)at[-1], here = (unsigned char)*at;
-
-	return isupper(here) &&
-	       (!isupper(before) || (islower((unsigned char)at[1]) && at[1] != 's'));
-}
-
-static void split(const char *line, struct words *words)
-{
-	words->count = 0;
-	while (*line && words->count < MOST_WORDS) {
-		struct word *word = &words->items[words->count];
-		size_t length = 0;
-
-		if (!isalnum((unsigned char)*line)) {
-			line++;
-			continue;
-		}
-		word->start = line;
-		do {
-			if (length < sizeof(word->text) - 1)
-				word->text[length++] = (char)tolower((unsigned char)*line);
-			line++;
-		} while (isalnum((unsigned char)*line) && !starts_word(line));
-		word->text[length] = '\0';
-		words->count++;
-	}
-}
-
-static const char *word_at(const struct words *words, int at)
-{
-	return at >= 0 && at < words->count ? words->items[at].text : "";
-}
-
-/* Returns how many words `phrase` covers there, or 0. */
-static int phrase_at(const struct words *words, int at, const char *phrase, size_t size)
-{
-	const char *end = phrase + size;
-
-	for (int covered = 0;; covered++) {
-		const char *word = word_at(words, at + covered);
-		size_t length = strlen(word);
-
-		if (!length || *word != *phrase || length > (size_t)(end - phrase) ||
-		    memcmp(word, phrase, length))
-			return 0;
-		phrase += length;
-		if (phrase == end)
-			return covered + 1;
-		if (*phrase++ != ' ')
-			return 0;
-	}
-}
-
-/* The same for any of several phrases with | between them. */
-static int one_at(const struct words *words, int at, const char *phrases)
-{
-	for (;;) {
-		const char *end = strchrnul(phrases, '|');
-		int covered = phrase_at(words, at, phrases, (size_t)(end - phrases));
-
-		if (covered || !*end)
-			return covered;
-		phrases = end + 1;
-	}
-}
-
-static bool has(const struct words *words, const char *phrases)
-{
-	for (int at = 0; at < words->count; at++)
-		if (one_at(words, at, phrases))
-			return true;
-	return false;
-}
-
 /* "err=0" and "no error" tell of none. */
-static bool is_denied(const struct words *words, int at)
+static bool is_denied(const struct sentence *words, int at)
 {
 	const char *after = words->items[at].start + strlen(word_at(words, at));
 
@@ -115,16 +32,16 @@ static bool is_denied(const struct words *words, int at)
 		islower((unsigned char)after[-1]) && streq(word_at(words, at + 1), "0"));
 }
 
-static int find_sign(const struct words *words, const char *signs)
+static int find_sign(const struct sentence *words, const char *signs)
 {
 	for (int at = 0; at < words->count; at++)
-		if (one_at(words, at, signs) && !is_denied(words, at))
+		if (phrase_at(words, at, signs) && !is_denied(words, at))
 			return at;
 	return -1;
 }
 
 /* Where the line says that something failed, or -1. perror() says it by the errno alone. */
-static int find_failure(const struct words *words, const char *errno_start)
+static int find_failure(const struct sentence *words, const char *errno_start)
 {
 	int at = find_sign(words,
 			   "fail|fails|failed|failure|cannot|can t|cant|can not|couldn t|couldnt|"
@@ -164,7 +81,7 @@ static const struct shape {
 	{ "rdma_resolve_route", "cm event route error" },
 };
 
-static bool is_object(const struct words *words, int at, const char *objects)
+static bool is_object(const struct sentence *words, int at, const char *objects)
 {
 	/* "address 0x7f00" is a buffer, and the errnos' texts speak of memory too. */
 	if (streq(word_at(words, at), "address") && starts_with(word_at(words, at + 1), "0x"))
@@ -172,21 +89,21 @@ static bool is_object(const struct words *words, int at, const char *objects)
 	if (streq(word_at(words, at), "memory") && !streq(word_at(words, at + 1), "region") &&
 	    streq_any(word_at(words, at - 1), "of", "allocate"))
 		return false;
-	return one_at(words, at, objects);
+	return phrase_at(words, at, objects);
 }
 
 /* The number of words between an action and its object, or -1. The object may come just before. */
-static int find_object(const struct words *words, int action, const char *objects)
+static int find_object(const struct sentence *words, int action, const char *objects)
 {
 	for (int gap = 0; gap < REACH; gap++)
 		if (is_object(words, action + 1 + gap, objects) ||
-		    (gap < 2 && one_at(words, action - 1 - gap, objects) == gap + 1))
+		    (gap < 2 && phrase_at(words, action - 1 - gap, objects) == gap + 1))
 			return gap;
 	return -1;
 }
 
 /* A line may also name the function that logs it, so the phrase nearest to the failure counts. */
-static const char *verb_by_shape(const struct words *words, int failure)
+static const char *verb_by_shape(const struct sentence *words, int failure)
 {
 	const char *verb = NULL;
 	int best = 0;
@@ -195,7 +112,7 @@ static const char *verb_by_shape(const struct words *words, int failure)
 		for (int at = 0; at < words->count; at++) {
 			int gap, cost;
 
-			if (!one_at(words, at, shape->actions))
+			if (!phrase_at(words, at, shape->actions))
 				continue;
 			gap = shape->objects ? find_object(words, at, shape->objects) : 0;
 			cost = abs(at - failure) + gap;
@@ -228,7 +145,7 @@ static void fold_verb(char *verb, size_t size)
 }
 
 /* The function of libibverbs or librdmacm that is named nearest to the failure. */
-static bool verb_by_name(const struct words *words, int failure, struct message *message)
+static bool verb_by_name(const struct sentence *words, int failure, struct message *message)
 {
 	static const char verbs[] =
 		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
@@ -239,13 +156,13 @@ static bool verb_by_name(const struct words *words, int failure, struct message 
 
 	for (int at = 0; at + 1 < words->count; at++) {
 		const char *name = words->items[at + 1].start, *library = word_at(words, at);
-		int is_cm = streq(library, "rdma") ? one_at(words, at + 1, cm_calls) : 0;
+		int is_cm = streq(library, "rdma") ? phrase_at(words, at + 1, cm_calls) : 0;
 
 		if (name[-1] != '_' || !islower((unsigned char)*name) ||
 		    (best >= 0 && abs(at - failure) >= best))
 			continue;
-		if (!is_cm &&
-		    !(streq_any(library, "ibv", "mlx5dv", "efadv") && one_at(words, at + 1, verbs)))
+		if (!is_cm && !(streq_any(library, "ibv", "mlx5dv", "efadv") &&
+				phrase_at(words, at + 1, verbs)))
 			continue;
 		name = is_cm ? words->items[at].start : name;
 		/* rdma_connect.c is a file. */
@@ -308,7 +225,7 @@ static bool names_errno(const struct word *key, uint64_t number, const char *end
 }
 
 /* "errno 12", "error=14" or "-12". A -1 says only that a call failed. */
-static int errno_in_numbers(const struct words *words)
+static int errno_in_numbers(const struct sentence *words)
 {
 	int found = 0;
 
@@ -356,7 +273,7 @@ static void find_device(const char *line, struct message *message)
 		}
 		copy_span(address, sizeof(address), at, sizeof(address) - 1);
 		if (is_pci_address(address))
-			strcpy(message->device, address);
+			COPY(message->device, address);
 		previous = at;
 		at += length;
 	}
@@ -410,25 +327,25 @@ static bool take_refusal(const char *line, struct message *message)
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
 		if (!starts_with(after_text(command, verbs[i].command), "("))
 			continue;
-		strcpy(message->verb, verbs[i].verb);
-		strcpy(message->command, verbs[i].command);
+		COPY(message->verb, verbs[i].verb);
+		COPY(message->command, verbs[i].command);
 		message->status = (unsigned int)strtoul(status, NULL, 16);
 		message->syndrome = (unsigned int)strtoul(syndrome, NULL, 16);
 	}
 	return true;
 }
 
-static enum cause find_hint(const struct words *words)
+static enum cause find_hint(const struct sentence *words)
 {
-	if (has(words, "memlock|ulimit l|locked memory|mlock"))
+	if (sentence_has(words, "memlock|ulimit l|locked memory|mlock"))
 		return CAUSE_MEMLOCK;
-	if (has(words, "syndrome"))
+	if (sentence_has(words, "syndrome"))
 		return CAUSE_FIRMWARE;
-	if (has(words, "max map count"))
+	if (sentence_has(words, "max map count"))
 		return CAUSE_MAP_COUNT;
-	if (has(words, "out of mr|max mr|max qp|max cqe|exceeds|too large|too big"))
+	if (sentence_has(words, "out of mr|max mr|max qp|max cqe|exceeds|too large|too big"))
 		return CAUSE_DEVICE_LIMIT;
-	if (has(words, "cuda|gpu|rocm|vram|dmabuf|dma buf|peermem|get user pages"))
+	if (sentence_has(words, "cuda|gpu|rocm|vram|dmabuf|dma buf|peermem|get user pages"))
 		return CAUSE_GPU_MEMORY;
 	return CAUSE_UNKNOWN;
 }
@@ -458,17 +375,18 @@ static bool may_tell_of_failure(const char *line)
 bool message_parse(const char *line, struct message *message)
 {
 	const char *errno_start = NULL;
-	struct words words;
+	struct sentence words;
 	int failure;
 
 	if (!may_tell_of_failure(line))
 		return false;
 	*message = (struct message){ 0 };
-	split(line, &words);
+	sentence_split(line, &words);
 	message->error = errno_in_words(line, &errno_start) ?: errno_in_numbers(&words);
 	failure = find_failure(&words, errno_start);
 	/* A GPU's runtime registers memory too. */
-	if (failure < 0 || has(&words, "cuda host register|hip host register|mem host register"))
+	if (failure < 0 ||
+	    sentence_has(&words, "cuda host register|hip host register|mem host register"))
 		return false;
 	message->hint = find_hint(&words);
 	if (take_refusal(line, message)) {
@@ -477,9 +395,10 @@ bool message_parse(const char *line, struct message *message)
 	} else if (!verb_by_name(&words, failure, message)) {
 		const char *verb = verb_by_shape(&words, failure);
 
-		if (!verb && !(has(&words, "rlimit memlock") && has(&words, "too small|too low")))
+		if (!verb && !(sentence_has(&words, "rlimit memlock") &&
+			       sentence_has(&words, "too small|too low")))
 			return false;
-		strcpy(message->verb, verb ?: "");
+		COPY(message->verb, verb ?: "");
 	}
 	message->host_memory = strstr(line, "(host)");
 	message->pid = find_pid(line);

@@ -126,7 +126,8 @@ static void add_heading(struct libscols_table *table, const struct process *proc
 	struct libscols_line *row = table_row(table, NULL);
 
 	if (process)
-		table_cell(row, 0, "%s (pid %" PRIu64 ")", process->name ?: "a process", process->pid);
+		table_cell(row, 0, "%s (pid %" PRIu64 ")", process->name ?: "a process",
+			   process->pid);
 	else
 		table_cell(row, 0, "The host");
 	table_tone(row, 0, TONE_STRONG);
@@ -140,7 +141,8 @@ static void add_row(struct libscols_table *table, const struct limit *limit)
 	AUTO_FREE char *name = subject(limit);
 
 	table_cell(row, 0, "  %s", name);
-	table_cell(row, 1, "%s", is_free && !limit->used.known ? "-" : amount(limit, limit->used).text);
+	table_cell(row, 1, "%s",
+		   is_free && !limit->used.known ? "-" : amount(limit, limit->used).text);
 	table_cell(row, 2, "%s", amount(limit, limit->limit).text);
 	table_cell(row, 3, "%s", is_free ? "-" : limit->waived ? "waived" : left.text);
 	table_cell(row, 4, "%s", limit->used.known && limit->used.note ? limit->used.note : "");
@@ -259,7 +261,8 @@ static void print_limits(FILE *out, const struct headroom *headroom, bool verbos
 	}
 	table_print(table);
 	if (processes > MOST_PROCESSES && !verbose)
-		print_line(out, "Of %zu processes, these are nearest to a limit: see -v", processes);
+		print_line(out, "Of %zu processes, these are nearest to a limit: see -v",
+			   processes);
 	array_for_each_pointer(limit, &shown)
 		explain(out, limit, &arena, &said);
 }

@@ -59,7 +59,7 @@ static void any_wording_gives_its_verb_and_errno(void **state)
 			continue;
 		ending = spell_errno(random_below(&seed, 4), error);
 		line = xasprintf(PICK(frames), PICK(prefixes), calls[call].words, ending);
-		if (!message_parse(line, &message) || strcmp(message.verb, calls[call].verb) ||
+		if (!message_parse(line, &message) || strcmp(message.verb, calls[call].verb) != 0 ||
 		    message.error != error)
 			fail_msg("%s: got %s, %d", line, message.verb, message.error);
 	}

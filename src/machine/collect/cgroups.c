@@ -100,10 +100,8 @@ static void read_rdma(struct collector *collector, const struct cgroup *cgroup,
 			limit = add_limit(collector, cgroup, "rdma.max", value, limits);
 			limit->device = arena_strdup(collector->arena, record.type);
 			limit->resource = resources[i];
-			limit->used =
-				rdma_value(current, record.type, resources[i]);
-			limit->refusals =
-				rdma_value(events, record.type, event);
+			limit->used = rdma_value(current, record.type, resources[i]);
+			limit->refusals = rdma_value(events, record.type, event);
 		}
 	}
 }

@@ -3,5 +3,5 @@
 
 #include "machine/collect/collector.h"
 
-/* The process with that pid, which is read the first time. NULL if `pid` is not one. */
-const struct process *collect_process(struct collector *collector, const char *pid);
+/* The process of that thread, which is read the first time. NULL if `task` is no number. */
+const struct process *collect_process(struct collector *collector, const char *task);

@@ -43,6 +43,7 @@ SHAPES='[.shapes[] | [.count, .nents_in, .nents_out]]'
 
 @test "under preemption a mapping is counted rightly, or as lost" {
 	disk_is crowd '[.shapes[] | [.nents_in, .nents_out]]' '[[30,1]]'
+	# shellcheck disable=SC2016
 	json_is '.devices[0].mappings as $seen | $seen <= 1600 and $seen + .lost_events >= 1600' true "$RECORDS/crowd.json"
 }
 
