@@ -60,6 +60,13 @@ int source_open(struct source *source)
 	return err ? fail(STATUS_USAGE, "%s", error.text) : 0;
 }
 
+static enum queues queues_of(const struct source *source)
+{
+	if (source->lists_qps)
+		return QUEUES_ANYWAY;
+	return source->skips_qps ? QUEUES_NEVER : QUEUES_IF_SAFE;
+}
+
 int source_load(struct source *source)
 {
 	int status = source->host ? 0 : source_open(source);
@@ -67,8 +74,7 @@ int source_load(struct source *source)
 	if (status || !source->host)
 		return status;
 	machine_free(source->machine);
-	source->machine =
-		source->lists_qps ? collect_listing_qps(source->host) : collect(source->host);
+	source->machine = collect_listing_qps(source->host, queues_of(source));
 	assess(source->machine);
 	return 0;
 }
@@ -78,8 +84,7 @@ int source_load_owners(struct source *source)
 	int status = source_open(source);
 
 	if (!status)
-		source->machine = collect_owners(source->host, source->lists_qps ? QUEUES_ANYWAY :
-										   QUEUES_IF_SAFE);
+		source->machine = collect_owners(source->host, queues_of(source));
 	return status;
 }
 

@@ -9,6 +9,7 @@
 struct source {
 	const char *from, *example; /* set from the options; neither means this machine */
 	bool lists_qps;
+	bool skips_qps;		 /* unless it is told to list them */
 	bool takes_saved_report; /* which gives a machine, assessed already, and no host */
 	struct host *host;
 	struct machine *machine;

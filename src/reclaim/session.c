@@ -59,7 +59,7 @@ void session_progress(const struct session *session, const char *format, ...)
 
 struct machine *session_collect(struct session *session)
 {
-	struct machine *machine = collect_listing_qps(session->host);
+	struct machine *machine = collect_listing_qps(session->host, QUEUES_ANYWAY);
 
 	assess(machine);
 	return machine;

@@ -154,6 +154,7 @@ static int run_report(const struct command *command, int argc, char **argv)
 	const char *first = streq(argv[0], command->name) ? NULL : argv[1];
 	int status = options_parse(command, options, &args.output, argc, argv);
 
+	args.source.skips_qps = args.output.format == FORMAT_PROMETHEUS;
 	status = status ?: source_load(&args.source);
 	status = status ?: source_select(&args.source, argv + optind, argc - optind);
 	if (status)

@@ -59,9 +59,10 @@ static void collect_users(struct collector *collector)
 	free(TAKE(collector->rdma_records));
 }
 
-static struct machine *collect_all(struct host *host, bool lists_qps)
+struct machine *collect_listing_qps(struct host *host, enum queues queues)
 {
-	struct collector collector = { host, machine_new(), .lists_qps = lists_qps };
+	struct collector collector = { host, machine_new(), .lists_qps = queues == QUEUES_ANYWAY,
+				       .skips_qps = queues == QUEUES_NEVER && host_is_live(host) };
 
 	collect_layout(&collector);
 	collect_driver_details(&collector);
@@ -80,12 +81,7 @@ static struct machine *collect_all(struct host *host, bool lists_qps)
 
 struct machine *collect(struct host *host)
 {
-	return collect_all(host, false);
-}
-
-struct machine *collect_listing_qps(struct host *host)
-{
-	return collect_all(host, true);
+	return collect_listing_qps(host, QUEUES_IF_SAFE);
 }
 
 struct machine *collect_owners(struct host *host, enum queues queues)

@@ -6,8 +6,6 @@
 #include "machine/model/machine.h"
 
 struct machine *collect(struct host *host);
-/* The same, but it lists QPs where a verdict needs them even on a kernel where that has a risk. */
-struct machine *collect_listing_qps(struct host *host);
 
 /* Whether to list CQs and QPs, which has a risk on some kernels. */
 enum queues {
@@ -16,6 +14,8 @@ enum queues {
 	QUEUES_ANYWAY,
 };
 
+/* As collect(), which lists QPs where a verdict needs them and that is safe. */
+struct machine *collect_listing_qps(struct host *host, enum queues queues);
 /* The functions and what processes hold on them: no figures, and nothing fit for a verdict. */
 struct machine *collect_owners(struct host *host, enum queues queues);
 /* Adds the host pages behind the holdings, after either of the above. */

@@ -21,7 +21,7 @@ struct collector {
 	enum stakes stakes;
 	/* If set, a file that fails is noted here, since it hides no user of any other function. */
 	const char **unseen;
-	bool figures_only, use_only, owners_only, lists_qps;
+	bool figures_only, use_only, owners_only, lists_qps, skips_qps;
 };
 
 struct outer_stakes {

@@ -257,6 +257,10 @@ static void read_qps(struct collector *collector, struct rdma_device *device)
 	    !rdma_device_may_hide_use(device) || fact_positive(device->counts[RDMA_CTX]) ||
 	    fact_positive(device->counts[RDMA_MR]))
 		return;
+	if (collector->skips_qps) {
+		device->qps_unseen = "the metrics list no QP";
+		return;
+	}
 	WITH_STAKES(collector, STAKES_NONE);
 	err = collector_query(collector, &records, "rdma-qps/%s%s", device->name,
 			      anyway ? "/anyway" : "");

@@ -30,7 +30,12 @@ cost() {
 	recorded fixed 1
 	cost standby 0 unknown
 	contains "$output" --list-qps
+}
+
+@test "the metrics list them on no kernel" {
 	printed timer-queries 0
+	recorded timer
+	contains "$output" 'rdmacost_function_verdict{function="0000:01:00.0",scope="rdma",verdict="unknown"} 1'
 }
 
 @test "--list-qps and reclaim list them on any kernel" {
