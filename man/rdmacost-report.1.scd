@@ -74,7 +74,8 @@ found more.
 *--list-qps*
 	Where a verdict needs a device's QPs, list them even on a kernel that can
 	crash if the device is torn down meanwhile. Without it that verdict is
-	unknown. Do not give it to a timer.
+	unknown, and in the metrics it is so on any kernel. Do not give it to a
+	timer.
 
 *-o*, *--output* _LIST_
 	The table's columns, with commas between. A leading *+* adds to the
@@ -94,6 +95,14 @@ found more.
 
 *--format* *table*|*json*|*prometheus*, *--json*, *--write* _FILE_
 	See *rdmacost*(1).
+
+# METRICS
+
+*--format prometheus* prints gauges for node_exporter's textfile collector:
+each function's memory and verdicts, each device's object counts and limits,
+the findings, and registered and pinned bytes by cgroup. The 64 largest cgroups
+have series of their own, and the rest are summed as *cgroup="other"*. They are
+of the whole host, whatever _DEVICE_ is named. An unknown figure has no sample.
 
 # SITE POLICY
 

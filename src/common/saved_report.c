@@ -482,6 +482,21 @@ static void read_gaps(struct reader *reader, struct json_object *report)
 				      .count = number_at(reader, gap, "count").value };
 }
 
+static void read_cgroups(struct reader *reader, struct json_object *object)
+{
+	struct json_objects rows = document_objects(&reader->json, object, "largest");
+
+	reader->machine->cgroup_count = number_at(reader, object, "count");
+	array_for_each_pointer(row, &rows)
+		*array_push(reader->arena, &reader->machine->cgroups) = (struct cgroup_memory){
+			.cgroup = required_text(reader, row, "cgroup"),
+			.job = text_at(reader, row, "job"),
+			.registered_bytes = number_at(reader, row, "registered_bytes"),
+			.pinned_bytes = number_at(reader, row, "pinned_bytes"),
+			.lower_bound = flag_at(reader, row, "lower_bound"),
+		};
+}
+
 static void read_report(struct reader *reader, struct json_object *report)
 {
 	struct document_reader *json = &reader->json;
@@ -493,6 +508,7 @@ static void read_report(struct reader *reader, struct json_object *report)
 	read_system(reader, object_at(reader, report, "host"), totals);
 	array_for_each_pointer(function, &functions)
 		read_function(reader, function);
+	read_cgroups(reader, object_at(reader, report, "cgroups"));
 	read_findings(reader, report);
 	read_gaps(reader, report);
 	if (json->err)

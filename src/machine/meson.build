@@ -1,5 +1,6 @@
 core_sources += files(
   'assess/assess.c',
+  'assess/cgroups.c',
   'assess/find_cma.c',
   'assess/find_policy.c',
   'assess/find_limits.c',

@@ -290,6 +290,23 @@ static void fill_totals(struct json_object *object, const struct machine *machin
 	fill_reclaimable(json_put_object(object, "unused_rdma"), &totals->unused_rdma);
 }
 
+static void fill_cgroups(struct json_object *object, const struct machine *machine)
+{
+	struct json_object *largest;
+
+	json_put_fact(object, "count", machine->cgroup_count);
+	largest = json_put_array(object, "largest");
+	array_for_each(row, &machine->cgroups) {
+		struct json_object *item = json_append_object(largest);
+
+		json_put_text(item, "cgroup", row->cgroup);
+		json_put_text(item, "job", row->job);
+		json_put_fact(item, "registered_bytes", row->registered_bytes);
+		json_put_fact(item, "pinned_bytes", row->pinned_bytes);
+		json_put_bool(item, "lower_bound", row->lower_bound);
+	}
+}
+
 static struct json_object *build_function(const void *context, size_t index)
 {
 	const struct machine *machine = context;
@@ -312,6 +329,7 @@ struct json_object *report_json(const struct machine *machine)
 	json_put_lazy_array(document, "functions", machine->functions.count, build_function,
 			    machine);
 	fill_totals(json_put_object(document, "totals"), machine);
+	fill_cgroups(json_put_object(document, "cgroups"), machine);
 	json_put_lazy_array(document, "findings", machine->findings.count, build_finding,
 			    machine->findings.items);
 	ignored = json_put_array(document, "ignored_findings");

@@ -32,6 +32,10 @@ enum metric {
 	PROCESSES,
 	OBJECTS,
 	OBJECT_LIMIT,
+	CGROUPS,
+	REGISTERED,
+	PINNED,
+	REGISTERED_IS_PARTIAL,
 	PARKED,
 	CAME_BACK,
 	FINDINGS,
@@ -71,6 +75,12 @@ static const struct {
 			"Processes with objects on its RDMA devices, or with one open." },
 	[OBJECTS] = { "device_objects", "RDMA objects of one kind on a device." },
 	[OBJECT_LIMIT] = { "device_objects_limit", "How many of them the device allows." },
+	[CGROUPS] = { "cgroups", "Cgroups that own RDMA objects." },
+	[REGISTERED] = { "cgroup_registered_bytes",
+			 "The lengths of its processes' regions, from RDMA netlink." },
+	[PINNED] = { "cgroup_pinned_bytes", "The VmPin of its processes that own RDMA objects." },
+	[REGISTERED_IS_PARTIAL] = { "cgroup_lower_bound",
+				    "1 if it may have registered more than could be listed." },
 	[PARKED] = { "function_parked", "1 if it is parked on purpose in this mode." },
 	[CAME_BACK] = { "function_came_back", "1 if it should be parked, yet is bound again." },
 	[FINDINGS] = { "findings", "Findings with this id and severity." },
@@ -270,6 +280,17 @@ static void add_share(const char *name, uint64_t bytes, void *all)
 	add(all, ACCOUNT, bytes, LABELS({ "share", name }));
 }
 
+static void add_cgroup(struct exposition *all, const struct cgroup_memory *row)
+{
+	/* Prometheus has its own use for a label called "job". */
+	const struct label *labels = LABELS({ "cgroup", row->cgroup }, { "workload", row->job });
+
+	add_fact(all, REGISTERED, row->registered_bytes, labels);
+	add_fact(all, PINNED, row->pinned_bytes, labels);
+	if (row->lower_bound)
+		add(all, REGISTERED_IS_PARTIAL, 1, labels);
+}
+
 static void add_host(struct exposition *all, const struct machine *machine)
 {
 	add(all, BUILD_INFO, 1, LABELS({ "version", RDMACOST_VERSION }));
@@ -286,6 +307,9 @@ static void add_host(struct exposition *all, const struct machine *machine)
 		if (reach->in_totals)
 			add_shared_table(all, reach);
 	add_reclaimable(all, &machine->totals);
+	add_fact(all, CGROUPS, machine->cgroup_count, NULL);
+	array_for_each(row, &machine->cgroups)
+		add_cgroup(all, row);
 	array_for_each(finding, &machine->findings)
 		add(all, FINDINGS, 1,
 		    LABELS({ "function", finding->function ? finding->function->name : NULL },

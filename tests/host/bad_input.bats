@@ -214,6 +214,7 @@ declare -gA COSTS=(
 	[taint]=in_tree [mtu]="mtu|$VERDICT" [flags]=$VERDICT [carrier]=$VERDICT [ifindex]=$VERDICT
 	[carrier_up_count]=$VERDICT [link_layer]="link_layer|$VERDICT" [fw_pages_total]="memory|$VERDICT"
 	[meminfo]='total_bytes|unexplained_bytes|unexplained_reason|account' [lockdown]=lockdown [comm]='use|findings'
+	[limits]=findings [status]=pinned_bytes
 )
 
 @test "one garbled attribute costs that fact alone" {

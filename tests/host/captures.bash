@@ -40,6 +40,7 @@ judgement() {
 		del(.host.name, .functions[].rdma_devices[].node_guid) |
 		(.functions[] | .rdma_devices[].name, .rdma_devices[].ports[].netdev, .netdevs[].name,
 			.use.evidence[].text) |= type |
+		(.cgroups.largest |= (map((.cgroup, .job) |= type) | sort)) |
 		(.findings[] | .text, .fix) |= type'
 }
 

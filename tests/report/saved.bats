@@ -64,6 +64,14 @@ reads_back() {
 	run -0 rdmacost --from "$OLD" --format prometheus
 	contains "$output" 'rdmacost_function_reclaimable_bytes{function="0000:01:00.0",method="counter",mode="function"} 149528576'
 	lacks "$output" _kept
+	lacks "$output" cgroup
+}
+
+@test "a report with cgroups, as they were first saved, still gives their metrics" {
+	run -0 rdmacost --from "$BATS_TEST_DIRNAME/samples/report-1-cgroups.json" --format prometheus
+	contains "$output" 'rdmacost_cgroups 7'
+	contains "$output" 'registered_bytes{cgroup="/cgroup-6.service",workload="unit/cgroup-6.service"} 201326592'
+	contains "$output" 'pinned_bytes{cgroup="/cgroup-6.service",workload="unit/cgroup-6.service"} 201338880'
 }
 
 @test "it may come mailed, packed or through a pipe" {

@@ -120,5 +120,6 @@ void assess(struct machine *machine)
 		assess_use(machine, function);
 		assess_memory(machine, function);
 	}
+	assess_cgroups(machine);
 	assess_selection(machine);
 }

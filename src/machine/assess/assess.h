@@ -21,6 +21,7 @@ void assess_function_use(struct machine *machine, struct function *function);
 void assess_link_users(struct machine *machine, struct function *function,
 		       const struct netdev *netdev);
 void assess_memory(struct machine *machine, struct function *function);
+void assess_cgroups(struct machine *machine);
 void assess_totals(struct machine *machine);
 /* From here on, what a PF holds for its VFs is the matter, and not its own use of RDMA. */
 #define MUCH_FOR_VFS (1 * GIB)

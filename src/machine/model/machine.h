@@ -56,6 +56,18 @@ struct gap {
 	uint64_t count; /* of sources like it that failed for the same reason */
 };
 
+/* Beyond so many, the smaller ones are summed as CGROUP_OTHER. A real path starts with a slash. */
+#define MOST_CGROUPS 64
+#define CGROUP_OTHER "other"
+#define CGROUP_UNKNOWN "unknown"
+
+/* What the processes of one cgroup hold, on all devices: VmPin cannot be split among those. */
+struct cgroup_memory {
+	const char *cgroup, *job;
+	struct fact registered_bytes, pinned_bytes;
+	bool lower_bound; /* it may have registered more */
+};
+
 struct totals {
 	uint64_t known_bytes;
 	size_t known_functions, unknown_functions;
@@ -103,6 +115,9 @@ struct machine {
 	ARRAY(struct finding) findings;
 	struct totals totals;
 	bool has_selection;
+	/* Also from assess(), but of the whole host. */
+	ARRAY(struct cgroup_memory) cgroups; /* largest first */
+	struct fact cgroup_count;	     /* of all that own RDMA objects */
 
 	struct map functions_by_name, rdma_by_name, netdevs_by_name, processes_by_pid;
 };
