@@ -29,6 +29,34 @@ groups:
             by {{ $value | humanize1024 }}B in all.
           description: Run 'rdmacost watch' there to see who grows with it.
 
+      # The same test. QPs and regions leak long before their bytes show, and on any driver.
+      - alert: RdmaObjectsLeaking
+        expr: >-
+          rdmacost_device_objects{kind=~"qp|mr"} - rdmacost_device_objects offset 3h > 1000
+          and rdmacost_device_objects > rdmacost_device_objects offset 1h
+          and rdmacost_device_objects offset 1h > rdmacost_device_objects offset 2h
+          and rdmacost_device_objects offset 2h > rdmacost_device_objects offset 3h
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The {{ $labels.kind }} count of {{ $labels.device }} on {{ $labels.instance }} rose in
+            each of the last three hours, by {{ $value }} in all.
+          description: Run 'rdmacost who' there to see whose they are.
+
+      # A fast leak gets here before three hours have passed.
+      - alert: RdmaObjectsNearLimit
+        expr: rdmacost_device_objects / (rdmacost_device_objects_limit > 0) > 0.8
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $labels.device }} on {{ $labels.instance }} is at {{ $value | humanizePercentage }}
+            of its {{ $labels.kind }} limit.
+          description: Run 'rdmacost who' there to see whose they are.
+
       # By the function's own history, which catches less memory than the report's finding can.
       - alert: RdmaPagesLeftBehind
         expr: >-

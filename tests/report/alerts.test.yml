@@ -23,6 +23,61 @@ tests:
               summary: leak on n1 grew in each of the last three hours, by 360MiB in all.
               description: Run 'rdmacost watch' there to see who grows with it.
 
+  - name: leaking QPs and regions fire; a job's step, a slow creep, a sawtooth and other kinds do not
+    interval: 5m
+    input_series:
+      - series: rdmacost_device_objects{instance="n1", device="leak", kind="qp"}
+        values: 6001+250x60
+      - series: rdmacost_device_objects{instance="n1", device="leak", kind="mr"}
+        values: 10+50x60
+      - series: rdmacost_device_objects{instance="n1", device="leak", kind="cq"}
+        values: 6001+250x60
+      - series: rdmacost_device_objects{instance="n1", device="step", kind="qp"}
+        values: 1x20 22001x40
+      - series: rdmacost_device_objects{instance="n1", device="creep", kind="qp"}
+        values: 1+10x60
+      - series: rdmacost_device_objects{instance="n1", device="jobs", kind="qp"}
+        values: 1x14 4001x11 1x11 8001x21
+    alert_rule_test:
+      - {eval_time: 3h, alertname: RdmaObjectsLeaking, exp_alerts: []}
+      - eval_time: 4h
+        alertname: RdmaObjectsLeaking
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: leak, kind: qp}
+            exp_annotations:
+              summary: The qp count of leak on n1 rose in each of the last three hours, by 9000 in all.
+              description: Run 'rdmacost who' there to see whose they are.
+          - exp_labels: {severity: warning, instance: n1, device: leak, kind: mr}
+            exp_annotations:
+              summary: The mr count of leak on n1 rose in each of the last three hours, by 1800 in all.
+              description: Run 'rdmacost who' there to see whose they are.
+
+  - name: nine tenths of a limit fire; half of it, an unknown limit and one of zero do not
+    interval: 5m
+    input_series:
+      - series: rdmacost_device_objects{instance="n1", device="full", kind="qp"}
+        values: 900x6
+      - series: rdmacost_device_objects_limit{instance="n1", device="full", kind="qp"}
+        values: 1000x6
+      - series: rdmacost_device_objects{instance="n1", device="half", kind="qp"}
+        values: 500x6
+      - series: rdmacost_device_objects_limit{instance="n1", device="half", kind="qp"}
+        values: 1000x6
+      - series: rdmacost_device_objects{instance="n1", device="old", kind="qp"}
+        values: 900x6
+      - series: rdmacost_device_objects{instance="n1", device="odd", kind="srq"}
+        values: 2x6
+      - series: rdmacost_device_objects_limit{instance="n1", device="odd", kind="srq"}
+        values: 0x6
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: RdmaObjectsNearLimit
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: full, kind: qp}
+            exp_annotations:
+              summary: full on n1 is at 90% of its qp limit.
+              description: Run 'rdmacost who' there to see whose they are.
+
   - name: pages that outlive their job fire; returned, in use, held for VFs or of unknown use do not
     interval: 5m
     input_series:

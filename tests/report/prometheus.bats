@@ -43,6 +43,12 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	gpu_node node
 	put "$DEVICE/infiniband/mlx5_2/fw_ver" 'a"b\c'
+	put proc/41/cgroup 0::/slurm/job_7/step_0
+	put proc/41/status $'VmPin:\t2048 kB'
+	put proc/42/cgroup 0::/system.slice/loader.service
+	answer rdma-owners 'object device=mlx5_1 kind=mr count=5 pid=41 bytes=3145728' \
+		'listed device=mlx5_1 kind=mr cut_short=0'
+	answer rdma 'summary device=mlx5_1 ctx=2' 'limit device=mlx5_1 kind=mr max=5'
 	mkdir textfiles
 	rdmacost --from node --format prometheus --write textfiles/rdmacost.prom
 	serve prometheus-node-exporter --collector.disable-defaults --collector.textfile \
@@ -69,7 +75,8 @@ teardown_file() {
 }
 
 @test "the rules fit the real metrics" {
-	eventually answers 'count by (alertname, function) (ALERTS)' 'RdmaCriticalFinding 0000:03:00.0 1'
+	eventually answers 'count by (alertname, function) (ALERTS)' \
+		'RdmaCriticalFinding 0000:03:00.0 1,RdmaObjectsNearLimit 0000:02:00.0 1'
 	eventually answers 'function:rdmacost_own_bytes:sum{function="0000:02:00.0"}' \
 		"0000:02:00.0 counter $((80 << 20))"
 	same "$(query 'function:rdmacost_own_bytes:sum and ignoring (method) rdmacost_function_rdma_processes > 0')" \
@@ -94,6 +101,10 @@ teardown_file() {
 		['Memory by part']="counter own $((gib9 + (180 << 20))),counter vfs $((20 << 20))"
 		['Verdicts']='function busy 2,function idle 1,function unknown 0,rdma busy 1,rdma idle 2,rdma unknown 0'
 		['Warnings']='0000:01:00.0 idle-function warning 1,0000:03:00.0 firmware-pages-left critical 1'
+		['Registered by cgroup']="/slurm/job_7/step_0 slurm/7 $((3 << 20)),/system.slice/loader.service unit/loader.service 0"
+		['Pinned by cgroup']="/slurm/job_7/step_0 slurm/7 $((2 << 20)),/system.slice/loader.service unit/loader.service 0"
+		['QPs and regions']='mlx5_0 0000:01:00.0 qp 1,mlx5_1 0000:02:00.0 mr 5,mlx5_1 0000:02:00.0 qp 4,mlx5_2 0000:03:00.0 qp 1'
+		["Share of the device's limit"]='mlx5_1 0000:02:00.0 mr 1'
 	)
 	same "$(jq '.panels | length' "$DASHBOARD")" ${#expected[@]}
 	while IFS=$'\t' read -r title expression; do
