@@ -22,11 +22,17 @@ _rdmacost_devices() {
 		tr -s ' ,' '\n' | grep '[[:alnum:]]' | grep -vx unknown
 }
 
+# _rdmacost_findings [WORD...]: their ids, and those words.
+_rdmacost_findings() {
+	_rdmacost_offer <<<"$* $(sed '1,/^Findings/d; /^ /!d' <<<"$help")"
+}
+
 _rdmacost_value() {
 	case $prev in
 	--format) _rdmacost_offer < <(sed -n 's/^ *--format FORMAT//p' <<<"$help" | sed 's/ or / /') ;;
 	--example) _rdmacost_offer <<<'spark edge-box' ;;
-	--fail-on) _rdmacost_offer <<<'info warning critical' ;;
+	--fail-on) _rdmacost_findings info warning critical ;;
+	--ignore) _rdmacost_findings ;;
 	--model) _rdmacost_offer <<<'fixed rotating' ;;
 	--user) _rdmacost_offer < <(compgen -u) ;;
 	--pid) _pids ;;

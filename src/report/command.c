@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "common/source.h"
+#include "common/table.h"
 #include "machine/model/policy.h"
 
 extern const struct command command_report;
@@ -164,11 +165,22 @@ static int run_report(const struct command *command, int argc, char **argv)
 	return status ?: print_report(&args) ?: judge(&args);
 }
 
+static void list_columns_and_findings(FILE *out)
+{
+	AUTO_BUFFER struct buffer ids = { 0 };
+
+	report_list_columns(out);
+	for (const char *const *id = finding_ids; *id; id++)
+		buffer_join(&ids, " ", "%s", *id);
+	fputs("\nFindings for --ignore and --fail-on, which rdmacost-ids(7) explains:\n", out);
+	print_wrapped(out, "  ", "%s", buffer_text(&ids));
+}
+
 const struct command command_report = {
 	.name = "report",
 	.summary = "Show what each RDMA function costs and who uses it",
 	.usage = "[DEVICE...] [OPTION...]",
-	.more_help = report_list_columns,
+	.more_help = list_columns_and_findings,
 	.offers_prometheus = true,
 	.run = run_report,
 };

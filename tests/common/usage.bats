@@ -126,7 +126,7 @@ become_host() {
 	become_host
 	touch saved.json
 	local typed=('rdmacost di' 'rdmacost report ' 'rdmacost watch mlx' 'rdmacost --format '
-		'rdmacost diff --format=' 'rdmacost --fail-on c' 'rdmacost diff sav' 'rdmacost --from sav'
+		'rdmacost diff --format=' 'rdmacost --fail-on cr' 'rdmacost diff sav' 'rdmacost --from sav'
 		'rdmacost trace ' 'rdmacost diff --tolerance ')
 	local expected
 	expected=$(printf '%s\n' diff '0000:01:00.0 0000:01:00.1 eth0 eth1 mlx5_0 mlx5_1' \
@@ -134,6 +134,14 @@ become_host() {
 	same "$(bash_offers "${typed[@]}")" "$expected"
 	same "$(zsh_offers "${typed[@]}")" "$expected"
 	same "$(bash_offers 'rdmacost report 0000:01:')" '00.0 00.1'
+}
+
+@test "both shells offer the ids of findings" {
+	local typed=('rdmacost --ignore policy-' 'rdmacost --fail-on w' 'rdmacost --fail-on=vf'
+		'rdmacost --ignore a')
+	local expected=$'policy-error policy-unmatched\nwarning\nvf-pages\nacs-redirect'
+	same "$(bash_offers "${typed[@]}")" "$expected"
+	same "$(zsh_offers "${typed[@]}")" "$expected"
 }
 
 @test "both shells offer the devices of a capture that the line names" {
