@@ -4,12 +4,14 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NS_PER_SECOND INT64_C(1000000000)
+
 static inline int64_t monotonic_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 static inline int64_t monotonic_ms(void)

@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* -1, 0 or 1, as qsort() wants. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define VPRINTF_LIKE(format_at) __attribute__((format(printf, format_at, 0)))
 

@@ -11,8 +11,6 @@
 #include "base/text.h"
 #include "common/command.h"
 
-#define NS_PER_SECOND INT64_C(1000000000)
-
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif

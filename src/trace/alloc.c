@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "bpf/tracing.h"
 #include "trace/alloc_frames.h"
-#include "trace/kernel.h"
 
 #include "alloc.bpf.skel.h"
 

@@ -4,18 +4,19 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/table.h"
+#include "base/units.h"
 
 static const char *const side_names[SIDES] = { "before", "after" };
 
-double compared_ratio(const struct fact values[SIDES])
+/* NAN unless both are known and the first is not 0. */
+static double ratio_of(const struct fact values[SIDES])
 {
 	if (!fact_positive(values[SIDE_BEFORE]) || !values[SIDE_AFTER].known)
 		return NAN;
 	return (double)values[SIDE_AFTER].value / (double)values[SIDE_BEFORE].value;
 }
 
-struct figure compared_format(enum figure_unit unit, struct fact value)
+static struct figure format_value(enum figure_unit unit, struct fact value)
 {
 	struct figure figure = { "-" };
 
@@ -29,11 +30,28 @@ struct figure compared_format(enum figure_unit unit, struct fact value)
 	return figure;
 }
 
+void compared_add_columns(struct libscols_table *table)
+{
+	table_column(table, "FIGURE", 0);
+	table_column(table, "BEFORE", SCOLS_FL_RIGHT);
+	table_column(table, "AFTER", SCOLS_FL_RIGHT);
+	table_column(table, "RATIO", SCOLS_FL_RIGHT);
+}
+
+void compared_put_cells(struct libscols_line *row, size_t first, enum figure_unit unit,
+			const struct fact values[SIDES])
+{
+	for (enum side side = 0; side < SIDES; side++)
+		table_cell(row, first + side, "%s", format_value(unit, values[side]).text);
+	if (!isnan(ratio_of(values)))
+		table_cell(row, first + SIDES, "%.2fx", ratio_of(values));
+}
+
 void compared_put_values(struct json_object *object, const struct fact values[SIDES])
 {
 	for (enum side side = 0; side < SIDES; side++)
 		json_put_fact(object, side_names[side], values[side]);
-	json_put_double(object, "ratio", compared_ratio(values));
+	json_put_double(object, "ratio", ratio_of(values));
 }
 
 void compared_put_texts(struct json_object *object, const char *const texts[SIDES])

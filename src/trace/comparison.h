@@ -2,9 +2,28 @@
 /* What the comparisons of both kinds of trace have in common. */
 #pragma once
 
-#include "base/units.h"
 #include "common/json.h"
-#include "trace/dma_comparison.h"
+#include "common/table.h"
+#include "machine/model/fact.h"
+
+enum side {
+	SIDE_BEFORE,
+	SIDE_AFTER,
+	SIDES,
+};
+
+enum figure_unit {
+	UNIT_COUNT,
+	UNIT_BYTES,
+	UNIT_NANOSECONDS,
+};
+
+struct compared_figure {
+	const char *key;   /* "map_p50_ns" */
+	const char *label; /* "map p50" */
+	enum figure_unit unit;
+	struct fact values[SIDES];
+};
 
 struct compared_runs {
 	const char *sources[SIDES], *kernels[SIDES];
@@ -12,10 +31,11 @@ struct compared_runs {
 	uint64_t lost_events[SIDES];
 };
 
-/* After over before. NAN unless both are known and the first is not 0. */
-double compared_ratio(const struct fact values[SIDES]);
-/* "-" if it is unknown. */
-struct figure compared_format(enum figure_unit unit, struct fact value);
+/* FIGURE, BEFORE, AFTER and RATIO, which is after over before. */
+void compared_add_columns(struct libscols_table *table);
+/* Fills the last three, from the column `first` on. */
+void compared_put_cells(struct libscols_line *row, size_t first, enum figure_unit unit,
+			const struct fact values[SIDES]);
 void compared_put_values(struct json_object *object, const struct fact values[SIDES]);
 void compared_put_texts(struct json_object *object, const char *const texts[SIDES]);
 

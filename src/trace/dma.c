@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "trace/kernel.h"
+#include "bpf/tracing.h"
 #include "trace/symbols.h"
 
 #include "trace/dma_shared.h"

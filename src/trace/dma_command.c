@@ -22,14 +22,11 @@ static void print_event(const struct dma_event *event, void *context)
 
 static void print_result(const struct trace_args *args, const struct dma_trace *trace)
 {
-	bool follows_events = args->events && args->output.stream == trace_stream(args);
-
 	if (args->output.format == FORMAT_JSON) {
-		(follows_events ? json_print_line : json_print)(args->output.stream,
-								dma_trace_json(trace));
+		trace_print_json(args, dma_trace_json(trace));
 		return;
 	}
-	if (follows_events)
+	if (trace_follows_events(args))
 		fputc('\n', args->output.stream);
 	dma_trace_print(args->output.stream, trace);
 }

@@ -5,26 +5,7 @@
 #include "base/array.h"
 #include "base/cleanup.h"
 #include "base/map.h"
-#include "machine/model/fact.h"
-
-enum side {
-	SIDE_BEFORE,
-	SIDE_AFTER,
-	SIDES,
-};
-
-enum figure_unit {
-	UNIT_COUNT,
-	UNIT_BYTES,
-	UNIT_NANOSECONDS,
-};
-
-struct compared_figure {
-	const char *key;   /* "map_p50_ns" */
-	const char *label; /* "map p50" */
-	enum figure_unit unit;
-	struct fact values[SIDES];
-};
+#include "trace/comparison.h"
 
 struct compared_shape {
 	uint64_t nents_in, nents_out;
@@ -40,9 +21,7 @@ struct compared_device {
 
 struct dma_comparison {
 	struct arena arena;
-	const char *sources[SIDES], *kernels[SIDES];
-	double seconds[SIDES];
-	uint64_t lost_events[SIDES];
+	struct compared_runs runs;
 	ARRAY(struct compared_device *) devices;
 	struct map devices_by_name, shapes_by_key;
 };

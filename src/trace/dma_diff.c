@@ -10,7 +10,7 @@ static int read_input(const struct diff_input *input, enum side side,
 {
 	struct error error;
 
-	comparison->sources[side] = input->source;
+	comparison->runs.sources[side] = input->source;
 	if (dma_comparison_read(comparison, side, input->document, &error))
 		return fail(STATUS_USAGE, "%s is not a whole trace of mappings: %s", input->source,
 			    error.text);

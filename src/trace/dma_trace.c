@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 struct dma_device *dma_trace_device(struct dma_trace *trace, const char *name)
 {
 	struct dma_device *added;

@@ -6,7 +6,6 @@
 #include "base/clock.h"
 
 #define NS_PER_MS INT64_C(1000000)
-#define NS_PER_SECOND INT64_C(1000000000)
 
 int trace_loop_start(struct trace_loop *loop, double seconds)
 {

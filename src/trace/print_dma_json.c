@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "trace/print_dma.h"
+#include "trace/print_histogram.h"
 
 static void put_percentile(struct json_object *object, const char *key,
 			   const struct histogram *times, double percent)
@@ -12,24 +13,12 @@ static void put_percentile(struct json_object *object, const char *key,
 
 static void put_times(struct json_object *object, const struct histogram *times)
 {
-	struct json_object *bins;
-
 	json_put_u64(object, "calls", times->count);
 	json_put_u64(object, "total_ns", times->sum);
 	put_percentile(object, "p50_ns", times, 50);
 	put_percentile(object, "p99_ns", times, 99);
 	json_put_u64_or_null(object, "max_ns", times->count, times->max);
-	bins = json_put_array(object, "histogram");
-	for (unsigned int i = 0; i < HISTOGRAM_BUCKETS; i++) {
-		struct json_object *bin;
-
-		if (!times->buckets[i])
-			continue;
-		bin = json_append_object(bins);
-		json_put_u64(bin, "low_ns", histogram_bucket_start(i));
-		json_put_u64(bin, "high_ns", histogram_bucket_start(i + 1));
-		json_put_u64(bin, "count", times->buckets[i]);
-	}
+	trace_put_histogram(object, times);
 }
 
 static void put_activity(struct json_object *object, const struct dma_activity *activity)

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include <math.h>
-
 #include "base/text.h"
-#include "common/table.h"
 #include "trace/verbs_comparison.h"
 
 /* Errors and bytes are of interest only where there are some. */
@@ -39,11 +36,7 @@ static void add_lines(struct libscols_table *table, const struct compared_list *
 			name_row(line, row);
 		is_named = true;
 		table_cell(line, 2, "%s", figure->label);
-		for (enum side side = 0; side < SIDES; side++)
-			table_cell(line, 3 + side, "%s",
-				   compared_format(figure->unit, row->values[i][side]).text);
-		if (!isnan(compared_ratio(row->values[i])))
-			table_cell(line, 3 + SIDES, "%.2fx", compared_ratio(row->values[i]));
+		compared_put_cells(line, 3, figure->unit, row->values[i]);
 	}
 }
 
@@ -53,10 +46,7 @@ static void print_list(FILE *out, const struct verbs_comparison *comparison, siz
 
 	table_column(table, index == LIST_VERBS ? "DEVICE" : "FUNCTION", 0);
 	table_column(table, index == LIST_VERBS ? "VERB" : "FIRMWARE COMMAND", 0);
-	table_column(table, "FIGURE", 0);
-	table_column(table, "BEFORE", SCOLS_FL_RIGHT);
-	table_column(table, "AFTER", SCOLS_FL_RIGHT);
-	table_column(table, "RATIO", SCOLS_FL_RIGHT);
+	compared_add_columns(table);
 	array_for_each_pointer(row, &comparison->lists[index].rows)
 		add_lines(table, &compared_lists[index], row);
 	fputc('\n', out);

@@ -107,19 +107,13 @@ int dma_comparison_read(struct dma_comparison *comparison, enum side side,
 			struct json_object *document, struct error *error)
 {
 	struct json_object *devices = json_get(document, "devices", json_type_array);
-	struct json_object *seconds = json_get(document, "seconds", json_type_double) ?:
-					      json_get(document, "seconds", json_type_int);
-	struct fact lost = json_get_count(document, "lost_events");
 	bool lone;
 
-	if (!devices || !seconds || !lost.known)
+	if (!devices || !compared_runs_read(&comparison->runs, side, document))
 		return error_set(error, -EINVAL, "it lacks devices, seconds or lost_events");
 	if (json_object_array_length(devices) > MOST_DEVICES)
 		return error_set(error, -EFBIG, "it has more devices than the limit of %d",
 				 MOST_DEVICES);
-	comparison->kernels[side] = json_get_text(document, "kernel");
-	comparison->seconds[side] = json_object_get_double(seconds);
-	comparison->lost_events[side] = lost.value;
 	lone = comparison->devices.count == 1 && json_object_array_length(devices) == 1;
 	for (size_t i = 0; i < json_object_array_length(devices); i++) {
 		int err = read_device(comparison, side, lone, json_object_array_get_idx(devices, i),

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "bpf/verbs/names.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static const char *keep(struct verbs_trace *trace, const char *text)
 {
 	char *kept = map_get(&trace->texts, text);

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = xmemdup(data, size);
 	AUTO_JSON struct json_object *document = json_tokener_parse(text);
-	AUTO_DMA_COMPARISON struct dma_comparison comparison = { .sources = { "a", "b" } };
+	AUTO_DMA_COMPARISON struct dma_comparison comparison = { .runs.sources = { "a", "b" } };
 
 	if (!dma_comparison_read(&comparison, SIDE_BEFORE, document, NULL) &&
 	    !dma_comparison_read(&comparison, SIDE_AFTER, document, NULL)) {

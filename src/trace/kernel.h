@@ -1,4 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-#pragma once
-
-#include "bpf/tracing.h"
