@@ -133,29 +133,41 @@ static __always_inline bool choose_attributes(__u32 method, __u32 driver, __u16 
 #undef WANT
 }
 
-static __noinline void read_attributes(__u64 address, __u64 count, const __u16 *ids, __u64 *values)
+struct attributes {
+	__u16 ids[WANTED_ATTRIBUTES];
+	__u64 values[WANTED_ATTRIBUTES];
+};
+
+/*
+ * Not static, so that the verifier checks it once and does not follow what it stores. Otherwise
+ * each order in which the attributes might come is a path through the whole program.
+ */
+int read_attributes(__u64 address, __u64 count, struct attributes *wanted);
+
+__noinline int read_attributes(__u64 address, __u64 count, struct attributes *wanted)
 {
 	struct ioctl_attribute attribute;
 
-	for (__u64 i = 0, found = 0; i < MOST_ATTRIBUTES && i < count; i++) {
-		if (READ_USER(attribute, address + i * sizeof(attribute)))
-			return;
-		for (int wanted = 0; wanted < WANTED_ATTRIBUTES; wanted++) {
-			if (attribute.id == ids[wanted]) {
-				values[wanted] = attribute.data;
+	for (__u64 i = 0, found = 0; wanted && i < MOST_ATTRIBUTES && i < count; i++) {
+		if (found == WANTED_ATTRIBUTES ||
+		    READ_USER(attribute, address + i * sizeof(attribute)))
+			break;
+		for (int which = 0; which < WANTED_ATTRIBUTES; which++) {
+			if (attribute.id == wanted->ids[which]) {
+				wanted->values[which] = attribute.data;
 				found++;
+				break;
 			}
 		}
-		if (found == WANTED_ATTRIBUTES)
-			return;
 	}
+	return 0;
 }
 
 static __always_inline void parse_ioctl(struct parsed *parsed, __u64 argument)
 {
 	struct verb_request *request = &parsed->request;
-	__u64 values[WANTED_ATTRIBUTES] = { 0 };
-	__u16 ids[WANTED_ATTRIBUTES];
+	struct attributes wanted;
+	const __u64 *values = wanted.values;
 	struct ioctl_header header;
 	__u32 method;
 
@@ -166,9 +178,10 @@ static __always_inline void parse_ioctl(struct parsed *parsed, __u64 argument)
 	parsed->verb = (struct verb_id){ DOOR_METHOD, 0, header.object, header.method };
 	if ((header.object | header.method) >= FIRST_DRIVER_ID)
 		parsed->verb.driver = header.driver;
-	if (!choose_attributes(method, header.driver, ids))
+	__builtin_memset(&wanted, 0, sizeof(wanted));
+	if (!choose_attributes(method, header.driver, wanted.ids))
 		return;
-	read_attributes(argument + sizeof(header), header.attributes, ids, values);
+	read_attributes(argument + sizeof(header), header.attributes, &wanted);
 	if (method == INVOKE_WRITE) {
 		parsed->response = values[1];
 		parse_command(parsed, values[2], values[0]);
