@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * provoke CAUSE [DEVICE]: makes one verb fail for a known reason. For a test guest only.
+ * provoke CAUSE [DEVICE [VALUE]]: makes one verb fail for a known reason. For a test guest only.
+ * VALUE takes the place of the size, GID index or access that is wrong, to try a fix.
  * Exits 0 if it failed as intended, 1 if it did not, and 2 if the test could not be set up.
  * tests/why/guest/causes-common.bash sets the limits that some causes need.
  */
@@ -17,12 +18,14 @@
 #define MIB (1UL << 20)
 #define WRITE IBV_ACCESS_LOCAL_WRITE
 #define MANY 100000
+#define MANY_MAPPINGS 1000
 
 static struct ibv_device *device;
 static struct ibv_context *context;
 static struct ibv_device_attr limits;
 static struct ibv_pd *pd;
 static size_t page;
+static const char *correction;
 static long made; /* how many worked before the one that failed */
 
 static void need(int ok, const char *what)
@@ -31,6 +34,11 @@ static void need(int ok, const char *what)
 		fprintf(stderr, "provoke: needs %s (%s)\n", what, strerror(errno));
 		exit(2);
 	}
+}
+
+static int unless_corrected(int wrong)
+{
+	return correction ? (int)strtol(correction, NULL, 0) : wrong;
 }
 
 static int outcome(const void *object)
@@ -112,7 +120,14 @@ static int pin_unmapped(void)
 
 static int pin_read_only(void)
 {
-	return pin(buffer(page, PROT_READ), page, WRITE);
+	return pin(buffer(page, PROT_READ), page, unless_corrected(WRITE));
+}
+
+/* One verb and one errno, for two reasons. */
+static int pin_mixed(void)
+{
+	need(pin_read_only() == EFAULT && pin_unmapped() == EFAULT, "two failures");
+	return pin_read_only();
 }
 
 /* What a GPU's address reservation looks like. */
@@ -141,19 +156,29 @@ static int pin_gpu(void)
 	return pin(start, page, WRITE);
 }
 
-/* The current folder must be on a file system that writes pages back: not tmpfs. */
-static int pin_file(void)
+static int pin_in_file(size_t file_size, size_t size, int access)
 {
 	char name[] = "provoke.XXXXXX";
 	int fd = mkstemp(name), err;
 	void *start;
 
-	need(fd >= 0 && !ftruncate(fd, page), "a file");
-	start = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	need(fd >= 0 && !ftruncate(fd, (off_t)file_size), "a file");
+	start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	need(start != MAP_FAILED, "a shared mapping");
-	err = pin(start, page, WRITE);
+	err = pin(start, size, access);
 	unlink(name);
 	return err;
+}
+
+/* The current folder must be on a file system that writes pages back: not tmpfs. */
+static int pin_file(void)
+{
+	return pin_in_file(page, page, unless_corrected(WRITE));
+}
+
+static int pin_short_file(void)
+{
+	return pin_in_file(unless_corrected(1) * page, 2 * page, 0);
 }
 
 static struct ibv_ah_attr own_address(void)
@@ -182,7 +207,7 @@ static int max_ah(void)
 
 static int max_cqe(void)
 {
-	return outcome(ibv_create_cq(context, limits.max_cqe + 1, NULL, NULL, 0));
+	return outcome(ibv_create_cq(context, unless_corrected(limits.max_cqe + 1), NULL, NULL, 0));
 }
 
 static int make_qp(unsigned int requests, unsigned int entries)
@@ -197,7 +222,7 @@ static int make_qp(unsigned int requests, unsigned int entries)
 
 static int max_qp_wr(void)
 {
-	return make_qp(limits.max_qp_wr + 1, 1);
+	return make_qp(unless_corrected(limits.max_qp_wr + 1), 1);
 }
 
 /* rxe's largest send queue takes 2 GiB. If that is more than all RAM, nothing gets killed. */
@@ -206,16 +231,16 @@ static int kernel_memory(void)
 	struct sysinfo host;
 
 	need(!sysinfo(&host) && host.totalram * host.mem_unit < 2048 * MIB, "under 2 GiB of RAM");
-	return make_qp(limits.max_qp_wr, limits.max_sge);
+	return make_qp(unless_corrected(limits.max_qp_wr), limits.max_sge);
 }
 
 /* With fork protection on, each region splits the mapping that it is in. */
 static int map_count_fork(void)
 {
-	char *start = buffer(2 * MANY * page, PROT_READ | PROT_WRITE);
+	char *start = buffer(2 * page * MANY_MAPPINGS, PROT_READ | PROT_WRITE);
 	int err = 0;
 
-	while (made < MANY && !(err = pin(start + 2 * made * page, page, WRITE)))
+	while (made < MANY_MAPPINGS && !(err = pin(start + 2 * made * page, page, WRITE)))
 		made++;
 	return err;
 }
@@ -223,16 +248,16 @@ static int map_count_fork(void)
 /* rxe maps each queue. */
 static int map_count_queue(void)
 {
-	while (made < MANY && ibv_create_cq(context, 1, NULL, NULL, 0))
+	while (made < MANY_MAPPINGS && ibv_create_cq(context, 1, NULL, NULL, 0))
 		made++;
-	return made < MANY ? errno : 0;
+	return made < MANY_MAPPINGS ? errno : 0;
 }
 
 static int gid_empty(void)
 {
 	struct ibv_ah_attr to = own_address();
 
-	to.grh.sgid_index = 99;
+	to.grh.sgid_index = unless_corrected(99);
 	return outcome(ibv_create_ah(pd, &to));
 }
 
@@ -251,7 +276,7 @@ static int gid_empty_qp(void)
 	to.qp_state = IBV_QPS_RTR;
 	to.path_mtu = IBV_MTU_1024;
 	to.ah_attr = own_address();
-	to.ah_attr.grh.sgid_index = 99;
+	to.ah_attr.grh.sgid_index = unless_corrected(99);
 	return ibv_modify_qp(qp, &to, second);
 }
 
@@ -267,7 +292,7 @@ static int gid_family(void)
 {
 	struct ibv_ah_attr to = own_address();
 
-	to.grh.sgid_index = 0;
+	to.grh.sgid_index = unless_corrected(0);
 	return outcome(ibv_create_ah(pd, &to));
 }
 
@@ -305,34 +330,36 @@ static int firmware(void)
 static const struct cause {
 	const char *name;
 	int (*run)(void);
-	int errors[3]; /* any of these; kernels differ */
+	int error;
 } causes[] = {
-	{ "memlock", memlock, { ENOMEM } },
-	{ "memlock-zero", memlock_zero, { EPERM } },
-	{ "memlock-queue", memlock_queue, { ENOMEM } },
-	{ "memory-cgroup", memory_cgroup, { ENOMEM } },
-	{ "cgroup-objects", cgroup_objects, { EAGAIN } },
-	{ "cgroup-handles", cgroup_handles, { EAGAIN } },
-	{ "pin-unmapped", pin_unmapped, { EFAULT } },
-	{ "pin-read-only", pin_read_only, { EFAULT } },
-	{ "pin-no-access", pin_no_access, { EFAULT } },
-	{ "pin-device", pin_device, { EFAULT } },
-	{ "pin-gpu", pin_gpu, { EFAULT } },
-	{ "pin-file", pin_file, { EFAULT } },
-	{ "max-ah", max_ah, { EINVAL } },
-	{ "max-cqe", max_cqe, { EINVAL } },
-	{ "max-qp-wr", max_qp_wr, { EINVAL } },
-	{ "kernel-memory", kernel_memory, { ENOMEM } },
-	{ "map-count-fork", map_count_fork, { EAGAIN } },
-	{ "map-count-queue", map_count_queue, { ENOMEM } },
-	{ "gid-empty", gid_empty, { ENODATA } },
-	{ "gid-empty-qp", gid_empty_qp, { ENODATA } },
-	{ "no-grh", no_grh, { EINVAL } },
-	{ "gid-family", gid_family, { EINVAL } },
-	{ "no-route", no_route, { ENETUNREACH } },
-	{ "no-neighbour", no_neighbour, { ETIMEDOUT } },
-	{ "bad-access", bad_access, { EINVAL } },
-	{ "firmware", firmware, { ENOMEM } },
+	{ "memlock", memlock, ENOMEM },
+	{ "memlock-zero", memlock_zero, EPERM },
+	{ "memlock-queue", memlock_queue, ENOMEM },
+	{ "memory-cgroup", memory_cgroup, ENOMEM },
+	{ "cgroup-objects", cgroup_objects, EAGAIN },
+	{ "cgroup-handles", cgroup_handles, EAGAIN },
+	{ "pin-unmapped", pin_unmapped, EFAULT },
+	{ "pin-read-only", pin_read_only, EFAULT },
+	{ "pin-mixed", pin_mixed, EFAULT },
+	{ "pin-no-access", pin_no_access, EFAULT },
+	{ "pin-device", pin_device, EFAULT },
+	{ "pin-gpu", pin_gpu, EFAULT },
+	{ "pin-file", pin_file, EFAULT },
+	{ "pin-short-file", pin_short_file, EFAULT },
+	{ "max-ah", max_ah, EINVAL },
+	{ "max-cqe", max_cqe, EINVAL },
+	{ "max-qp-wr", max_qp_wr, EINVAL },
+	{ "kernel-memory", kernel_memory, ENOMEM },
+	{ "map-count-fork", map_count_fork, EAGAIN },
+	{ "map-count-queue", map_count_queue, ENOMEM },
+	{ "gid-empty", gid_empty, ENODATA },
+	{ "gid-empty-qp", gid_empty_qp, ENODATA },
+	{ "no-grh", no_grh, EINVAL },
+	{ "gid-family", gid_family, EINVAL },
+	{ "no-route", no_route, ENETUNREACH },
+	{ "no-neighbour", no_neighbour, ETIMEDOUT },
+	{ "bad-access", bad_access, EINVAL },
+	{ "firmware", firmware, ENOMEM },
 };
 
 int main(int argc, char **argv)
@@ -350,7 +377,8 @@ int main(int argc, char **argv)
 	if (!cause)
 		return 2;
 	setvbuf(stdout, NULL, _IONBF, 0); /* no malloc once the mappings have run out */
-	alarm(120);
+	alarm(300);
+	correction = argc > 3 ? argv[3] : NULL;
 	page = sysconf(_SC_PAGESIZE);
 	for (list = ibv_get_device_list(NULL); list && *list && !device; list++)
 		if (argc < 3 || !strcmp(argv[2], ibv_get_device_name(*list)))
@@ -362,9 +390,6 @@ int main(int argc, char **argv)
 	need(pd != NULL, "a PD");
 
 	err = cause->run();
-	printf("%s: pid %d, after %ld: %s\n", cause->name, getpid(), made, strerror(err));
-	for (const int *wanted = cause->errors; *wanted; wanted++)
-		if (err == *wanted)
-			return 0;
-	return 1;
+	printf("after %ld: %s\n", made, strerror(err));
+	return err != cause->error;
 }
