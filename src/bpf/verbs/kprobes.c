@@ -16,6 +16,7 @@
 
 #define GROUP_PREFIX "rdmacost_"
 #define MOST_TEXT (16 * MIB)
+#define LONGEST_ATTACH_NS (10 * UINT64_C(1000000000))
 
 enum {
 	MOST_CALLS_AT_ONCE = 4096, /* the kernel allows no more */
@@ -38,16 +39,21 @@ static PRINTF_LIKE(2) int tell_tracefs(const struct kprobes *kprobes, const char
 	return fd < 0 ? -errno : write_all(fd, line, strlen(line));
 }
 
-/* Of "rdmacost_PID/EVENT". The kernel keeps an event that is in use, whatever this says. */
+/*
+ * Of "rdmacost_PID/EVENT_STAMP". The kernel keeps an event that is in use, whatever this says, so
+ * only one that is about to be opened needs sparing. A pid alone does not tell: it may be a
+ * zombie's, another process's by now, or from a container.
+ */
 static bool is_orphan(const char *name)
 {
-	const char *number = after_text(name, GROUP_PREFIX);
+	const char *number = after_text(name, GROUP_PREFIX), *last = strrchr(name, '_');
 	AUTO_FREE char *digits = number ? xmemdup(number, strcspn(number, "/")) : NULL;
-	uint64_t pid;
+	uint64_t pid, stamp;
 
-	if (parse_u64(digits, &pid) || !pid || pid > INT32_MAX)
+	if (parse_u64(digits, &pid) || !pid || pid > INT32_MAX || parse_hex(last + 1, &stamp))
 		return false;
-	return (pid_t)pid == getpid() || (kill((pid_t)pid, 0) && errno == ESRCH);
+	return (uint64_t)monotonic_ns() - stamp > LONGEST_ATTACH_NS || (pid_t)pid == getpid() ||
+	       (kill((pid_t)pid, 0) && errno == ESRCH);
 }
 
 static int sweep(const struct kprobes *kprobes)
@@ -81,8 +87,6 @@ int kprobes_open(struct kprobes *kprobes, struct error *error)
 	if (err)
 		return error_errno(error, err, "cannot read %s/kprobe_events", kprobes->tracefs);
 	kprobes->group = arena_printf(&kprobes->arena, GROUP_PREFIX "%d", getpid());
-	/* kprobe_profile leaves the group out, and a container may have the same pid. */
-	kprobes->stamp = arena_printf(&kprobes->arena, "%" PRIx64, (uint64_t)monotonic_ns());
 	return 0;
 }
 
@@ -105,8 +109,10 @@ static int open_event(const struct kprobes *kprobes, const char *event)
 struct bpf_link *kprobes_attach(struct kprobes *kprobes, const struct bpf_program *program,
 				const char *place, bool at_return)
 {
-	const char *event = arena_printf(&kprobes->arena, "%s_%zu_%s", bpf_program__name(program),
-					 kprobes->events.count, kprobes->stamp);
+	/* The stamp makes it unique too: kprobe_profile leaves the group out. */
+	const char *event = arena_printf(&kprobes->arena, "%s_%zu_%" PRIx64,
+					 bpf_program__name(program), kprobes->events.count,
+					 (uint64_t)monotonic_ns());
 	struct bpf_link *link;
 	int fd, err;
 

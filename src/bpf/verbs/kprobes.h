@@ -12,7 +12,7 @@
 struct kprobes {
 	const char *tracefs;
 	struct arena arena;
-	const char *group, *stamp;
+	const char *group;
 	struct strings events;
 };
 

@@ -10,7 +10,7 @@
 
 static bool fits_rdma_cgroup(const struct failed_call *call)
 {
-	return saw(call, SEEN_CHARGE);
+	return failed_at(call, SEEN_CHARGE, EAGAIN);
 }
 
 static void explain_rdma_cgroup(const struct failed_call *call, struct failure *failure)
@@ -61,7 +61,9 @@ static struct excess find_excess(const struct failed_call *call,
 
 static bool fits_too_large(const struct failed_call *call)
 {
-	return call->user.limits && find_excess(call, call->user.limits).name;
+	uint32_t error = call->seen->call.error;
+
+	return (error == EINVAL || error == ENOMEM) && call->user.limits && find_excess(call, call->user.limits).name;
 }
 
 static void explain_too_large(const struct failed_call *call, struct failure *failure)
@@ -139,4 +141,13 @@ static void explain_firmware(const struct failed_call *call, struct failure *fai
 			"Keep fewer such objects: `rdmacost who` shows who holds them. The syndrome tells the vendor which limit it is.";
 }
 
-const struct rule rule_firmware = { CAUSE_FIRMWARE, fits_firmware, explain_firmware };
+static uint64_t variant_of_firmware(const struct failed_call *call)
+{
+	const struct verb_evidence *evidence = &call->seen->evidence;
+
+	return (uint64_t)evidence->firmware.syndrome << 32 | evidence->firmware.opcode << 8 |
+	       evidence->firmware.status;
+}
+
+const struct rule rule_firmware = { CAUSE_FIRMWARE, fits_firmware, explain_firmware,
+				    variant_of_firmware };

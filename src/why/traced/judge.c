@@ -63,9 +63,10 @@ static unsigned int ruled_out(const struct failed_call *call)
 	if (!(call->blind & SIGHT_RDMA_CGROUP))
 		causes |= CAUSE_BIT(CAUSE_RDMA_CGROUP);
 	/* A few drivers count pinned pages by themselves, and so have no buffer to show. */
-	if (!(call->blind & SIGHT_MEMLOCK) && (saw(call, SEEN_BUFFER) || !request->bytes))
+	if (!(call->blind & SIGHT_MEMLOCK) && !saw(call, SEEN_MEMLOCK) &&
+	    (saw(call, SEEN_BUFFER) || !request->bytes))
 		causes |= CAUSE_BIT(CAUSE_MEMLOCK);
-	if (saw(call, SEEN_PIN))
+	if (failed_to_pin(call))
 		causes |= CAUSE_BIT(CAUSE_DEVICE_LIMIT) | CAUSE_BIT(CAUSE_FIRMWARE);
 	return causes;
 }
@@ -84,7 +85,7 @@ static void explain_unknown(const struct failed_call *call, struct failure *fail
 		return;
 	}
 	cause_rank(call->arena, failure, ruled_out(call));
-	if (saw(call, SEEN_PIN))
+	if (failed_to_pin(call))
 		failure->text = arena_printf(
 			call->arena, "the page at 0x%" PRIx64 " could not be pinned (%s).",
 			(uint64_t)evidence->pin.address, strerror((int)evidence->pin.error));
@@ -93,7 +94,13 @@ static void explain_unknown(const struct failed_call *call, struct failure *fail
 					     strerror(failure->error));
 }
 
-static const struct rule rule_unknown = { CAUSE_UNKNOWN, fits_always, explain_unknown };
+static uint64_t variant_of_unknown(const struct failed_call *call)
+{
+	return (uint64_t)ruled_out(call) << 32 | (uint32_t)call->seen->request.cm_status;
+}
+
+static const struct rule rule_unknown = { CAUSE_UNKNOWN, fits_always, explain_unknown,
+					  variant_of_unknown };
 
 const struct rule *rule_find(const struct failed_call *call)
 {

@@ -22,6 +22,8 @@ struct rule {
 	bool (*fits)(const struct failed_call *call);
 	/* Sets the text, which goes on after "reg_mr of 6.0 MiB: ", and the fix. */
 	void (*explain)(const struct failed_call *call, struct failure *failure);
+	/* Optional. Calls for which it differs need explanations of their own. */
+	uint64_t (*variant)(const struct failed_call *call);
 };
 
 /* The first that fits, or NULL if the call is no failure of RDMA's. */

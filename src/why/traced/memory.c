@@ -19,9 +19,16 @@ static bool exceeds_memlock(const struct failed_call *call)
 	       evidence->memlock.pinned_pages > evidence->memlock.soft / call->page_size;
 }
 
+/*
+ * ib_umem_get() asks for the capability only beyond the limit, though another thread may have
+ * lowered the count since. Some drivers that pin by themselves always ask.
+ */
 static bool fits_memlock(const struct failed_call *call)
 {
-	return saw(call, SEEN_MEMLOCK) && exceeds_memlock(call);
+	if (!call->seen->evidence.memlock.soft)
+		return failed_at(call, SEEN_MEMLOCK, EPERM) || failed_at(call, SEEN_MEMLOCK, ENOMEM);
+	return failed_at(call, SEEN_MEMLOCK, ENOMEM) &&
+	       (exceeds_memlock(call) || saw(call, SEEN_BUFFER));
 }
 
 /* Whole pages, as the kernel counts. 0 if it is not known. */
@@ -61,8 +68,13 @@ static void explain_memlock(const struct failed_call *call, struct failure *fail
 	buffer_printf(&text, "memlock is %s", format_bytes(soft).text);
 	if (!soft)
 		buffer_puts(&text, ", so nothing may be pinned");
+	else if (!exceeds_memlock(call))
+		buffer_puts(&text, ", and another thread had the rest at that moment");
 	else if (!more || more > total)
 		buffer_printf(&text, ", and this would make %s pinned", format_bytes(total).text);
+	else if (total - more > soft)
+		buffer_printf(&text, ", %s pinned or being asked for by other threads",
+			      format_bytes(total - more).text);
 	else
 		buffer_printf(&text, ", %s pinned", format_bytes(total - more).text);
 	if (more && !call->seen->call.bytes)
@@ -93,7 +105,7 @@ static bool fits_bad_address(const struct failed_call *call)
 {
 	uint32_t error = call->seen->evidence.pin.error;
 
-	return saw(call, SEEN_PIN) && (error == EFAULT || error == EOPNOTSUPP);
+	return failed_to_pin(call) && (error == EFAULT || error == EOPNOTSUPP);
 }
 
 struct obstacle {
@@ -186,7 +198,13 @@ static void explain_bad_address(const struct failed_call *call, struct failure *
 	failure->fix = obstacle.fix;
 }
 
-const struct rule rule_bad_address = { CAUSE_BAD_ADDRESS, fits_bad_address, explain_bad_address };
+static uint64_t variant_of_bad_address(const struct failed_call *call)
+{
+	return (uintptr_t)find_obstacle(call).what;
+}
+
+const struct rule rule_bad_address = { CAUSE_BAD_ADDRESS, fits_bad_address, explain_bad_address,
+				       variant_of_bad_address };
 
 static bool fits_gpu_memory(const struct failed_call *call)
 {
@@ -207,8 +225,7 @@ const struct rule rule_gpu_memory = { CAUSE_GPU_MEMORY, fits_gpu_memory, explain
 /* A process that the kernel kills for memory sees an interruption. */
 static bool ran_out_of_memory(const struct failed_call *call, unsigned int evidence)
 {
-	return saw(call, evidence) &&
-	       (call->seen->call.error == ENOMEM || call->seen->call.error == EINTR);
+	return failed_at(call, evidence, ENOMEM) || failed_at(call, evidence, EINTR);
 }
 
 static bool fits_memory_cgroup(const struct failed_call *call)
@@ -223,8 +240,9 @@ static void explain_memory_cgroup(const struct failed_call *call, struct failure
 	uint64_t enough = add_saturating(limit, MAX(limit, bytes_to_pin(call)));
 
 	failure->text = arena_printf(
-		call->arena, "%s has used all its %s of memory. Pinning faults every page in.",
-		refusing_cgroup(call), format_bytes(limit).text);
+		call->arena, "%s has used all its %s of memory%s. Pinning faults every page in.",
+		refusing_cgroup(call), format_bytes(limit).text,
+		failure->error == EINTR ? ", and the process was killed" : "");
 	failure->fix = advise_cgroup(call, "memory",
 				     evidence->cgroup.is_v1 ? "memory.limit_in_bytes" : "memory.max",
 				     arena_printf(call->arena, "%" PRIu64 "M", howmany(enough, MIB)));

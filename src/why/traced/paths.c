@@ -58,7 +58,7 @@ static const char *advise_gids(const struct failed_call *call, uint32_t port)
 
 static bool fits_empty_gid(const struct failed_call *call)
 {
-	return saw(call, SEEN_GID) && call->seen->evidence.gid.error == call->seen->call.error;
+	return failed_at(call, SEEN_GID, call->seen->evidence.gid.error);
 }
 
 static void explain_empty_gid(const struct failed_call *call, struct failure *failure)
@@ -100,7 +100,7 @@ const struct rule rule_no_gid = { CAUSE_GID, fits_no_gid, explain_no_gid };
 
 static bool fits_route(const struct failed_call *call)
 {
-	return saw(call, SEEN_ROUTE);
+	return failed_at(call, SEEN_ROUTE, call->seen->evidence.route.error);
 }
 
 static bool fits_gid_family(const struct failed_call *call)

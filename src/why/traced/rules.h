@@ -14,6 +14,17 @@ static inline bool saw(const struct failed_call *call, unsigned int evidence)
 	return call->seen->evidence.seen & evidence;
 }
 
+/* A call may survive what a hook saw, and then fail for another reason. */
+static inline bool failed_at(const struct failed_call *call, unsigned int evidence, uint32_t error)
+{
+	return saw(call, evidence) && call->seen->call.error == error;
+}
+
+static inline bool failed_to_pin(const struct failed_call *call)
+{
+	return failed_at(call, SEEN_PIN, call->seen->evidence.pin.error);
+}
+
 static inline const char *device_of(const struct failed_call *call)
 {
 	return call->user.device ?: "the device";
