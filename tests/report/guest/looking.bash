@@ -15,6 +15,12 @@ raise "$A0"
 record fixed grep -c ' rdma_restrack_begin_del' /proc/kallsyms
 counted plain rdmacost --json
 
+# What a fleet compares, and the same from libibverbs.
+raise "$B0" 192.168.102.1/24
+record cabled rdmacost --json "$B0"
+record metrics rdmacost --format prometheus "$B0"
+record devinfo ibv_devinfo -v -d "$(rdma_of "$B0")"
+
 # With this loaded, only the QPs tell whether the device is in use.
 modprobe ib_srp
 counted bare rdmacost --json

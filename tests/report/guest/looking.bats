@@ -5,7 +5,7 @@
 load ../../drivers/guest/checks
 
 setup_file() {
-	mapfile -t cards < <(card 1 connectx pages=1024 pages=1024)
+	mapfile -t cards < <(card 1 connectx pages=1024 pages=1024 && card 2 connectx pages=1024,link=1)
 	boot looking.bash -- "${cards[@]}"
 }
 
@@ -19,6 +19,25 @@ cost() {
 @test "an idle device is judged without listing a QP" {
 	cost plain 0 idle
 	cost bare 0 idle
+}
+
+@test "the GID index is the one that ibv_devinfo lists" {
+	local index
+	recorded devinfo
+	index=$(sed -n 's/.*GID\[ *\([0-9]*\)\]:.*::ffff:192.168.102.1, RoCE v2/\1/p' <<<"$output")
+	recorded cabled
+	json_is '.functions[0].rdma_devices[0].ports[0].ipv4_gid_index' "${index:?}"
+}
+
+@test "so are the limits, where netlink tells them" {
+	local kind most
+	for kind in qp mr cq pd; do
+		recorded devinfo
+		most=$(awk -v key="max_$kind:" '$1 == key { print $2 }' <<<"$output")
+		[ "$LAB_KERNEL" = newest ] || most=
+		recorded metrics
+		same "$(sed -n "s/^rdmacost_device_objects_limit.*kind=\"$kind\"} //p" <<<"$output")" "$most"
+	done
 }
 
 @test "where the verdict needs them, only a kernel with the fix lists them by default" {
