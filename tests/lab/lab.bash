@@ -7,6 +7,10 @@ export LAB_KERNEL=${LAB_KERNEL:-6.12}
 # The guest's /w. Set LAB_RECORDS to keep it.
 export RECORDS=${LAB_RECORDS:-$BATS_FILE_TMPDIR/records}
 
+# For `boot -a`, where BPF keeps data with a task. The newest kernel allocates that only with
+# cmpxchg16b, which the lab takes from it, or else from slab caches that are checked.
+export TASK_STORAGE='slab_debug=F,kmalloc-*'
+
 # boot [OPTION...] SCENARIO [-- QEMU_ARGUMENT...]: for setup_file. SCENARIO lies beside the bats
 # file. With LAB_REPLAY=1 the records in $LAB_RECORDS are judged again without a boot.
 boot() {
@@ -34,4 +38,10 @@ recorded() {
 	status=$(<"$RECORDS/$1.status")
 	[[ ${2:-0} == any || ${2:-0} == "$status" ]] ||
 		flunk "$1: status $status, expected ${2:-0}" "$output" "$stderr"
+}
+
+# nothing_is_lost FILE: of a tracer's JSON. The newest kernel is preemptible, and so may skip a hook
+# for any process of the guest.
+nothing_is_lost() {
+	[ "$LAB_KERNEL" = newest ] || json_is .lost_events 0 "$RECORDS/$1"
 }

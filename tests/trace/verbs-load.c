@@ -5,7 +5,7 @@
  *
  *   register  1 MiB, COUNT times; a second figure is for deregistering
  *   query     the port
- *   post      a send, a receive and a poll, on a QP that is in error
+ *   post      a receive, a send and a poll
  *   threads   COUNT threads each allocate a PD at once, after a line on standard input
  *   absent    the same, but each makes an address handle for a neighbour that does not answer
  */
@@ -71,27 +71,45 @@ static void run_query(long count)
 	printf("%lld\n", now() - before);
 }
 
+/* To its own link-local GID, which needs no link. */
+static void connect_to_itself(struct ibv_qp *qp)
+{
+	struct ibv_qp_attr to = { .port_num = 1,
+				  .path_mtu = IBV_MTU_1024,
+				  .dest_qp_num = qp->qp_num,
+				  .ah_attr = { .is_global = 1, .port_num = 1 } };
+	const int masks[] = {
+		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+		[IBV_QPS_RTR] = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN,
+		[IBV_QPS_RTS] = IBV_QP_SQ_PSN,
+	};
+
+	need(!ibv_query_gid(context, 1, 0, &to.ah_attr.grh.dgid), "query_gid");
+	for (to.qp_state = IBV_QPS_INIT; to.qp_state <= IBV_QPS_RTS; to.qp_state++)
+		need(!ibv_modify_qp(qp, &to, IBV_QP_STATE | masks[to.qp_state]), "modify_qp");
+}
+
 static void run_post(long count)
 {
 	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
 	struct ibv_qp_init_attr wanted = { .send_cq = cq,
 					   .recv_cq = cq,
-					   .qp_type = IBV_QPT_RC,
+					   .qp_type = IBV_QPT_UC,
 					   .cap = { count, count, 1, 1, 0 } };
 	struct ibv_qp *qp = cq ? ibv_create_qp(pd, &wanted) : NULL;
-	struct ibv_qp_attr broken = { .qp_state = IBV_QPS_ERR };
 	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
 	struct ibv_recv_wr receive = { 0 }, *bad_receive;
 	struct ibv_wc completion;
 	long long before;
 
-	need(qp && !ibv_modify_qp(qp, &broken, IBV_QP_STATE), "a QP");
+	need(qp != NULL, "a QP");
+	connect_to_itself(qp);
 	before = now();
-	while (count--)
-		need(!ibv_post_send(qp, &send, &bad_send) &&
-			     !ibv_post_recv(qp, &receive, &bad_receive) &&
-			     ibv_poll_cq(cq, 1, &completion) >= 0,
-		     "post");
+	while (count--) {
+		need(!ibv_post_recv(qp, &receive, &bad_receive), "post_recv");
+		need(!ibv_post_send(qp, &send, &bad_send), "post_send");
+		need(ibv_poll_cq(cq, 1, &completion) >= 0, "poll_cq");
+	}
 	printf("%lld\n", now() - before);
 }
 

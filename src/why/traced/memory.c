@@ -55,14 +55,27 @@ static uint64_t nearest_living(const struct failed_call *call)
 	return 0;
 }
 
+/* A program that fails soon ends, maybe while its ancestors are being followed. */
+static struct memlock_origin find_origin(const struct failed_call *call)
+{
+	const char *cgroup = cgroup_path(call->arena, &call->seen->own_cgroup);
+	struct memlock_origin origin;
+	uint64_t pid;
+
+	do {
+		pid = nearest_living(call);
+		origin = memlock_origin(call->arena, call->host, pid,
+					call->seen->evidence.memlock.soft, cgroup);
+	} while (pid != nearest_living(call));
+	return origin;
+}
+
 static void explain_memlock(const struct failed_call *call, struct failure *failure)
 {
 	const struct verb_evidence *evidence = &call->seen->evidence;
 	uint64_t soft = evidence->memlock.soft, hard = evidence->memlock.hard;
 	uint64_t total = evidence->memlock.pinned_pages * call->page_size, more = bytes_to_pin(call);
-	struct memlock_origin origin =
-		memlock_origin(call->arena, call->host, nearest_living(call), soft,
-			       cgroup_path(call->arena, &call->seen->own_cgroup));
+	struct memlock_origin origin = find_origin(call);
 	AUTO_BUFFER struct buffer text = { 0 };
 
 	buffer_printf(&text, "memlock is %s", format_bytes(soft).text);

@@ -36,7 +36,7 @@ static void finish(struct watch *watch, struct verbs_tracer *tracer, const struc
 		*array_push(&failures->arena, &failures->notes) = note;
 	if (!failures->list.count && !failures->lost_events && runner->status && !runner->interrupted)
 		*array_push(&failures->arena, &failures->notes) =
-			"The command failed, but no verb did in the kernel. A provider refuses some requests by itself, such as mlx5's for a QP that is too large or an empty GID, and those cannot be seen.";
+			"The command failed, but no verb did in the kernel. A provider refuses some requests by itself, such as mlx5's for a QP that is too large or an address with no GID, and those cannot be seen.";
 }
 
 static int run(struct watch *watch, const struct watched *watched, const struct awaited *process,

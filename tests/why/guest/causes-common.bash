@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Sets up each cause of tests/trace/provoke.c, in the guest.
-. "$SOURCE_DIR/tests/lab/drivers.bash"
+. "$SOURCE_DIR/tests/drivers/guest/common.bash"
 
 CARD=0000:01:00.0
 CGROUPS=/sys/fs/cgroup
 PROVOKE=$RDMACOST_BUILD/tests/trace/provoke
+LOAD=$RDMACOST_BUILD/tests/trace/verbs-load
 ALLOC_PD=0x800
 
 # The limits are on the parent of a job's cgroup, as a scheduler would set them.
@@ -20,6 +21,7 @@ prepare_causes() {
 	setup_rxe
 	raise $CARD 198.51.100.1/24
 	rdma dev set "$(rdma_of $CARD)" name mlx5
+	knob $CARD limit-opcode=$ALLOC_PD limit=50
 	chmod 666 /dev/infiniband/*
 	mknod /dev/nvidia0 c 1 5 # /dev/zero
 	ulimit -l unlimited
@@ -60,15 +62,12 @@ become_cause() {
 provoke() {
 	local cause pid status said
 	for cause in "${@:2}"; do
-		[ "$cause" != firmware ] || knob $CARD limit-opcode=$ALLOC_PD limit=12
 		status=0
 		become_cause "$1" "$cause" >/tmp/said 2>&1 &
 		pid=$!
 		wait $pid 2>/dev/null || status=$?
 		read -r said </tmp/said || true
 		echo "$1 $cause $pid $status $said"
-		echo "$1 $cause $SECONDS" >>/w/times
-		[ "$cause" != firmware ] || knob $CARD limit-opcode=0
 	done
 }
 
@@ -82,7 +81,7 @@ provoke_all() {
 	provoke mlx5 "${both[@]}" max-cqe memlock-queue firmware
 }
 
-# watch_function NAME [OPTION...] -- FUNCTION [ARGUMENT...]: runs one of this file under `why`.
+# watch_function NAME FUNCTION [ARGUMENT...]: runs one of this file under `why`.
 watch_function() {
 	# shellcheck disable=SC2016
 	record "$1" rdmacost why --json --write "/w/$1.json" -- \
@@ -104,5 +103,6 @@ healthy_programs() {
 	ib_write_bw -F -d rxe0 -x 1 -s 4096 -n 10 192.0.2.1 || true
 	wait
 	ibv_devinfo -v >/dev/null
-	"$RDMACOST_BUILD/tests/drivers/hold-verbs" --help || true
+	"$LOAD" mlx5 register 1
+	"$LOAD" mlx5 post 1
 }
