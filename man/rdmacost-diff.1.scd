@@ -14,13 +14,14 @@ Each file is a report saved with *--json*, or anything that *--from* reads: a
 snapshot, a sysfs tree, a sosreport or a paste. They may be mixed. One may be *-*, which
 is standard input. JSON and whatever comes through a pipe may be up to 64 MiB.
 An archive must be a file. JSON is also refused if it has so many values that it
-would take over 512 MiB of memory, if a DMA trace has over 4096 devices, or if a
+would take over 512 MiB of memory, if a DMA trace has over 4096 devices, if a
+trace of verbs has over 16384 totals or firmware commands, or if a
 benchmark's phases have over 131072 in all.
 
 With two files, it lists what differs in _B_: the kernel, and each function's
 hardware, driver, firmware, RDMA device names, ports, the index of their RoCE v2
 IPv4 GIDs, counts of objects, use, memory and findings. Two saved results
-of *rdmacost bench*, or of *rdmacost trace dma*, are compared too.
+of *rdmacost bench*, *rdmacost trace verbs* or *rdmacost trace dma* are compared too.
 
 With more, it groups the hosts that are alike, names the odd ones and totals
 what the fleet could get back. Hosts are alike if their settings are equal and

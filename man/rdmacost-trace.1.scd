@@ -2,26 +2,35 @@ rdmacost-trace(1)
 
 # NAME
 
-rdmacost-trace - trace DMA mappings, or the kernel memory that a command leaves allocated
+rdmacost-trace - trace verbs, DMA mappings, or the kernel memory that a command leaves allocated
 
 # SYNOPSIS
 
+*rdmacost trace verbs* [*--pid* _PID_ | *--cgroup* _PATH_] [_OPTION_...] [*--* _COMMAND_...]++
 *rdmacost trace dma* [_OPTION_...] [*--* _COMMAND_...]++
 *rdmacost trace alloc* [_OPTION_...] [*--* _COMMAND_...]
 
 # DESCRIPTION
 
+*trace verbs* profiles the verbs and rdma_cm calls that enter the kernel: calls,
+errors, bytes and times, by process, device and verb. It watches _COMMAND_ and
+its children, or else the host, unless *--pid* or *--cgroup* says otherwise.
+Beside that it gives each mlx5 function's firmware commands, from the whole host,
+with the wait in the queue apart from firmware's own time.
+
 *trace dma* counts each device's scatter-list mappings: entries in and out, bytes
 and failures, and the time to map and to unmap. *rdmacost diff* sets two results
-saved with *--json* side by side.
+of either, saved with *--json*, side by side.
 
 *trace alloc* shows the kernel memory that was taken during the trace and is
 still held, by module and by stack. That covers pages, slab, vmalloc and coherent
 DMA, but not the page cache or the memory of processes. After _COMMAND_ it waits
 until memory is steady; see *--linger*.
 
-Both watch the whole host, not only _COMMAND_, and count in the kernel with BPF.
-They need root and Linux 5.17 with BTF, and work under integrity lockdown.
+*trace dma* and *trace alloc* watch the whole host, not only _COMMAND_. All three
+count in the kernel with BPF, and print how many events they lost. They need root
+and Linux 5.17 with BTF, and work under integrity lockdown. *trace verbs* also
+needs tracefs.
 
 A trace ends with _COMMAND_, after *--seconds*, or at SIGINT, SIGTERM or SIGHUP,
 whichever comes first. The result is then printed, and nothing stays attached.
@@ -39,6 +48,27 @@ standard output is the command's and results go to standard error or *--write*.
 *--write* _FILE_
 	Replace _FILE_ atomically with the result.
 
+*--events*
+	For *trace verbs* and *trace dma*.
+	Also print one line for each call, never to the *--write* file. With *--json*
+	these are JSON lines, and a result that follows them is one too.
+
+## trace verbs
+
+*--pid* _PID_
+	Trace only this process and its descendants, until it ends at the latest.
+
+*--cgroup* _PATH_
+	Trace only this cgroup of version 2, and those below it. _PATH_ is its
+	folder, or its name in _/proc/PID/cgroup_.
+
+*--histogram* _VERB_
+	Draw the times of this verb. The default is the one that took the most time.
+	The JSON has every histogram.
+
+*-v*, *--verbose*
+	List the verbs of every process, and every firmware command.
+
 ## trace dma
 
 *--device* _DEVICE_
@@ -47,10 +77,6 @@ standard output is the command's and results go to standard error or *--write*.
 
 *--callers*
 	Also group by the calling function.
-
-*--events*
-	Also print one line for each call, never to the *--write* file. With *--json*
-	these are JSON lines, and a result that follows them is one too.
 
 ## trace alloc
 
@@ -82,6 +108,10 @@ and 127 if it was not found.
 
 # EXAMPLES
 
+Where a job's start-up time goes:
+
+	sudo rdmacost trace verbs -- ./solver
+
 Who maps for this NIC, and how long it takes:
 
 	sudo rdmacost trace dma --device mlx4_0 --callers --seconds 10
@@ -92,4 +122,4 @@ What loading a driver costs:
 
 # SEE ALSO
 
-*rdmacost*(1), *rdmacost-iommu*(1), *rdmacost-pages*(1), *rdmacost-diff*(1)
+*rdmacost*(1), *rdmacost-why*(1), *rdmacost-iommu*(1), *rdmacost-pages*(1), *rdmacost-diff*(1)

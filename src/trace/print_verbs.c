@@ -243,6 +243,8 @@ void verbs_trace_print(FILE *out, const struct verbs_trace *trace, struct verbs_
 		print_rows(out, &trace->totals, 0, false);
 		print_processes(out, trace, view.verbose);
 		print_histograms(out, trace, view.verb);
+	} else if (trace->lost_events || trace->unfinished) {
+		print_line(out, "No verb was seen from start to end.");
 	} else {
 		print_line(out, "No verb entered the kernel. Posting and polling seldom do.");
 	}
@@ -260,6 +262,7 @@ void verb_event_print(FILE *out, const struct verb_event_line *event)
 	if (verb_has_bytes(event->site.verb))
 		buffer_printf(&line, "  %s", format_bytes(event->bytes).text);
 	if (event->error)
-		buffer_printf(&line, "  %s", strerror(event->error));
+		buffer_printf(&line, "  %s%s", strerror(event->error),
+ event->is_routine ? " (routine)" : "");
 	print_line(out, "%s", buffer_text(&line));
 }

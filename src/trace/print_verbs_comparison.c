@@ -57,7 +57,7 @@ void verbs_comparison_print(FILE *out, const struct verbs_comparison *comparison
 {
 	compared_runs_print(out, &comparison->runs);
 	if (!comparison->lists[LIST_VERBS].rows.count)
-		print_line(out, "No verb entered the kernel in either.");
+		print_line(out, "Neither has a verb.");
 	for (size_t index = 0; index < COMPARED_LISTS; index++)
 		if (comparison->lists[index].rows.count)
 			print_list(out, comparison, index);

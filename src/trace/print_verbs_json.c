@@ -77,6 +77,7 @@ struct json_object *verb_event_json(const struct verb_event_line *event)
 	json_put_text(document, "device", event->site.device);
 	json_put_text(document, "verb", event->site.verb);
 	json_put_i64(document, "errno", event->error);
+	json_put_bool(document, "routine", event->is_routine);
 	json_put_u64_or_null(document, "bytes", verb_has_bytes(event->site.verb), event->bytes);
 	json_put_u64(document, "duration_ns", event->duration_ns);
 	return document;

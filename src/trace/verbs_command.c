@@ -33,6 +33,7 @@ static void print_event(const struct verb_call *call, struct verb_user user, voi
 	struct verb_event_line event = {
 		.site = { call->pid, user.command, user.device, name.text },
 		.error = (int)call->error,
+		.is_routine = call->is_routine,
 		.bytes = call->bytes,
 		.duration_ns = call->duration_ns,
 		.time_ns = (int64_t)call->end_ns - args->loop.start_ns,

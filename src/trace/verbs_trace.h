@@ -58,6 +58,7 @@ struct verbs_trace {
 struct verb_event_line {
 	struct verb_site site;
 	int error;
+	bool is_routine; /* healthy programs fail like this */
 	uint64_t bytes, duration_ns;
 	int64_t time_ns; /* from the start of the trace to the end of the call */
 };

@@ -5,6 +5,8 @@ load ../helpers
 
 MERGED=$BATS_TEST_DIRNAME/samples/dma-1-translated.json
 UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
+CALM=$BATS_TEST_DIRNAME/samples/verbs-1-calm.json
+STALLED=$BATS_TEST_DIRNAME/samples/verbs-1-stalled.json
 
 @test "bad usage gets status 2" {
 	run -2 rdmacost trace
@@ -19,6 +21,19 @@ UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
 	run -2 rdmacost trace alloc --
 	run -2 rdmacost trace dma --device no-such-nic
 	contains "$output" "'no-such-nic' is no PCI address"
+}
+
+@test "trace verbs says what is wrong with its scope" {
+	run -2 rdmacost trace verbs --pid 1 --cgroup /
+	contains "$output" 'not both'
+	run -2 rdmacost trace dma --pid 1
+	contains "$output" 'are for trace verbs'
+	run -2 rdmacost trace verbs --device mlx5_0
+	contains "$output" 'are for trace dma'
+	run -2 rdmacost trace verbs --cgroup "$BATS_TEST_TMPDIR"
+	contains "$output" 'is no cgroup of version 2'
+	run -2 rdmacost trace verbs --pid 2000000000
+	contains "$output" 'no process 2000000000'
 }
 
 @test "--linger takes seconds, and is for trace alloc with a command" {
@@ -67,4 +82,34 @@ UNMERGED=$BATS_TEST_DIRNAME/samples/dma-1-passthrough.json
 		run -2 rdmacost diff "$MERGED" damaged.json
 		contains "$output" 'damaged.json is not a whole trace'
 	done
+}
+
+@test "diff sets two traces of verbs side by side, the largest change first" {
+	run -0 rdmacost diff "$CALM" "$STALLED"
+	contains "$output" 'mlx5_0 alloc_pd calls 64 64'
+	contains "$output" '0000:01:00.0 ALLOC_PD calls 64 64'
+	rdmacost diff --json "$CALM" "$STALLED" >"$BATS_TEST_TMPDIR/diff.json"
+	json_is '.firmware[0].wait_ns | [.before, .after]' \
+		"$(jq -sc '[.[].firmware[] | select(.command == "ALLOC_PD") | .wait_ns]' "$CALM" "$STALLED")" \
+		"$BATS_TEST_TMPDIR/diff.json"
+	valid_json diff-trace-verbs "$BATS_TEST_TMPDIR/diff.json"
+	valid_json trace-verbs "$CALM" "$STALLED"
+}
+
+@test "lone devices' verbs pair up, and a wait that was not seen stays unknown" {
+	cd "$BATS_TEST_TMPDIR"
+	jq '.totals[].device = "other" | .firmware[].wait_ns = null' "$STALLED" >other.json
+	run -0 rdmacost diff --json "$CALM" other.json
+	json_is '[.verbs[].device[], ([.firmware[].wait_ns.after] | unique)]' '["mlx5_0","other",[null]]'
+}
+
+@test "a damaged trace of verbs, or one of another kind, gets status 2" {
+	cd "$BATS_TEST_TMPDIR"
+	for damage in 'del(.totals)' 'del(.firmware)' '.totals[0] = 1' '.totals[0].calls = -1' \
+		'.firmware += .firmware' '.totals = [range(16385) | { verb: tostring, calls: 1 }]'; do
+		jq "$damage" "$CALM" >damaged.json
+		run -2 rdmacost diff "$CALM" damaged.json
+		contains "$output" 'damaged.json is not a whole trace of verbs'
+	done
+	run -2 rdmacost diff "$CALM" "$MERGED"
 }
