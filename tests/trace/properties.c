@@ -3,9 +3,11 @@
 
 #include <errno.h>
 
+#include "base/histogram_bucket.h"
 #include "trace/alloc_frames.h"
 #include "trace/dma_trace.h"
 #include "trace/print_alloc.h"
+#include "trace/verbs_trace.h"
 
 static const char kallsyms[] = "ffffffff81000100 T alloc_pages\n"
 			       "ffffffff81000000 T _stext\n"
@@ -100,6 +102,47 @@ static void shapes_are_joined_and_nothing_is_lost(void **unused)
 	}
 }
 
+static void every_call_is_in_one_row_and_one_total(void **unused)
+{
+	static const char *const devices[] = { NULL, "mlx5_2", "mlx5_10" };
+	static const char *const verbs[] = { "reg_mr", "alloc_pd", "rdma_get_cm_event" };
+	uint64_t seed = 5, calls[4] = { 0 }, total_ns = 0, last_ns = UINT64_MAX;
+	AUTO_VERBS_TRACE struct verbs_trace trace = { 0 };
+
+	for (int i = 0; i < 2000; i++) {
+		struct verb_slice slice = { .site.pid = random_below(&seed, ARRAY_SIZE(calls)) };
+
+		slice.site.device = devices[random_below(&seed, ARRAY_SIZE(devices))];
+		slice.site.verb = verbs[random_below(&seed, ARRAY_SIZE(verbs))];
+		slice.calls = 1 + random_below(&seed, 9);
+		slice.max_ns = 1 + random_below(&seed, 1000000);
+		slice.bucket = histogram_bucket(slice.max_ns);
+		slice.total_ns = slice.calls * slice.max_ns;
+		calls[slice.site.pid] += slice.calls;
+		total_ns += slice.total_ns;
+		verbs_trace_add(&trace, slice);
+	}
+	verbs_trace_finish(&trace);
+	assert_int_equal(trace.verbs.count, 4 * 3 * 3);
+	array_for_each(row, &trace.verbs) {
+		calls[row->site.pid] -= row->calls;
+		assert_in_range(row->p99_ns, row->p50_ns, row->max_ns);
+	}
+	for (size_t pid = 0; pid < ARRAY_SIZE(calls); pid++)
+		assert_int_equal(calls[pid], 0);
+	assert_int_equal(trace.totals.count, 3 * 3);
+	for (size_t i = 0; i < trace.totals.count; i++) {
+		const struct verb_row *total = &trace.totals.items[i];
+		bool is_idle = i >= 6;
+
+		assert_int_equal(!strcmp(total->site.verb, "rdma_get_cm_event"), is_idle);
+		assert_true(is_idle || total->total_ns <= last_ns);
+		last_ns = total->total_ns;
+		total_ns -= total->total_ns;
+	}
+	assert_int_equal(total_ns, 0);
+}
+
 static void a_brief_stack_is_the_function_that_allocated(void **unused)
 {
 	AUTO_ALLOC_TRACE struct alloc_trace trace = { 0 };
@@ -131,6 +174,7 @@ int main(void)
 		cmocka_unit_test(hidden_addresses_are_an_error),
 		cmocka_unit_test(an_address_belongs_to_the_module_of_its_time),
 		cmocka_unit_test(shapes_are_joined_and_nothing_is_lost),
+		cmocka_unit_test(every_call_is_in_one_row_and_one_total),
 		cmocka_unit_test(a_brief_stack_is_the_function_that_allocated),
 	};
 

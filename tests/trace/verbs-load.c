@@ -10,6 +10,7 @@
  *   absent    the same, but each makes an address handle for a neighbour that does not answer
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define MIB (1 << 20)
 #define MOST_THREADS 256
@@ -42,13 +44,23 @@ static long long now(void)
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
+/* The cost of registering depends on how the pages lie, so every run takes the same ones. */
+static char *lasting_buffer(void)
+{
+	int fd = open("/dev/shm/verbs-load", O_RDWR | O_CREAT, 0600);
+	char *buffer;
+
+	need(fd >= 0 && !ftruncate(fd, MIB), "/dev/shm");
+	buffer = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+	need(buffer != MAP_FAILED, "mmap");
+	return buffer;
+}
+
 static void run_register(long count)
 {
-	char *buffer = mmap(NULL, MIB, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	char *buffer = lasting_buffer();
 	long long undoing_ns = 0;
 
-	need(buffer != MAP_FAILED, "mmap");
 	while (count--) {
 		long long before = now(), between;
 		struct ibv_mr *region = ibv_reg_mr(pd, buffer, MIB, IBV_ACCESS_LOCAL_WRITE);
