@@ -27,7 +27,8 @@ int awaited_open(uint64_t pid, struct awaited *process, struct error *error)
 		if (streq(next_word(&line), "Tgid:"))
 			parse_u64(next_word(&line), &process->pid);
 	process->fd = (int)syscall(SYS_pidfd_open, (pid_t)process->pid, 0);
-	return process->fd < 0 ? error_errno(error, -errno, "cannot watch process %" PRIu64, pid) : 0;
+	return process->fd < 0 ? error_errno(error, -errno, "cannot watch process %" PRIu64, pid) :
+				 0;
 }
 
 int64_t waiting_deadline(double seconds)

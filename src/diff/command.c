@@ -75,7 +75,8 @@ static int diff_by_kind(const struct diff_input *before, const struct diff_input
 		return diff_trace_dma(before, after, &args->output);
 	if (streq(kind, "trace verbs"))
 		return diff_trace_verbs(before, after, &args->output);
-	return fail(STATUS_USAGE, "%s: diff compares reports, bench, trace dma and trace verbs, not '%s'",
+	return fail(STATUS_USAGE,
+		    "%s: diff compares reports, bench, trace dma and trace verbs, not '%s'",
 		    before->source, kind);
 }
 

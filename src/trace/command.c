@@ -38,7 +38,8 @@ static int take_operands(const struct command *command, const char *tracer, char
 
 static int parse_args(const struct command *command, int argc, char **argv, struct trace_args *args)
 {
-	bool for_verbs = false, for_dma = false, for_alloc = false, lingers = false, verbose = false;
+	bool for_verbs = false, for_dma = false, for_alloc = false, lingers = false,
+	     verbose = false;
 	const struct option_row options[] = {
 		{ "seconds", 0, "N", "stop after N seconds at the latest",
 		  .seconds = &args->seconds },
@@ -50,15 +51,16 @@ static int parse_args(const struct command *command, int argc, char **argv, stru
 		  .text = &args->view.verb },
 		{ "device", 0, "DEVICE", "dma: only this device; may be repeated", .set = &for_dma,
 		  .take = take_device, &args->devices },
-		{ "callers", 0, NULL, "dma: also group by calling function",
-		  .set = &args->callers, .keeps_prefixes = true },
+		{ "callers", 0, NULL, "dma: also group by calling function", .set = &args->callers,
+		  .keeps_prefixes = true },
 		{ "events", 0, NULL, "verbs, dma: also print one line for each call",
 		  .set = &args->events },
 		{ "top", 0, "N", "alloc: list the N largest stacks (5)", .set = &for_alloc,
 		  .number = &args->stacks.top, 0, UINT32_MAX },
 		{ "module", 0, "NAME", "alloc: list the stacks of this module only",
 		  .set = &for_alloc, .text = &args->stacks.module },
-		{ "verbose", 'v', NULL, "verbs: list every row; alloc: whole stacks", .set = &verbose },
+		{ "verbose", 'v', NULL, "verbs: list every row; alloc: whole stacks",
+		  .set = &verbose },
 		{ "linger", 0, "N", "alloc: after COMMAND, wait for N steady seconds (1)",
 		  .set = &lingers, .seconds = &args->linger_seconds },
 		{ 0 },

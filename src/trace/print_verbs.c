@@ -30,7 +30,8 @@ static void print_rows(FILE *out, const struct verb_rows *rows, uint64_t pid, bo
 	table_column(table, "VERB", 0);
 	add_figure_columns(table, WORDS("CALLS", "ERRORS", "BYTES", "TOTAL", "P50", "P99", "MAX"));
 	array_for_each(verb, rows) {
-		const uint64_t times[] = { verb->total_ns, verb->p50_ns, verb->p99_ns, verb->max_ns };
+		const uint64_t times[] = { verb->total_ns, verb->p50_ns, verb->p99_ns,
+					   verb->max_ns };
 		struct libscols_line *row;
 
 		if (of_one_process && verb->site.pid != pid)
@@ -141,7 +142,8 @@ static void print_processes(FILE *out, const struct verbs_trace *trace, bool ver
 		const struct verb_site *site = &processes.list.items[i]->longest->site;
 
 		fputc('\n', out);
-		print_line(out, "Process %s (%s)", format_pid(site->pid).text, site->command ?: "-");
+		print_line(out, "Process %s (%s)", format_pid(site->pid).text,
+			   site->command ?: "-");
 		print_rows(out, &trace->verbs, site->pid, true);
 	}
 	arena_release(&processes.arena);
@@ -155,8 +157,8 @@ static void print_histograms(FILE *out, const struct verbs_trace *trace, const c
 		if (verb ? !streq(total->site.verb, verb) : found)
 			continue;
 		fputc('\n', out);
-		print_line(out, "Time of %s%s%s", total->site.verb, total->site.device ? " on " : "",
-			   total->site.device ?: "");
+		print_line(out, "Time of %s%s%s", total->site.verb,
+			   total->site.device ? " on " : "", total->site.device ?: "");
 		chart_print_histogram(out, total->times);
 		found = true;
 	}
@@ -263,6 +265,6 @@ void verb_event_print(FILE *out, const struct verb_event_line *event)
 		buffer_printf(&line, "  %s", format_bytes(event->bytes).text);
 	if (event->error)
 		buffer_printf(&line, "  %s%s", strerror(event->error),
- event->is_routine ? " (routine)" : "");
+			      event->is_routine ? " (routine)" : "");
 	print_line(out, "%s", buffer_text(&line));
 }

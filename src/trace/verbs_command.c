@@ -13,13 +13,14 @@
 /* By its folder, or as /proc/PID/cgroup has it. Negative if there is none. */
 static int open_cgroup(const char *path)
 {
-	for (const char *const *root = WORDS("", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/"); *root;
-	     root++) {
+	for (const char *const *root = WORDS("", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/");
+	     *root; root++) {
 		AUTO_FREE char *folder = xasprintf("%s%s", *root, path);
 		int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		struct statfs system;
 
-		if (*path && fd >= 0 && !fstatfs(fd, &system) && system.f_type == CGROUP2_SUPER_MAGIC)
+		if (*path && fd >= 0 && !fstatfs(fd, &system) &&
+		    system.f_type == CGROUP2_SUPER_MAGIC)
 			return fd;
 		close_pointer(&fd);
 	}
@@ -56,8 +57,9 @@ static void read_verbs(struct verbs_tracer *tracer, struct verbs_trace *trace)
 		struct verb_name name = verb_name(cell.verb);
 		struct verb_site site = { cell.pid, user.command, user.device, name.text };
 
-		verbs_trace_add(trace, (struct verb_slice){ site, cell.bucket, sums.calls, sums.errors,
-							    sums.bytes, sums.total_ns, sums.max_ns });
+		verbs_trace_add(trace,
+				(struct verb_slice){ site, cell.bucket, sums.calls, sums.errors,
+						     sums.bytes, sums.total_ns, sums.max_ns });
 	}
 }
 

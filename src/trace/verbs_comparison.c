@@ -12,21 +12,29 @@
 #define MOST_ROWS 16384
 
 const struct compared_list compared_lists[COMPARED_LISTS] = {
-	[LIST_VERBS] = { "verbs", "totals", "device", "verb", {
-		{ "calls", "calls", UNIT_COUNT },
-		{ "errors", "errors", UNIT_COUNT },
-		{ "bytes", "bytes", UNIT_BYTES },
-		{ "total_ns", "total", UNIT_NANOSECONDS },
-		{ "p50_ns", "p50", UNIT_NANOSECONDS },
-		{ "p99_ns", "p99", UNIT_NANOSECONDS },
-		{ "max_ns", NULL, UNIT_NANOSECONDS },
-	} },
-	[LIST_FIRMWARE] = { "firmware", "firmware", "pci", "command", {
-		{ "calls", "calls", UNIT_COUNT },
-		{ "errors", "errors", UNIT_COUNT },
-		{ "wait_ns", "wait", UNIT_NANOSECONDS },
-		{ "service_ns", "service", UNIT_NANOSECONDS },
-	} },
+	[LIST_VERBS] = { "verbs",
+			 "totals",
+			 "device",
+			 "verb",
+			 {
+				 { "calls", "calls", UNIT_COUNT },
+				 { "errors", "errors", UNIT_COUNT },
+				 { "bytes", "bytes", UNIT_BYTES },
+				 { "total_ns", "total", UNIT_NANOSECONDS },
+				 { "p50_ns", "p50", UNIT_NANOSECONDS },
+				 { "p99_ns", "p99", UNIT_NANOSECONDS },
+				 { "max_ns", NULL, UNIT_NANOSECONDS },
+			 } },
+	[LIST_FIRMWARE] = { "firmware",
+			    "firmware",
+			    "pci",
+			    "command",
+			    {
+				    { "calls", "calls", UNIT_COUNT },
+				    { "errors", "errors", UNIT_COUNT },
+				    { "wait_ns", "wait", UNIT_NANOSECONDS },
+				    { "service_ns", "service", UNIT_NANOSECONDS },
+			    } },
 };
 
 static const char *find_lone_place(struct json_object *saved, const char *key)

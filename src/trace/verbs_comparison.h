@@ -2,8 +2,8 @@
 /* The figures of two saved traces of verbs, row by row. */
 #pragma once
 
-#include "base/error.h"
 #include "base/array.h"
+#include "base/error.h"
 #include "base/map.h"
 #include "trace/comparison.h"
 

@@ -49,8 +49,8 @@ static int compare_rows(const void *a, const void *b)
 	const struct verb_row *first = a, *second = b;
 
 	return COMPARE(verb_is_idle(first->site.verb), verb_is_idle(second->site.verb)) ?:
-	       COMPARE(second->total_ns, first->total_ns) ?:
-	       compare_sites(&first->site, &second->site);
+		       COMPARE(second->total_ns, first->total_ns)			?:
+		       compare_sites(&first->site, &second->site);
 }
 
 static int compare_commands(const void *a, const void *b)
@@ -58,8 +58,8 @@ static int compare_commands(const void *a, const void *b)
 	const struct firmware_row *first = a, *second = b;
 
 	return compare_names(&first->pci, &second->pci) ?:
-	       COMPARE(second->wait_ns + second->service_ns, first->wait_ns + first->service_ns) ?:
-	       strcmp(first->command, second->command);
+		       COMPARE(second->wait_ns + second->service_ns, first->wait_ns + first->service_ns) ?:
+		       strcmp(first->command, second->command);
 }
 
 /* Sums the slices from `*next` on that are alike, and moves past them. */
@@ -92,7 +92,8 @@ void verbs_trace_finish(struct verbs_trace *trace)
 
 	array_sort(&trace->slices, compare_slices);
 	for (size_t next = 0; next < trace->slices.count;)
-		*array_push(&trace->arena, &trace->verbs) = fold(trace, &next, scratch, compare_sites);
+		*array_push(&trace->arena, &trace->verbs) =
+			fold(trace, &next, scratch, compare_sites);
 	for (size_t next = 0; next < trace->slices.count;) {
 		struct histogram *times = arena_new(&trace->arena, struct histogram);
 		struct verb_row total = fold(trace, &next, times, compare_verbs);

@@ -213,7 +213,9 @@ static int max_cqe(void)
 static int make_qp(unsigned int requests, unsigned int entries)
 {
 	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
-	struct ibv_qp_init_attr qp = { .send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_RC,
+	struct ibv_qp_init_attr qp = { .send_cq = cq,
+				       .recv_cq = cq,
+				       .qp_type = IBV_QPT_RC,
 				       .cap = { requests, 1, entries, 1, 0 } };
 
 	need(cq != NULL, "a CQ");
@@ -265,8 +267,9 @@ static int gid_empty(void)
 static int gid_empty_qp(void)
 {
 	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
-	struct ibv_qp_init_attr init = { .send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_UC,
-					 .cap = { 1, 1, 1, 1, 0 } };
+	struct ibv_qp_init_attr init = {
+		.send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_UC, .cap = { 1, 1, 1, 1, 0 }
+	};
 	struct ibv_qp_attr to = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
 	struct ibv_qp *qp = cq ? ibv_create_qp(pd, &init) : NULL;
 	int first = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
@@ -299,7 +302,8 @@ static int gid_family(void)
 /* To 2001:db8::1. IPv4 would not do: with no route, it takes the address to be a neighbour. */
 static int no_route(void)
 {
-	struct ibv_ah_attr to = { .is_global = 1, .port_num = 1,
+	struct ibv_ah_attr to = { .is_global = 1,
+				  .port_num = 1,
 				  .grh.dgid.raw = { 0x20, 0x01, 0x0d, 0xb8, [15] = 1 } };
 
 	return outcome(ibv_create_ah(pd, &to));

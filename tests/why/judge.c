@@ -32,10 +32,11 @@ static int set_up(void **state)
 	struct error error;
 
 	fixture->tally.failures = &fixture->failures;
-	fixture->seen.call = (struct verb_call){ .pid = 4711, .error = ENOMEM, REG_MR, .bytes = 6 * MIB };
+	fixture->seen.call =
+		(struct verb_call){ .pid = 4711, .error = ENOMEM, REG_MR, .bytes = 6 * MIB };
 	fixture->seen.request.bytes = 6 * MIB;
 	fixture->call = (struct failed_call){ &fixture->seen, .page_size = PAGE,
-					    .arena = &fixture->failures.arena };
+					      .arena = &fixture->failures.arena };
 	*state = fixture;
 	return host_open_example("spark", &fixture->call.host, &error);
 }
@@ -115,7 +116,8 @@ static void memlock_is_named_though_other_threads_move_the_count(void **state)
 	struct fixture *fixture = *state;
 
 	meet_memlock(&fixture->seen.evidence, 3);
-	assert_says(verdict(fixture).text, "reg_mr of 6.0 MiB: memlock is 8.0 MiB, 3.0 MiB pinned.");
+	assert_says(verdict(fixture).text,
+		    "reg_mr of 6.0 MiB: memlock is 8.0 MiB, 3.0 MiB pinned.");
 	meet_memlock(&fixture->seen.evidence, 64);
 	assert_says(verdict(fixture).text, "pinned or being asked for by other threads");
 	meet_memlock(&fixture->seen.evidence, 0);
@@ -194,8 +196,8 @@ static void a_size_is_too_large_only_by_a_known_maximum(void **state)
 	const struct ib_uverbs_query_device_resp limits = { .max_cqe = 100 };
 	struct fixture *fixture = *state;
 
-	fixture->seen.call = (struct verb_call){ .error = EINVAL,
-					       { DOOR_WRITE, .method = WRITE_CREATE_CQ } };
+	fixture->seen.call =
+		(struct verb_call){ .error = EINVAL, { DOOR_WRITE, .method = WRITE_CREATE_CQ } };
 	fixture->seen.request = (struct verb_request){ .cqe = 101 };
 	assert_int_equal(verdict(fixture).cause, CAUSE_UNKNOWN);
 	assert_int_equal(verdict(fixture).candidates.items[0], CAUSE_DEVICE_LIMIT);

@@ -66,8 +66,10 @@ void hooks_choose(struct hooks *hooks, struct bpf_object *object, const struct b
 {
 	if (!module_has("mlx5_core", ""))
 		hooks->wanted &= ~(SIGHT_FIRMWARE | SIGHT_QUEUE);
-	for_each_hook(hook) {
-		struct bpf_program *program = bpf_object__find_program_by_name(object, hook->program);
+	for_each_hook(hook)
+	{
+		struct bpf_program *program =
+			bpf_object__find_program_by_name(object, hook->program);
 
 		if (!(hooks->wanted & hook->sight) || !has_place(program, btf))
 			bpf_program__set_autoload(program, false);
@@ -97,8 +99,10 @@ int hooks_attach(struct hooks *hooks, struct bpf_object *object, struct error *e
 
 	if (err)
 		return err;
-	for_each_hook(hook) {
-		struct bpf_program *program = bpf_object__find_program_by_name(object, hook->program);
+	for_each_hook(hook)
+	{
+		struct bpf_program *program =
+			bpf_object__find_program_by_name(object, hook->program);
 		struct bpf_link *link = NULL;
 
 		if (!(hooks->wanted & ~hooks->blind & hook->sight))

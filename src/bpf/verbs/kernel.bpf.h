@@ -180,16 +180,16 @@ struct pt_regs___arm64 {
 	__u64 regs[31];
 } KERNEL_TYPE;
 
-#define REGISTER(registers, x86_64, arm64)                           \
-	(bpf_core_field_exists(((struct pt_regs___x86_64 *)0)->di) ? \
-		 LOAD_HERE(((struct pt_regs___x86_64 *)(registers))->x86_64) :  \
+#define REGISTER(registers, x86_64, arm64)                                     \
+	(bpf_core_field_exists(((struct pt_regs___x86_64 *)0)->di) ?           \
+		 LOAD_HERE(((struct pt_regs___x86_64 *)(registers))->x86_64) : \
 		 LOAD_HERE(((struct pt_regs___arm64 *)(registers))->regs[arm64]))
 /* The verifier refuses one load from either of two offsets, which is what clang would make. */
-#define LOAD_HERE(member) \
-	({ \
-		__u64 value_ = (member); \
+#define LOAD_HERE(member)                                      \
+	({                                                     \
+		__u64 value_ = (member);                       \
 		__asm__ volatile("# " #member : "+r"(value_)); \
-		value_; \
+		value_;                                        \
 	})
 #define ARGUMENT_1(registers) REGISTER(registers, di, 0)
 #define ARGUMENT_2(registers) REGISTER(registers, si, 1)

@@ -110,9 +110,9 @@ struct bpf_link *kprobes_attach(struct kprobes *kprobes, const struct bpf_progra
 				const char *place, bool at_return)
 {
 	/* The stamp makes it unique too: kprobe_profile leaves the group out. */
-	const char *event = arena_printf(&kprobes->arena, "%s_%zu_%" PRIx64,
-					 bpf_program__name(program), kprobes->events.count,
-					 (uint64_t)monotonic_ns());
+	const char *event =
+		arena_printf(&kprobes->arena, "%s_%zu_%" PRIx64, bpf_program__name(program),
+			     kprobes->events.count, (uint64_t)monotonic_ns());
 	struct bpf_link *link;
 	int fd, err;
 

@@ -36,7 +36,9 @@ struct object {
 };
 
 static const struct object objects[] = {
-	{ 0, { NULL, "info_handles", "query_port", "get_context", "query_context", "query_gid_table", "query_gid_entry", "query_port_speed" } },
+	{ 0,
+	  { NULL, "info_handles", "query_port", "get_context", "query_context", "query_gid_table",
+	    "query_gid_entry", "query_port_speed" } },
 	{ 1, { "dealloc_pd" } },
 	{ 3, { "create_cq", "destroy_cq" } },
 	{ 4, { "create_qp", "destroy_qp" } },
@@ -62,8 +64,11 @@ static const struct object mlx5_objects[] = {
 	{ 9, { "create_flow", "destroy_flow" } },
 	{ 13, { "create_flow_action", "create_flow_action" } },
 	{ 14, { "map_dm_op", "query_dm" } },
-	{ 0x1000, { "devx_general_cmd", "devx_query_uar", "devx_query_eqn", "devx_subscribe_event" } },
-	{ 0x1001, { "devx_obj_create", "devx_obj_destroy", "devx_obj_modify", "devx_obj_query", "devx_obj_query_async" } },
+	{ 0x1000,
+	  { "devx_general_cmd", "devx_query_uar", "devx_query_eqn", "devx_subscribe_event" } },
+	{ 0x1001,
+	  { "devx_obj_create", "devx_obj_destroy", "devx_obj_modify", "devx_obj_query",
+	    "devx_obj_query_async" } },
 	{ 0x1002, { "devx_umem_reg", "devx_umem_dereg" } },
 	{ 0x1003, { "create_flow_matcher", "destroy_flow_matcher" } },
 	{ 0x1004, { "devx_create_cmd_comp" } },
@@ -112,7 +117,8 @@ struct verb_name verb_name(struct verb_id verb)
 	if (known)
 		snprintf(name.text, sizeof(name.text), "%s%s", prefix, known);
 	else if (verb.door == DOOR_METHOD)
-		snprintf(name.text, sizeof(name.text), "method_0x%x_0x%x", verb.object, verb.method);
+		snprintf(name.text, sizeof(name.text), "method_0x%x_0x%x", verb.object,
+			 verb.method);
 	else
 		snprintf(name.text, sizeof(name.text), "%scommand_%u", prefix, verb.method);
 	return name;

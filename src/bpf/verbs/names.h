@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The names of verbs and of firmware commands. Returned by value, as some are made up of numbers. */
+/* The names of verbs and of firmware commands. Returned by value, as some are made up of numbers.
+ */
 #pragma once
 
 #include <stdint.h>

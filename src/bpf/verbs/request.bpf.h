@@ -212,7 +212,8 @@ static __always_inline void parse_write(struct parsed *parsed, __u64 buffer)
 	if (READ_USER(header, buffer) && READ_USER(header.command, buffer))
 		return;
 	parsed->response = header.response;
-	parse_command(parsed, header.command, buffer + (header.command & WRITE_IS_EXTENDED ? 24 : 8));
+	parse_command(parsed, header.command,
+		      buffer + (header.command & WRITE_IS_EXTENDED ? 24 : 8));
 }
 
 static __always_inline void parse_cm(struct parsed *parsed, __u64 buffer, bool succeeded)
@@ -223,7 +224,8 @@ static __always_inline void parse_cm(struct parsed *parsed, __u64 buffer, bool s
 		return;
 	parsed->verb = (struct verb_id){ DOOR_CM, .method = command };
 	if (command == CM_GET_EVENT && succeeded && !READ_USER(parsed->response, buffer + 8))
-		bpf_probe_read_user(&parsed->request.cm_event, 8, (const void *)parsed->response + 12);
+		bpf_probe_read_user(&parsed->request.cm_event, 8,
+				    (const void *)parsed->response + 12);
 }
 
 /* Whether healthy programs fail like this, to learn what is there. */
@@ -239,7 +241,8 @@ static __always_inline bool is_routine(const struct parsed *parsed, __u32 error)
 	if (parsed->is_ioctl && (error == EPROTONOSUPPORT || error == ENOTTY))
 		return method != REG_DMABUF_MR || parsed->has_no_file;
 	if (verb->door == DOOR_WRITE)
-		return verb->method == WRITE_QUERY_DEVICE && (error == ENOSPC || error == EOPNOTSUPP);
+		return verb->method == WRITE_QUERY_DEVICE &&
+		       (error == ENOSPC || error == EOPNOTSUPP);
 	if (method == QUERY_GID_ENTRY)
 		return error == ENODATA;
 	if (method == REG_DMABUF_MR)

@@ -90,8 +90,8 @@ static void meet(struct verbs_tracer *tracer, const struct verb_newcomer *newcom
 
 	/* Those outside our namespace all have the pid 0. */
 	if (newcomer->pid && !user->command)
-		user->command = arena_printf(&tracer->arena, "%.*s", VERBS_COMMAND_SIZE,
-					     newcomer->command);
+		user->command =
+			arena_printf(&tracer->arena, "%.*s", VERBS_COMMAND_SIZE, newcomer->command);
 }
 
 static void keep_limits(struct verbs_tracer *tracer, const struct verb_limits *limits)
@@ -251,8 +251,8 @@ static void note_blindness(struct arena *arena, unsigned int blind, struct strin
 		if (blind & subjects[i].sight)
 			buffer_join(&list, ", ", "%s", subjects[i].subject);
 	if (list.size)
-		*array_push(arena, notes) =
-			arena_printf(arena, "This kernel has no place for a hook on: %s.", list.data);
+		*array_push(arena, notes) = arena_printf(
+			arena, "This kernel has no place for a hook on: %s.", list.data);
 }
 
 struct verbs_outcome verbs_tracer_finish(struct verbs_tracer *tracer, struct arena *arena)

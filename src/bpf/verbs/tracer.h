@@ -37,7 +37,8 @@ struct verbs_options {
 	bool profiles;
 	/* Optional. A success is passed as a failure if it exceeded memlock by privilege. */
 	void (*on_call)(const struct verb_call *call, struct verb_user user, void *context);
-	void (*on_failure)(const struct verb_failure *failure, struct verb_user user, void *context);
+	void (*on_failure)(const struct verb_failure *failure, struct verb_user user,
+			   void *context);
 	void *context;
 };
 

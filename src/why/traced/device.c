@@ -22,8 +22,9 @@ static void explain_rdma_cgroup(const struct failed_call *call, struct failure *
 
 	if (saw(call, SEEN_RDMA_CGROUP) && evidence->cgroup.has_limit)
 		limit = arena_printf(call->arena, "%" PRIu64, (uint64_t)evidence->cgroup.limit);
-	failure->text = arena_printf(call->arena, "%s allows %s %s on %s (%s in rdma.max).",
-				     refusing_cgroup(call), limit, things, device_of(call), resource);
+	failure->text =
+		arena_printf(call->arena, "%s allows %s %s on %s (%s in rdma.max).",
+			     refusing_cgroup(call), limit, things, device_of(call), resource);
 	if (call->user.device)
 		failure->fix = advise_cgroup(
 			call, "rdma", "rdma.max",
@@ -63,7 +64,8 @@ static bool fits_too_large(const struct failed_call *call)
 {
 	uint32_t error = call->seen->call.error;
 
-	return (error == EINVAL || error == ENOMEM) && call->user.limits && find_excess(call, call->user.limits).name;
+	return (error == EINVAL || error == ENOMEM) && call->user.limits &&
+	       find_excess(call, call->user.limits).name;
 }
 
 static void explain_too_large(const struct failed_call *call, struct failure *failure)
@@ -73,9 +75,9 @@ static void explain_too_large(const struct failed_call *call, struct failure *fa
 	failure->text = arena_printf(
 		call->arena, "it asked for %" PRIu64 " %s, and the %s of %s is %" PRIu64 ".",
 		excess.asked, excess.things, excess.name, device_of(call), excess.most);
-	failure->fix = arena_printf(call->arena,
-				    "Ask for at most %" PRIu64 ". A provider may round a request up.",
-				    excess.most);
+	failure->fix = arena_printf(
+		call->arena, "Ask for at most %" PRIu64 ". A provider may round a request up.",
+		excess.most);
 }
 
 const struct rule rule_too_large = { CAUSE_DEVICE_LIMIT, fits_too_large, explain_too_large };

@@ -37,16 +37,17 @@ const char *advise_cgroup(const struct failed_call *call, const char *controller
 {
 	const char *path = refusing_path(call);
 	bool is_v1 = call->seen->evidence.cgroup.is_v1;
-	AUTO_FREE char *target = text_shell_word(arena_printf(call->arena, "/sys/fs/cgroup%s%s%s/%s",
-							      is_v1 ? "/" : "",
-							      is_v1 ? controller : "", path ?: "", file));
+	AUTO_FREE char *target = text_shell_word(
+		arena_printf(call->arena, "/sys/fs/cgroup%s%s%s/%s", is_v1 ? "/" : "",
+			     is_v1 ? controller : "", path ?: "", file));
 	AUTO_FREE char *word = text_shell_word(value);
 
 	if (!path)
 		return NULL;
-	return arena_printf(call->arena,
-			    "Raise the limit in whatever made that cgroup. While it lasts: `echo %s >%s`.",
-			    word, target);
+	return arena_printf(
+		call->arena,
+		"Raise the limit in whatever made that cgroup. While it lasts: `echo %s >%s`.",
+		word, target);
 }
 
 static bool fits_always(const struct failed_call *call)
@@ -106,9 +107,9 @@ const struct rule *rule_find(const struct failed_call *call)
 {
 	/* Evidence that a call can survive comes last. */
 	static const struct rule *const rules[] = {
-		&rule_memlock,	 &rule_rdma_cgroup,   &rule_gpu_memory,	   &rule_bad_address,
-		&rule_empty_gid, &rule_gid_family,    &rule_route,	   &rule_no_gid,
-		&rule_cm_route,	 &rule_full_pool,     &rule_too_large,	   &rule_firmware,
+		&rule_memlock,	     &rule_rdma_cgroup,	  &rule_gpu_memory, &rule_bad_address,
+		&rule_empty_gid,     &rule_gid_family,	  &rule_route,	    &rule_no_gid,
+		&rule_cm_route,	     &rule_full_pool,	  &rule_too_large,  &rule_firmware,
 		&rule_memory_cgroup, &rule_kernel_memory,
 	};
 	enum verb_door door = call->seen->call.verb.door;
@@ -135,8 +136,9 @@ struct failure rule_apply(const struct rule *rule, const struct failed_call *cal
 	};
 
 	rule->explain(call, &failure);
-	failure.text = arena_printf(call->arena, "%s%s%s: %s", failure.verb, verb->bytes ? " of " : "",
-				    verb->bytes ? format_bytes(verb->bytes).text : "", failure.text);
+	failure.text =
+		arena_printf(call->arena, "%s%s%s: %s", failure.verb, verb->bytes ? " of " : "",
+			     verb->bytes ? format_bytes(verb->bytes).text : "", failure.text);
 	failure.fix = failure.fix ?: cause_info(failure.cause)->fix;
 	return failure;
 }

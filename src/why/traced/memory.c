@@ -26,7 +26,8 @@ static bool exceeds_memlock(const struct failed_call *call)
 static bool fits_memlock(const struct failed_call *call)
 {
 	if (!call->seen->evidence.memlock.soft)
-		return failed_at(call, SEEN_MEMLOCK, EPERM) || failed_at(call, SEEN_MEMLOCK, ENOMEM);
+		return failed_at(call, SEEN_MEMLOCK, EPERM) ||
+		       failed_at(call, SEEN_MEMLOCK, ENOMEM);
 	return failed_at(call, SEEN_MEMLOCK, ENOMEM) &&
 	       (exceeds_memlock(call) || saw(call, SEEN_BUFFER));
 }
@@ -35,8 +36,8 @@ static bool fits_memlock(const struct failed_call *call)
 static uint64_t bytes_to_pin(const struct failed_call *call)
 {
 	const struct verb_failure *seen = call->seen;
-	uint64_t address = saw(call, SEEN_BUFFER) ? seen->evidence.buffer.address :
-						    seen->request.address;
+	uint64_t address =
+		saw(call, SEEN_BUFFER) ? seen->evidence.buffer.address : seen->request.address;
 	uint64_t bytes = saw(call, SEEN_BUFFER) ? seen->evidence.buffer.bytes : seen->request.bytes;
 
 	return bytes ? roundup(address % call->page_size + bytes, call->page_size) : 0;
@@ -74,7 +75,8 @@ static void explain_memlock(const struct failed_call *call, struct failure *fail
 {
 	const struct verb_evidence *evidence = &call->seen->evidence;
 	uint64_t soft = evidence->memlock.soft, hard = evidence->memlock.hard;
-	uint64_t total = evidence->memlock.pinned_pages * call->page_size, more = bytes_to_pin(call);
+	uint64_t total = evidence->memlock.pinned_pages * call->page_size,
+		 more = bytes_to_pin(call);
 	struct memlock_origin origin = find_origin(call);
 	AUTO_BUFFER struct buffer text = { 0 };
 
@@ -129,19 +131,24 @@ static struct obstacle obstacle_of_file(const struct failed_call *call)
 {
 	const struct verb_evidence *evidence = &call->seen->evidence;
 	const struct verb_mapping *mapping = &evidence->pin.mapping;
-	uint64_t page = mapping->first_page + (evidence->pin.address - mapping->start) / call->page_size;
+	uint64_t page =
+		mapping->first_page + (evidence->pin.address - mapping->start) / call->page_size;
 
 	if (S_ISREG(mapping->file_mode) && page * call->page_size >= mapping->file_bytes)
-		return (struct obstacle){ "lies beyond the end of its file",
-					  "Make the file as long as the buffer before registering it." };
+		return (struct obstacle){
+			"lies beyond the end of its file",
+			"Make the file as long as the buffer before registering it."
+		};
 	if (mapping->file_system == TMPFS_MAGIC || mapping->file_system == HUGETLBFS_MAGIC)
 		return (struct obstacle){
 			"is shared or huge-page memory that could not be given a page",
 			"See whether /dev/shm, or the pool of huge pages, has room for the whole buffer."
 		};
 	if (evidence->pin.error == EOPNOTSUPP)
-		return (struct obstacle){ "is of a file whose pages may not stay pinned, as with DAX",
-					  "Register it with on-demand paging." };
+		return (struct obstacle){
+			"is of a file whose pages may not stay pinned, as with DAX",
+			"Register it with on-demand paging."
+		};
 	if (mapping->flags & MAPPING_SHARED && evidence->pin.writes)
 		return (struct obstacle){
 			"is a shared, writable mapping of a file that is written back, which may not stay pinned",
@@ -156,8 +163,10 @@ static struct obstacle find_obstacle(const struct failed_call *call)
 	const struct verb_mapping *mapping = &evidence->pin.mapping;
 
 	if (evidence->pin.lookup_error == ENOENT)
-		return (struct obstacle){ "is not mapped",
-					  "Check the buffer's address and length, and that it was not freed." };
+		return (struct obstacle){
+			"is not mapped",
+			"Check the buffer's address and length, and that it was not freed."
+		};
 	if (evidence->pin.lookup_error)
 		return (struct obstacle){
 			"could not be pinned. Another thread held the mappings, so what lies there is unknown"
@@ -256,9 +265,9 @@ static void explain_memory_cgroup(const struct failed_call *call, struct failure
 		call->arena, "%s has used all its %s of memory%s. Pinning faults every page in.",
 		refusing_cgroup(call), format_bytes(limit).text,
 		failure->error == EINTR ? ", and the process was killed" : "");
-	failure->fix = advise_cgroup(call, "memory",
-				     evidence->cgroup.is_v1 ? "memory.limit_in_bytes" : "memory.max",
-				     arena_printf(call->arena, "%" PRIu64 "M", howmany(enough, MIB)));
+	failure->fix = advise_cgroup(
+		call, "memory", evidence->cgroup.is_v1 ? "memory.limit_in_bytes" : "memory.max",
+		arena_printf(call->arena, "%" PRIu64 "M", howmany(enough, MIB)));
 }
 
 const struct rule rule_memory_cgroup = { CAUSE_MEMORY_CGROUP, fits_memory_cgroup,
@@ -276,12 +285,12 @@ static void explain_kernel_memory(const struct failed_call *call, struct failure
 	failure->text = "the kernel ran out of memory during the call. Its log says more.";
 	if (!request->send_wr && !request->recv_wr)
 		return;
-	failure->text = arena_printf(
-		call->arena,
-		"the kernel had no memory for queues of %" PRIu32 " sends and %" PRIu32
-		" receives. Its log says more.",
-		request->send_wr, request->recv_wr);
-	failure->fix = "Ask for shorter queues or fewer entries in each request, or free memory on the host.";
+	failure->text = arena_printf(call->arena,
+				     "the kernel had no memory for queues of %" PRIu32
+				     " sends and %" PRIu32 " receives. Its log says more.",
+				     request->send_wr, request->recv_wr);
+	failure->fix =
+		"Ask for shorter queues or fewer entries in each request, or free memory on the host.";
 }
 
 const struct rule rule_kernel_memory = { CAUSE_KERNEL_MEMORY, fits_kernel_memory,

@@ -65,10 +65,10 @@ static void explain_empty_gid(const struct failed_call *call, struct failure *fa
 {
 	const struct verb_evidence *evidence = &call->seen->evidence;
 
-	failure->text = arena_printf(call->arena,
-				     "GID index %" PRIu32 " of %s port %" PRIu32 " %s.",
-				     evidence->gid.index, device_of(call), evidence->gid.port,
-				     evidence->gid.error == ENODATA ? "is empty" : "does not exist");
+	failure->text =
+		arena_printf(call->arena, "GID index %" PRIu32 " of %s port %" PRIu32 " %s.",
+			     evidence->gid.index, device_of(call), evidence->gid.port,
+			     evidence->gid.error == ENODATA ? "is empty" : "does not exist");
 	failure->fix = advise_gids(call, evidence->gid.port);
 }
 
@@ -117,8 +117,8 @@ static void explain_gid_family(const struct failed_call *call, struct failure *f
 	struct address source = address_of(evidence->route.source);
 
 	failure->text = arena_printf(
-		call->arena, "its own GID, %s, is IPv%d, and the peer's, %s, is IPv%d.", source.text,
-		source.is_ipv4 ? 4 : 6, address_of(evidence->route.destination).text,
+		call->arena, "its own GID, %s, is IPv%d, and the peer's, %s, is IPv%d.",
+		source.text, source.is_ipv4 ? 4 : 6, address_of(evidence->route.destination).text,
 		source.is_ipv4 ? 6 : 4);
 	failure->fix = advise_gids(call, call->seen->request.port);
 }
@@ -137,9 +137,9 @@ static void explain_route(const struct failed_call *call, struct failure *failur
 			"from %s, neither %s nor a gateway to it answered a neighbour request within a second.",
 			source.text, peer.text);
 	else
-		failure->text = arena_printf(call->arena, "there is no route from %s to %s (%s).",
-					     source.text, peer.text,
-					     strerror((int)evidence->route.error));
+		failure->text =
+			arena_printf(call->arena, "there is no route from %s to %s (%s).",
+				     source.text, peer.text, strerror((int)evidence->route.error));
 	failure->fix = arena_printf(
 		call->arena,
 		"Check that the peer is up, and that `ip route get %s` leaves by the netdev of %s. If another GID's netdev does, pick that GID.",
@@ -158,9 +158,10 @@ static bool fits_cm_route(const struct failed_call *call)
 
 static void explain_cm_route(const struct failed_call *call, struct failure *failure)
 {
-	failure->text = failure->error == ETIMEDOUT ?
-				"neither the peer nor a gateway answered a neighbour request in time." :
-				"there is no route to the peer.";
+	failure->text =
+		failure->error == ETIMEDOUT ?
+			"neither the peer nor a gateway answered a neighbour request in time." :
+			"there is no route to the peer.";
 }
 
 const struct rule rule_cm_route = { CAUSE_ROUTE, fits_cm_route, explain_cm_route };

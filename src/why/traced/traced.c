@@ -34,7 +34,8 @@ static void finish(struct watch *watch, struct verbs_tracer *tracer, const struc
 	tally_finish(&watch->tally, outcome.lost_events);
 	array_for_each_pointer(note, &outcome.notes)
 		*array_push(&failures->arena, &failures->notes) = note;
-	if (!failures->list.count && !failures->lost_events && runner->status && !runner->interrupted)
+	if (!failures->list.count && !failures->lost_events && runner->status &&
+	    !runner->interrupted)
 		*array_push(&failures->arena, &failures->notes) =
 			"The command failed, but no verb did in the kernel. A provider refuses some requests by itself, such as mlx5's for a QP that is too large or an address with no GID, and those cannot be seen.";
 }
@@ -58,8 +59,8 @@ static int run(struct watch *watch, const struct watched *watched, const struct 
 		return status;
 	if (process)
 		waiting_announce("watching", (double)watched->seconds);
-	waiting = (struct waiting){ watched->runner, verbs_tracer_events(tracer), verbs_tracer_drain,
-				    tracer, process };
+	waiting = (struct waiting){ watched->runner, verbs_tracer_events(tracer),
+				    verbs_tracer_drain, tracer, process };
 	waiting_finish(&waiting, waiting_deadline((double)watched->seconds));
 	finish(watch, tracer, watched->runner);
 	return 0;
