@@ -36,7 +36,10 @@ fleet() {
 	local number=0 qps text
 	node template 777776 3
 	text=$(rdmacost --from template --json)
-	for qps; do echo "${text/777777/$qps}" >n$((++number)).json; done
+	for qps; do
+		number=$((number + 1))
+		echo "${text/777777/$qps}" >n$number.json
+	done
 }
 
 @test "a QP leak shows between two reports, and in the metrics" {

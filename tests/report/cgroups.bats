@@ -18,6 +18,7 @@ setup() {
 # Leaves the samples about cgroups in $output. The saved report must give the same.
 samples() {
 	rdmacost --from tree --format prometheus "$@" >metrics
+	# shellcheck disable=SC2094 # the first is a subcommand
 	promtool check metrics <metrics
 	rdmacost --from tree --json >saved.json
 	valid_json report saved.json
@@ -37,15 +38,15 @@ many() {
 }
 
 @test "a cgroup's processes and devices add up, under its job's name, whatever DEVICE is given" {
-	local slurm="{cgroup=\"$SLURM\",workload=\"slurm/4101\"}" device
+	local labels="{cgroup=\"$SLURM\",workload=\"slurm/4101\"}" device
 	local service='{cgroup="/system.slice/cache.service",workload="unit/cache.service"}'
 	three_jobs
 	for device in '' mlx5_1; do
 		samples $device
 		same "$output" "cgroups 2
-cgroup_registered_bytes$slurm $((224 * MIB))
+cgroup_registered_bytes$labels $((224 * MIB))
 cgroup_registered_bytes$service $((8 * MIB))
-cgroup_pinned_bytes$slurm $((224 * MIB))
+cgroup_pinned_bytes$labels $((224 * MIB))
 cgroup_pinned_bytes$service $((8 * MIB))"
 	done
 }

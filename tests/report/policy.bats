@@ -6,7 +6,7 @@ load ../helpers
 load tree
 load ../reclaim/waivers
 
-IDLE=0000:01:00.0 UNUSED=0000:02:00.0 OTHER=0000:03:00.0
+IDLE=0000:01:00.0 UNUSED=0000:02:00.0 THIRD=0000:03:00.0
 KEPT='[.functions[] | select(.kept).name] | join(" ")'
 
 setup() {
@@ -14,7 +14,7 @@ setup() {
 	machine tree
 	mlx5 $IDLE 0 no-carrier
 	mlx5 $UNUSED 1 carrier
-	mlx5 $OTHER 2 no-carrier
+	mlx5 $THIRD 2 no-carrier
 	waive_all_but policy
 }
 
@@ -35,7 +35,7 @@ refuses() {
 	policy "keep $IDLE eth1 # for the jobs"
 	run -0 rdmacost --from tree --json
 	json_is "$KEPT" "$IDLE $UNUSED"
-	json_is '[.findings[] | select(.pci).pci]' "[\"$OTHER\"]"
+	json_is '[.findings[] | select(.pci).pci]' "[\"$THIRD\"]"
 	json_is '.totals | [.idle.functions, .unused_rdma.functions]' '[1,0]'
 	for format in table json prometheus; do
 		run -0 rdmacost --from tree -v --format $format mlx5_0 mlx5_1
@@ -71,27 +71,27 @@ refuses() {
 	local rule
 	for rule in rocep1s0f0 0000:09:00.0 driver=mlx6; do
 		policy '' "keep $rule"
-		refuses $OTHER
+		refuses $THIRD
 		contains "$output" "line 2: no RDMA function"
 		run -0 rdmacost --from tree --json
 		json_is '[.findings[] | select(.severity != "info").id]' '["policy-unmatched"]'
 		json_is '[.functions[].kept, .totals.idle.functions]' '[null,null,null,0]'
 	done
 	policy 'keep driver=irdma'
-	run -0 rdmacost reclaim --from tree --dry-run $OTHER
+	run -0 rdmacost reclaim --from tree --dry-run $THIRD
 }
 
 @test "the PF of a kept VF is kept, and so is the other half of a kept LAG" {
 	vf $IDLE 0000:01:00.2 mlx5_core
 	put sys/kernel/debug/mlx5/$UNUSED/lag/state active
-	put sys/kernel/debug/mlx5/$OTHER/lag/state active
+	put sys/kernel/debug/mlx5/$THIRD/lag/state active
 	policy 'keep 0000:01:00.2'
 	run -0 rdmacost --from tree --json
 	json_is "$KEPT" "$IDLE 0000:01:00.2"
 	refuses $IDLE
 	policy 'keep mlx5_1'
 	run -0 rdmacost --from tree --json
-	json_is "$KEPT" "$UNUSED $OTHER"
+	json_is "$KEPT" "$UNUSED $THIRD"
 }
 
 @test "nothing advises unloading a module that a kept function needs" {
@@ -136,11 +136,11 @@ refuses() {
 		run -2 --separate-stderr rdmacost --from tree --json
 		contains "${stderr:?}" '/etc/rdmacost/policy: line 3: '
 		json_is '[(.functions | length), .totals.idle.functions, .findings[0].id]' '[3,0,"policy-error"]'
-		refuses $OTHER
+		refuses $THIRD
 		run -3 rdmacost reclaim --from tree --dry-run
 		contains "$output" 'Refused [policy]: /etc/rdmacost/policy: line 3: '
 	done
-	pages $OTHER $((9 << 18))
+	pages $THIRD $((9 << 18))
 	run -4 rdmacost --from tree --fail-on critical
 }
 
@@ -149,7 +149,7 @@ refuses() {
 	mkdir -p tree/etc/rdmacost
 	for make in mkdir mkfifo 'ln -s absent' 'truncate -s 8' 'truncate -s 65K'; do
 		$make tree/etc/rdmacost/policy
-		refuses $OTHER
+		refuses $THIRD
 		run -2 rdmacost --from tree
 		rm -r tree/etc/rdmacost/policy
 	done
@@ -189,8 +189,8 @@ refuses() {
 	policy 'ignore idle-function'
 	run -0 rdmacost --from tree --fail-on warning --format prometheus
 	lacks "$output" idle-function
-	run -0 rdmacost --from tree -v $OTHER
-	contains "$output" "1 finding is ignored: warning idle-function: $OTHER"
+	run -0 rdmacost --from tree -v $THIRD
+	contains "$output" "1 finding is ignored: warning idle-function: $THIRD"
 	run -2 rdmacost --from tree --ignore idle
 	contains "$output" "not 'idle'"
 }

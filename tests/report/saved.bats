@@ -59,6 +59,7 @@ reads_back() {
 	contains "$output" 'Can come back: at least 285.2 MiB from 2 idle functions: rdmacost reclaim'
 	rdmacost --from "$OLD" --json >new.json
 	valid_json report new.json
+	# shellcheck disable=SC2016 # jq's variables
 	run -0 jq -c --slurpfile new new.json '[paths(scalars) as $at | select(getpath($at) != ($new[0] | getpath($at))) | $at]' "$OLD"
 	same "$output" '[]'
 	run -0 rdmacost --from "$OLD" --format prometheus

@@ -109,8 +109,8 @@ notes_are() {
 @test "pages that no cgroup pays for get a row, and make no repeat of a single registration" {
 	job 30 huge 0 0::/huge.scope 257
 	holds 1 30 1 256
-	charged /huge.scope 1 0 $B=1
-	charged '' 256 0 $B=256
+	charged /huge.scope 1 0 "$B=1"
+	charged '' 256 0 "$B=256"
 	rows '.cgroup, (.resident_bytes | mib), .resident_is_partial' \
 		"[[\"/huge.scope\",1,true],[null,256,false],[\"$SLURM\",80,true],[\"/system.slice/cache.service\",8,false]]" --by cgroup
 	notes_are '[["charged-elsewhere",null]]'
@@ -154,7 +154,7 @@ notes_are() {
 
 @test "what could not be read is unknown, with the reason" {
 	put "sys/devices/pci0000:01:00/$A/iommu_group/type" identity
-	echo "failed pci=$B reason=it\\x20broke" >tree/queries/pinned-pages
+	printf '%s\n' "failed pci=$B reason=it\\x20broke" >tree/queries/pinned-pages
 	rm tree/proc/10/status
 	rows '.resident_bytes, (.pinned_bytes | mib), .objects.qp, .other_pd_users' '[[null,224,null,3],[null,null,null,1]]' --by cgroup
 	contains "$output" 'Resident bytes are unknown: it broke'
@@ -172,7 +172,7 @@ notes_are() {
 
 @test "an idle host says so" {
 	machine idle
-	mlx5 $A 0 carrier
+	mlx5 "$A" 0 carrier
 	run -0 rdmacost who --from idle
 	same "$output" 'No process holds an RDMA object.'
 }
@@ -228,7 +228,7 @@ notes_are() {
 
 @test "a snapshot from before lengths were kept has unknown bytes" {
 	machine old
-	mlx5 $A 0 carrier 'ctx 1 pid=42' 'mr 10 pid=42'
+	mlx5 "$A" 0 carrier 'ctx 1 pid=42' 'mr 10 pid=42'
 	process 42 trainer 1024
 	run -0 rdmacost who --from old --json
 	json_is '[.owners[] | [.pid, .objects.mr, .registered_bytes, .pinned_bytes]]' '[[42,10,null,1048576]]'

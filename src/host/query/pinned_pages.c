@@ -128,12 +128,15 @@ static int read_pages(struct pages *pages, const struct strings *functions, stru
 {
 	AUTO_REACH_METER struct reach_meter *meter = NULL;
 	AUTO_CLOSE int cgroups = open("/proc/kpagecgroup", O_RDONLY | O_CLOEXEC);
-	int err = cgroups < 0 ? error_errno(error, -errno, "cannot open /proc/kpagecgroup") :
-				reach_meter_open(&meter, error);
-	int64_t end = monotonic_ms() + TABLES_DEADLINE_MS;
+	int64_t end;
+	int err;
 
+	if (cgroups < 0)
+		return error_errno(error, -errno, "cannot open /proc/kpagecgroup");
+	err = reach_meter_open(&meter, error);
 	if (err)
 		return err;
+	end = monotonic_ms() + TABLES_DEADLINE_MS;
 	pages->page_shift = meter->memory.ram.page_shift;
 	for (size_t i = 0; i < functions->count; i++)
 		walk_table(pages, meter, functions->items[i],

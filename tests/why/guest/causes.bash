@@ -25,6 +25,7 @@ follow_fix() {
 
 # retry CAUSE [VALUE]
 retry() {
+	# shellcheck disable=SC2016
 	record "retry-$1" bash -ec '. "$0"; become_cause rxe0 "$@"' \
 		"$SOURCE_DIR/tests/why/guest/causes-common.bash" "$@"
 }
