@@ -24,7 +24,7 @@ STALLED=$BATS_TEST_DIRNAME/samples/verbs-1-stalled.json
 }
 
 @test "trace verbs says what is wrong with its scope" {
-	run -2 rdmacost trace verbs --pid 1 --cgroup /
+	run -2 rdmacost trace verbs --pid 2000000000 --cgroup /no/such
 	contains "$output" 'not both'
 	run -2 rdmacost trace dma --pid 1
 	contains "$output" 'are for trace verbs'
