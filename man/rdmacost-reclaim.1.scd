@@ -84,7 +84,8 @@ Each change goes to the system log, with the caller and the waivers used.
 *--blacklist*
 	With *--emit* and *--driver*, write a modprobe blacklist for the RDMA
 	module instead. It has no guards. A name whose RDMA module is not known is
-	refused. So is an image whose policy keeps anything but another driver.
+	refused. So is an image, or a capture of *--from*, whose policy keeps anything
+	but another driver.
 
 *--boot*
 	Park what was persisted, without asking. The unit runs this.
@@ -113,7 +114,7 @@ _/etc/rdmacost/parked_
 
 _/etc/rdmacost/policy_
 	Devices whose RDMA must be kept: see *rdmacost-report*(1). No waiver lifts
-	it, and while it is bad or unreadable, only *restore* runs.
+	it, and while it is bad or unreadable, nothing is parked.
 
 _/etc/udev/rules.d/90-rdmacost.rules_, _/etc/systemd/system/rdmacost-reclaim.service_
 	Written by *--persist*. Installing rdmacost enables nothing.

@@ -31,8 +31,9 @@ A _DEVICE_ is a PCI address, an RDMA device or a netdev. A PF brings its VFs.
 
 # OPTIONS
 
-*--by* process|cgroup|user|device
-	Follow those owners.
+*--by* process|job|cgroup|user|device
+	Follow those owners. Where their regions cannot all be listed, the growth
+	is that of VmPin.
 
 *--interval* _S_
 	Seconds between samples. The default is 2.

@@ -41,8 +41,9 @@ function. VmPin is always that of the whole process.
 
 # OPTIONS
 
-*--by* process|cgroup|user|device
-	What a row is. The default is a process.
+*--by* process|job|cgroup|user|device
+	What a row is. The default is a process. A job may have many cgroups, as
+	Slurm gives each task one. A cgroup outside any job is a row by job too.
 
 *-o*, *--output* _LIST_
 	The table's columns; *+*_LIST_ adds to the default ones. *--help* lists them.
@@ -70,7 +71,7 @@ function. VmPin is always that of the whole process.
 
 Which job has pinned the most, and how much that really is:
 
-	sudo rdmacost who --by cgroup
+	sudo rdmacost who --by job
 
 The processes on one card, for a script:
 

@@ -36,7 +36,7 @@ _rdmacost_value() {
 	--model) _rdmacost_offer <<<'fixed rotating' ;;
 	--user) _rdmacost_offer < <(compgen -u) ;;
 	--pid) _pids ;;
-	--by) _rdmacost_offer <<<'process cgroup user device' ;;
+	--by) _rdmacost_offer <<<'process job cgroup user device' ;;
 	--device) _rdmacost_offer < <(_rdmacost_devices device) ;;
 	--driver) _rdmacost_offer < <(_rdmacost_devices driver) ;;
 	*)

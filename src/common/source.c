@@ -100,7 +100,8 @@ int take_owner_key(void *by, char *name)
 {
 	if (owner_key_parse(name, by))
 		return 0;
-	return fail(STATUS_USAGE, "--by takes process, cgroup, user or device, not '%s'", name);
+	return fail(STATUS_USAGE, "--by takes process, job, cgroup, user or device, not '%s'",
+		    name);
 }
 
 int source_mark_selected(struct source *source, char *const *devices, int count)

@@ -32,6 +32,30 @@ int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struc
 	return persist_write(plan, root, &entries, error);
 }
 
+/* An image names no functions, so any rule but one for another driver may be about this module. */
+static const char *rule_objection(struct plan *plan, const struct policy *policy, const char *root,
+				  const char *module)
+{
+	array_for_each(rule, &policy->keeps)
+		if (streq(rdma_module_of(rule->driver) ?: module, module))
+			return arena_printf(&plan->arena,
+					    "line %zu of %s" POLICY_PATH
+					    " keeps RDMA that may need %s",
+					    rule->line, root, module);
+	return NULL;
+}
+
+/* What the image's policy has against taking that module's RDMA away, or NULL. */
+static const char *policy_objection(struct plan *plan, const char *root, const char *module)
+{
+	struct policy policy;
+	struct error error;
+
+	if (policy_load(&plan->arena, root, &policy, &error))
+		return arena_strdup(&plan->arena, error.text);
+	return rule_objection(plan, &policy, root, module);
+}
+
 int emit_rule(struct plan *plan, const char *root, const struct plan_options *options,
 	      uint64_t link_wait_ms, struct error *error)
 {
@@ -41,11 +65,16 @@ int emit_rule(struct plan *plan, const char *root, const struct plan_options *op
 		.allowed = options->allowed,
 		.link_wait_ms = options->action == PARKED_FUNCTION ? link_wait_ms : 0,
 	};
+	const char *objection =
+		policy_objection(plan, root, rdma_module_of(rule.driver) ?: rule.driver);
 	struct parkings entries;
 	int err = state_load(&plan->arena, root, STATE_PARKED, &entries, error);
 
 	if (err)
 		return err;
+	if (objection)
+		plan_add_line(plan, &plan->notes, "Warning: the boot run may refuse: %s.",
+			      objection);
 	persist_add(&plan->arena, &entries, &rule);
 	plan_add_line(plan, &plan->notes,
 		      "The guards run at each boot, on each physical function of %s.", rule.driver);
@@ -57,28 +86,21 @@ int emit_rule(struct plan *plan, const char *root, const struct plan_options *op
 	return persist_write(plan, root, &entries, error);
 }
 
-/* An image names no functions, so any rule but one for another driver may be about this module. */
-static bool policy_bars_blacklist(struct plan *plan, const char *root, const char *module)
+static bool policy_bars_blacklist(struct plan *plan, const char *root, const char *module,
+				  const struct machine *model)
 {
-	struct policy policy;
-	struct error error;
+	const char *objection = policy_objection(plan, root, module);
 
-	if (policy_load(&plan->arena, root, &policy, &error)) {
-		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", error.text);
-		return true;
-	}
-	array_for_each(rule, &policy.keeps) {
-		if (!streq(rdma_module_of(rule->driver) ?: module, module))
-			continue;
-		plan_refuse(plan, GUARD_POLICY, NULL,
-			    "line %zu of %s" POLICY_PATH " keeps RDMA that may need %s", rule->line,
-			    root, module);
-		return true;
-	}
-	return false;
+	if (!objection && model)
+		objection = policy_fault(model->policy) ?:
+				    rule_objection(plan, model->policy, "the capture's ", module);
+	if (objection)
+		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", objection);
+	return objection;
 }
 
-int emit_blacklist(struct plan *plan, const char *root, const char *driver, struct error *error)
+int emit_blacklist(struct plan *plan, const char *root, const char *driver,
+		   const struct machine *model, struct error *error)
 {
 	/* Never the Ethernet driver, which is what an operator is likely to name. */
 	const char *module = rdma_module_of(driver);
@@ -88,7 +110,7 @@ int emit_blacklist(struct plan *plan, const char *root, const char *driver, stru
 			error, -EINVAL,
 			"the RDMA module of '%s' is not known, and it may be an Ethernet driver: name the RDMA module, or leave out --blacklist",
 			driver);
-	if (policy_bars_blacklist(plan, root, module))
+	if (policy_bars_blacklist(plan, root, module, model))
 		return 0;
 	plan_add_line(plan, &plan->notes,
 		      "A blacklist has no guards: it takes %s from every function of the machine.",

@@ -65,10 +65,13 @@ static int emit_for_driver(struct change *change, const struct args *args)
 	struct error error;
 	int err, status = output_open(&change->output, stdout);
 
+	if (!status && args->blacklist && (change->source.from || change->source.example))
+		status = source_load(&change->source);
 	if (status)
 		return status;
 	if (args->blacklist)
-		err = emit_blacklist(&change->plan, args->emit, wanted->driver, &error);
+		err = emit_blacklist(&change->plan, args->emit, wanted->driver,
+				     change->source.machine, &error);
 	else
 		err = emit_rule(&change->plan, args->emit, wanted, change->session.link_wait_ms,
 				&error);

@@ -151,6 +151,14 @@ int state_load(struct arena *arena, const char *root, enum state_file which,
 	return err ? error_set(error, err, "%s: %s", path, cause.text) : 0;
 }
 
+static bool leads_nowhere(const char *root, const char *path)
+{
+	AUTO_CLOSE int link = open_in_image(root, path, O_PATH | O_NOFOLLOW);
+	AUTO_CLOSE int target = open_in_image(root, path, O_PATH);
+
+	return link >= 0 && target < 0;
+}
+
 int policy_load(struct arena *arena, const char *root, struct policy *policy, struct error *error)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
@@ -158,6 +166,9 @@ int policy_load(struct arena *arena, const char *root, struct policy *policy, st
 
 	if (err)
 		return err;
+	if (leads_nowhere(root, POLICY_PATH) || leads_nowhere(root, ETC_FOLDER))
+		return error_set(error, -ENOENT, "%s" POLICY_PATH ": a link that leads nowhere",
+				 root);
 	err = policy_parse(arena, &text, policy, error);
 	return err ? error_set(error, err, "%s" POLICY_PATH ": %s", root, error->text) : 0;
 }

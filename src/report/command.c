@@ -26,12 +26,14 @@ static void release_args(struct args *args)
 	arena_release(&args->arena);
 }
 
-static bool take_threshold(struct args *args, const char *name)
+/* Of one list the lowest counts, and it replaces that of an earlier option. */
+static bool take_threshold(struct args *args, const char *name, bool *has_one)
 {
 	for (enum severity severity = 0; severity <= SEVERITY_CRITICAL; severity++) {
 		if (streq(name, severity_name(severity))) {
-			args->fails = true;
-			args->fail_on = severity;
+			if (!*has_one || severity < args->fail_on)
+				args->fail_on = severity;
+			args->fails = *has_one = true;
 			return true;
 		}
 	}
@@ -42,11 +44,12 @@ static int take_failing(void *target, char *list)
 {
 	struct args *args = target;
 	struct strings words = strings_split(&args->arena, list, ",");
+	bool has_threshold = false;
 
 	array_for_each_pointer(word, &words) {
 		if (finding_exists(word))
 			*array_push(&args->arena, &args->failing_ids) = word;
-		else if (!take_threshold(args, word))
+		else if (!take_threshold(args, word, &has_threshold))
 			return fail(
 				STATUS_USAGE,
 				"--fail-on takes info, warning, critical or a finding of rdmacost-ids(7), not '%s'",

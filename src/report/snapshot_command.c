@@ -37,7 +37,7 @@ static void print_saved(const struct output *output, const struct saved *saved,
 	json_print(output->stream, document);
 }
 
-static int save(struct host *host, struct saved *saved)
+static int save(const struct source *source, struct saved *saved)
 {
 	CLEANUP(arena_release) struct arena arena = { 0 };
 	struct kept_paths kept = drivers_kept_paths(&arena);
@@ -45,7 +45,9 @@ static int save(struct host *host, struct saved *saved)
 	struct error error;
 	int err;
 
-	saved->answers = host_write_snapshot(host, saved->redacted ? &kept : NULL, &text);
+	kept.is_policy_word = policy_word_names_something;
+	kept.context = source->machine;
+	saved->answers = host_write_snapshot(source->host, saved->redacted ? &kept : NULL, &text);
 	saved->bytes = text.size;
 	if (streq(saved->path, "-")) {
 		err = write_all(STDOUT_FILENO, text.data, text.size);
@@ -88,7 +90,7 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 	if (status)
 		return status;
 	collect_pinned_pages(source.host, source.machine);
-	status = save(source.host, &saved);
+	status = save(&source, &saved);
 	if (status)
 		return status;
 	print_saved(&output, &saved, source.machine);

@@ -42,7 +42,8 @@ static int parse_options(const struct command *command, int argc, char **argv, s
 	const struct option_row options[] = {
 		{ "interval", 0, "S", "seconds between samples (2)", .seconds = &watch->interval },
 		{ "count", 0, "N", "stop after N samples", .number = &watch->count, 1, UINT32_MAX },
-		{ "by", 0, "KEY", "follow each process, cgroup, user or device's regions instead",
+		{ "by", 0, "KEY",
+		  "follow each process, job, cgroup, user or device's regions instead",
 		  .set = &watch->follows_owners, .take = take_owner_key, &watch->following.by },
 		SOURCE_OPTIONS(&watch->source),
 		{ 0 },

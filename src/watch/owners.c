@@ -29,7 +29,11 @@ static struct followed *follow(struct following *following, const struct growth 
 	followed->job = arena_strdup(&followed->arena, owner->job.name);
 	followed->job_text = arena_strdup(&followed->arena, job.data);
 	series_forget(&followed->registered);
+	series_forget(&followed->pinned);
 	if (is_newcomer) {
+		series_set(&followed->pinned, growth->history_count - 1, METHOD_COUNTER,
+			   fact_known(0, NULL));
+		followed->pinned.bytes = fact_unknown(NULL);
 		series_set(&followed->registered, growth->history_count - 1, METHOD_COUNTER,
 			   fact_known(0, NULL));
 		followed->registered.bytes = fact_unknown(NULL);
@@ -48,8 +52,8 @@ static void take_figures(struct followed *followed, const struct growth *growth,
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
 		if (!owner->cut_short[kind])
 			series_set_objects(&followed->registered, kind, owner->objects[kind]);
-	followed->pinned_bytes =
-		(struct fact){ owner->pinned_bytes.known, owner->pinned_bytes.value };
+	series_set(&followed->pinned, growth->history_count, METHOD_COUNTER, owner->pinned_bytes);
+	followed->is_cut_short = owner->cut_short[RDMA_MR];
 	followed->other_pd_users =
 		(struct fact){ owner->other_pd_users.known, owner->other_pd_users.value };
 	followed->is_present = true;
@@ -78,8 +82,8 @@ static int compare_followed(const void *left, const void *right)
 {
 	const struct followed *a = *(struct followed *const *)left;
 	const struct followed *b = *(struct followed *const *)right;
-	uint64_t size_a = MAX(a->registered.bytes.value, a->pinned_bytes.value);
-	uint64_t size_b = MAX(b->registered.bytes.value, b->pinned_bytes.value);
+	uint64_t size_a = MAX(a->registered.bytes.value, a->pinned.bytes.value);
+	uint64_t size_b = MAX(b->registered.bytes.value, b->pinned.bytes.value);
 
 	return size_a != size_b ? (size_a > size_b ? -1 : 1) : compare_names(&a->key, &b->key);
 }
@@ -96,8 +100,9 @@ void following_sample(struct following *following, const struct growth *growth,
 	following->unseen = arena_strdup(&following->arena, owners.unseen);
 	array_for_each_pointer(followed, &following->owners) {
 		series_begin(&followed->registered, MIN(growth->samples - 1, GROWTH_HISTORY));
-		followed->pinned_bytes = followed->other_pd_users = fact_unknown(NULL);
-		followed->is_present = false;
+		series_begin(&followed->pinned, MIN(growth->samples - 1, GROWTH_HISTORY));
+		followed->other_pd_users = fact_unknown(NULL);
+		followed->is_present = followed->is_cut_short = false;
 		map_put(&by_key, followed->key, followed);
 	}
 	array_for_each_pointer(owner, &owners)

@@ -9,9 +9,9 @@
 struct followed {
 	struct arena arena;
 	const char *key, *name, *job, *job_text;
-	struct series registered;
-	struct fact pinned_bytes, other_pd_users;
-	bool is_present;
+	struct series registered, pinned;
+	struct fact other_pd_users;
+	bool is_present, is_cut_short;
 	unsigned int absences; /* in a row */
 };
 

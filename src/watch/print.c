@@ -118,12 +118,14 @@ static void add_owner(struct libscols_table *table, const struct growth *growth,
 		      const struct followed *owner)
 {
 	struct libscols_line *row = table_row(table, NULL);
-	struct fact pinned = owner->pinned_bytes;
+	struct fact pinned = owner->pinned.bytes;
 
 	table_cell(row, COLUMN_NAME, "%s%s%s", *owner->key ? owner->key : "?",
 		   owner->name ? " " : "", owner->name ?: "");
 	table_cell(row, COLUMN_PINNED, "%s", pinned.known ? format_bytes(pinned.value).text : "?");
-	fill_row(row, growth, &owner->registered);
+	fill_row(row, growth, owner->is_cut_short ? &owner->pinned : &owner->registered);
+	if (owner->is_cut_short)
+		table_cell(row, COLUMN_BYTES, "?");
 	if (owner->other_pd_users.known)
 		table_cell(row, COLUMN_QPS, "%" PRIu64, owner->other_pd_users.value);
 	else
@@ -135,6 +137,7 @@ static void add_owner(struct libscols_table *table, const struct growth *growth,
 void render_following(FILE *out, const struct growth *growth, const struct following *following)
 {
 	AUTO_TABLE struct libscols_table *table = table_new(out);
+	bool is_cut_short = false;
 
 	render_heading(out, growth);
 	table_column(table, "OWNER", 0);
@@ -146,9 +149,15 @@ void render_following(FILE *out, const struct growth *growth, const struct follo
 	table_column(table, "QP+AH", SCOLS_FL_RIGHT);
 	table_column(table, "MR", SCOLS_FL_RIGHT);
 	table_column(table, "JOB", 0);
-	array_for_each_pointer(owner, &following->owners)
+	array_for_each_pointer(owner, &following->owners) {
 		add_owner(table, growth, owner);
+		is_cut_short |= owner->is_cut_short;
+	}
 	table_print(table);
+	if (is_cut_short)
+		print_line(
+			out,
+			"Not all regions could be listed. Where REGISTERED is ?, the growth is that of PINNED.");
 	if (following->unseen)
 		print_line(out, "Owners may be missing: %s.", following->unseen);
 	else if (!following->owners.count)
@@ -213,12 +222,17 @@ static void json_put_owners(struct json_object *document, const struct growth *g
 	owners = json_put_array(document, "owners");
 	array_for_each_pointer(owner, &following->owners) {
 		struct json_object *object = json_append_object(owners);
+		int64_t change;
 
 		json_put_text(object, "name", *owner->key ? owner->key : NULL);
 		json_put_text(object, "command", owner->name);
 		json_put_text(object, "job", owner->job);
 		json_put_figures(object, growth, &owner->registered);
-		json_put_fact(object, "pinned_bytes", owner->pinned_bytes);
+		json_put_fact(object, "pinned_bytes", owner->pinned.bytes);
+		json_put(object, "pinned_growth_bytes",
+			 series_change(&owner->pinned, &change) ? json_object_new_int64(change) :
+								  NULL);
+		json_put_bool(object, "cut_short", owner->is_cut_short);
 		json_put_objects(object, &owner->registered);
 		json_put_fact(object, "other_pd_users", owner->other_pd_users);
 	}

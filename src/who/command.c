@@ -22,7 +22,8 @@ static void release_args(struct args *args)
 static int parse_options(const struct command *command, int argc, char **argv, struct args *args)
 {
 	const struct option_row options[] = {
-		{ "by", 0, "KEY", "one row for each process (the default), cgroup, user or device",
+		{ "by", 0, "KEY",
+		  "one row for each process (the default), job, cgroup, user or device",
 		  .take = take_owner_key, &args->who.by },
 		SOURCE_OPTIONS(&args->source),
 		{ "list-qps", 0, NULL, "count CQs and QPs even on a kernel where that has a risk",

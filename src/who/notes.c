@@ -61,12 +61,25 @@ static void note_process(struct who *who, const struct rdma_owner *owner)
 			format_bytes(owner->unpinned_bytes.value).text);
 }
 
+static bool is_above_an_owner(const struct who *who, const char *cgroup)
+{
+	array_for_each_pointer(owner, &who->owners) {
+		const char *rest =
+			cgroup && owner->cgroup ? after_text(owner->cgroup, cgroup) : NULL;
+
+		if (rest && owner->devices.count && (*rest == '/' || streq(cgroup, "/")))
+			return true;
+	}
+	return false;
+}
+
 static void note_cgroup(struct who *who, const struct rdma_owner *owner)
 {
-	const char *name = owner->cgroup ? arena_printf(&who->arena, "cgroup %s", owner->cgroup) :
+	const char *name = owner->cgroup   ? arena_printf(&who->arena, "cgroup %s", owner->cgroup) :
+			   owner->job.name ? owner->job.name :
 			   owner->pages && owner->pages->uncharged ?
-					   "no cgroup" :
-					   "a cgroup that is out of sight";
+					     "no cgroup" :
+					     "a cgroup that is out of sight";
 
 	if (owner->repeats && owner->pinned_bytes.value >= WORTH_A_NOTE)
 		add_note(who, "registered-repeatedly", owner,
@@ -78,7 +91,14 @@ static void note_cgroup(struct who *who, const struct rdma_owner *owner)
 			who, "pinned-unmapped", owner,
 			"%s charged to %s is pinned, yet in no process's RSS: it was unmapped, or its process ended, while it was registered.",
 			format_bytes(owner->unmapped_bytes.value).text, name);
-	if (!owner->devices.count && who->by == BY_CGROUP)
+	if (owner->devices.count || (who->by != BY_CGROUP && who->by != BY_JOB))
+		return;
+	if (is_above_an_owner(who, owner->cgroup))
+		add_note(
+			who, "charged-elsewhere", owner,
+			"%s of pinned pages is charged to %s. It pays for those cgroups below it that have no memory controller of their own.",
+			format_bytes(owner->resident_bytes.value).text, name);
+	else
 		add_note(
 			who, "charged-elsewhere", owner,
 			"%s of pinned pages is charged to %s, which has no RDMA object: huge pages, shared memory, or what a job left behind.",
@@ -146,7 +166,7 @@ void who_add_notes(struct who *who)
 			who->owners :
 			rdma_owners_by(&who->arena, machine, BY_PROCESS, who->only_uid);
 	struct rdma_owners cgroups =
-		who->by == BY_CGROUP ?
+		who->by == BY_CGROUP || who->by == BY_JOB ?
 			who->owners :
 			rdma_owners_by(&who->arena, machine, BY_CGROUP, who->only_uid);
 

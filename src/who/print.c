@@ -67,6 +67,7 @@ static const struct {
 static const char *const default_columns[] = {
 	[BY_PROCESS] = "pid,command,user,registered,pinned,mr,qp,devices,job",
 	[BY_CGROUP] = "procs,registered,pinned,resident,cards,mr,qp,job,cgroup",
+	[BY_JOB] = "job,user,procs,registered,pinned,resident,cards,mr,qp,cgroup",
 	[BY_USER] = "user,procs,registered,pinned,mr,qp,devices",
 	[BY_DEVICE] = "devices,procs,registered,pinned,resident,mr,qp",
 };
@@ -262,7 +263,7 @@ void render_who(FILE *out, const struct who *who, const struct who_style *style)
 		fputc('\n', out);
 		print_wrapped(
 			out, "", "Methods: REGISTERED is from RDMA netlink, and PINNED is VmPin.%s",
-			who->by == BY_CGROUP || who->by == BY_DEVICE ?
+			who->by != BY_PROCESS && who->by != BY_USER ?
 				" RESIDENT is from I/O page tables, and counts each page once." :
 				"");
 	} else if (!who->owners.unseen) {

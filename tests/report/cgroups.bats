@@ -71,6 +71,18 @@ cgroup_pinned_bytes$service $((8 * MIB))"
 	lacks "$output" other
 }
 
+@test "a job with many tasks keeps its name beyond the 64, and so do 15 more" {
+	local n
+	many 84
+	for n in 1 2 3; do put proc/$((100 + n))/cgroup "0::/$n.service"; done
+	for n in 19 20; do put proc/$((100 + n))/cgroup "0::${SLURM%0}$n"; done
+	for n in {4..18}; do put proc/$((100 + n))/cgroup "0::/$n.service"; done
+	samples
+	contains "$output" "registered_bytes{cgroup=\"other\",workload=\"slurm/4101\"} $((39 * MIB))"
+	contains "$output" "registered_bytes{cgroup=\"other\"} $((6 * MIB))"
+	same "$(grep -c ^cgroup_registered <<<"$output")" 81
+}
+
 @test "what cannot be placed is kept apart, and the number of cgroups is then unknown" {
 	many 1
 	left 0 9 32

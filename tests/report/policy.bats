@@ -155,6 +155,42 @@ refuses() {
 	done
 }
 
+@test "nor is one behind a link that leads nowhere, on a host or in an image" {
+	local link
+	mkdir -p tree/etc/rdmacost
+	for link in tree/etc/rdmacost/policy tree/etc/rdmacost; do
+		rm -rf $link
+		ln -s absent $link
+		refuses $THIRD
+		rdmacost snapshot --from tree --redact redacted
+		run -2 rdmacost --from redacted
+		run -3 rdmacost reclaim --emit tree --blacklist --driver mlx5_ib
+		contains "$output" 'a link that leads nowhere'
+	done
+	mkdir tree/etc/absent
+	run -0 rdmacost reclaim --from tree --dry-run $THIRD
+}
+
+@test "--emit heeds the capture's policy, and warns of a rule that the image's may bar" {
+	policy 'keep all'
+	run -3 rdmacost reclaim --from tree --emit image --blacklist --driver mlx5_ib
+	[ ! -e image/etc/modprobe.d ]
+	run -0 rdmacost reclaim --emit tree --driver mlx5_core
+	contains "$output" 'the boot run may refuse'
+}
+
+@test "redaction drops the words that name nothing, and the policy stays as bad" {
+	local line
+	for line in 'keep mlx5_0 // asked by alice@corp.example' 'ignore rings,alice 10.1.2.3' 'keep alice*' \
+		'keep driver=alice'; do
+		policy "$line"
+		rdmacost snapshot --from tree --redact redacted
+		run -1 grep -E 'alice|10\.1\.2\.3' redacted
+		same "$(rdmacost --from redacted --json | jq -c '[.functions[].kept, .findings[].id]')" \
+			"$(rdmacost --from tree --json | jq -c '[.functions[].kept, .findings[].id]')"
+	done
+}
+
 @test "the frozen sample reads the same when saved on Windows" {
 	local sample=$BATS_TEST_DIRNAME/samples/policy-1 encoding
 	mkdir -p tree/etc/rdmacost
@@ -199,6 +235,8 @@ refuses() {
 	run -4 rdmacost --from tree --fail-on rdma-unused
 	run -0 rdmacost --from tree --fail-on rdma-unused $IDLE
 	run -0 rdmacost --from tree --fail-on critical,rings
+	run -4 rdmacost --from tree --fail-on warning,critical
+	run -0 rdmacost --from tree --fail-on warning --fail-on critical
 	run -4 rdmacost --from tree --fail-on critical --fail-on idle-function
 	run -2 rdmacost --from tree --fail-on idle-functoin
 	policy 'ignore idle-function'

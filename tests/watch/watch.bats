@@ -141,6 +141,21 @@ edit() {
 	stop
 }
 
+@test "where not all regions are listed, the growth is that of VmPin" {
+	rm -r tree
+	three_jobs
+	sed -i '/mlx5_0 kind=mr/s/cut_short=0/cut_short=1/' tree/queries/rdma-owners
+	start --by job
+	sample_where true
+	sed -i "s/^VmPin:.*/VmPin: $((200 << 10)) kB/" tree/proc/20/status
+	sample_where '.owners[0].pinned_growth_bytes > 0'
+	json_is '.owners[0] | [.name, .bytes, .cut_short, .pinned_growth_bytes]' "[\"slurm/4101\",null,true,$((8 * MIB))]"
+	stop
+	run -0 rdmacost watch --from tree --by job --count 1 --format table
+	contains "$output" 'slurm/4101 ? 232.0 MiB'
+	contains "$output" 'the growth is that of PINNED'
+}
+
 @test "an owner whose objects cannot be listed is unknown, not ended" {
 	rm -r tree
 	three_jobs

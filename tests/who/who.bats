@@ -36,10 +36,46 @@ notes_are() {
 		'[["mlx5_0",216,null,88],["mlx5_1",16,null,16]]' --by device
 }
 
+@test "a job's tasks are one row, with the pages of every cgroup of the job" {
+	put proc/21/cgroup "0::${SLURM%0}1"
+	charged "${SLURM%0}1" 16 0 "$B=16"
+	charged "${SLURM%/user/*}" 4 0 "$A=4"
+	job 11 loner 0 0::/plain 2
+	holds 1 11 1 2
+	charged /plain 2 0 "$B=2"
+	rows '.job // .cgroup, .pids, (.registered_bytes, .resident_bytes | mib), .cards' \
+		'[["slurm/4101",[20,21],224,100,2],["unit/cache.service",[10],8,8,1],["/plain",[11],2,2,1]]' --by job
+	run -0 rdmacost who --from tree --by cgroup
+	contains "$(tr -s ' \n' ' ' <<<"$output")" 'step_0. It pays for those cgroups below it'
+}
+
+@test "a device in a pod's network namespace may have owners" {
+	machine pod
+	pci "$A" mlx5_core
+	mkdir "$TREE/$DEVICE/infiniband"
+	run -0 rdmacost who --from pod
+	contains "$output" "Owners may be missing: the RDMA device of $A"
+	lacks "$output" 'No process'
+	run -0 rdmacost --from pod --format prometheus
+	lacks "$output" 'rdmacost_cgroups '
+}
+
+@test "a process whose main thread has ended has the VmPin of another" {
+	local source
+	thread 22 20
+	mkdir -p tree/proc/20/task/{20,22}
+	sed -i '/VmPin/d; /State/d; $a State:\tZ (zombie)\nThreads:\t2' tree/proc/20/status
+	rdmacost snapshot --from tree --redact redacted
+	for source in tree redacted; do
+		run -0 rdmacost who --from $source --json
+		json_is '.owners[0] | [.pid, .pinned_bytes]' "[20,$((192 * MIB))]"
+	done
+}
+
 @test "every grouping obeys the schema, and a snapshot gives the same" {
 	left 0 5 32
 	rdmacost snapshot --from tree saved
-	for by in process cgroup user device; do
+	for by in process job cgroup user device; do
 		rdmacost who --from tree --by $by --json >$by.json
 		rdmacost who --from saved --by $by --json | diff - $by.json
 	done
@@ -152,6 +188,12 @@ notes_are() {
 	contains "$output" 'mlx5_0 has 100000 mr, and the list was cut short'
 }
 
+@test "where the list was cut short, the report goes by VmPin" {
+	sed -i '/mlx5_0 kind=mr/s/cut_short=0/cut_short=1/; /pid=20 .*kind=mr/s/bytes=[0-9]*/bytes=4096/' tree/queries/rdma-owners
+	run -0 rdmacost --from tree --json "$A"
+	contains "$(jq -r '.functions[0].use.evidence[0].text' <<<"$output")" 'rank0 (pid 20)'
+}
+
 @test "what could not be read is unknown, with the reason" {
 	put "sys/devices/pci0000:01:00/$A/iommu_group/type" identity
 	printf '%s\n' "failed pci=$B reason=it\\x20broke" >tree/queries/pinned-pages
@@ -187,8 +229,8 @@ notes_are() {
 	same "$(tr -s ' ' , <<<"${lines[0]}")" "$all"
 	run -2 rdmacost who --from tree -o pid,bytes
 	contains "$output" bytes
-	run -2 rdmacost who --from tree --by job
-	contains "$output" 'process, cgroup, user or device'
+	run -2 rdmacost who --from tree --by queue
+	contains "$output" 'process, job, cgroup, user or device'
 }
 
 @test "a name stays text" {

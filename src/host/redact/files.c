@@ -100,9 +100,15 @@ static void keep_policy(struct masks *masks, char *line, struct buffer *out)
 		return;
 	}
 	buffer_puts(out, verb);
+	for (char *comma = line; (comma = strchr(comma, ','));)
+		*comma = ' ';
 	for (const char *word; (word = next_word(&line));) {
 		buffer_puts(out, " ");
-		if (fnmatch("*:*:*:*", word, 0) || strchr(word, ','))
+		if (!masks->kept->is_policy_word(masks->kept->context, word))
+			buffer_puts(out, strpbrk(word, "=*?[\"'") && !starts_with(word, "driver=") ?
+						 "redacted?" :
+						 "redacted");
+		else if (fnmatch("*:*:*:*", word, 0))
 			mask_name(masks, word, out);
 		else
 			mask_hardware_address(masks, word, out);

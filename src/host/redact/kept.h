@@ -2,6 +2,7 @@
 /* How a layer above adds the paths that it reads to what a redacted snapshot holds. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum keep {
@@ -20,4 +21,7 @@ struct kept_path {
 struct kept_paths {
 	struct kept_path *items;
 	size_t count;
+	/* Whether a word of the site's policy names something, and so is no free text. */
+	bool (*is_policy_word)(const void *context, const char *word);
+	const void *context;
 };

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/map.h"
+#include "host/redact/kept.h"
 
 enum mask_kind {
 	MASK_HARDWARE,
@@ -21,10 +22,11 @@ enum mask_kind {
 	MASK_KINDS,
 };
 
-/* A zeroed one is ready for use. */
+/* One that is zeroed but for `kept` is ready for use. */
 struct masks {
 	struct arena arena;
 	struct map numbers[MASK_KINDS];
+	const struct kept_paths *kept;
 };
 
 void masks_release(struct masks *masks);

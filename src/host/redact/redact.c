@@ -21,6 +21,8 @@ static bool has_harmless_names(const struct kept_paths *kept, const char *path)
 	array_for_each(rule, kept)
 		if (rule->keep == KEEP_NAMES && !fnmatch(rule->pattern, path, 0))
 			return true;
+	if (!fnmatch("/proc/[0-9]*/task", path, FNM_PATHNAME))
+		return true;
 	return streq_any(path, "/sys/class/net", "/sys/class/nvme", "/sys/kernel/debug");
 }
 
@@ -39,8 +41,9 @@ static bool redact_answer(struct masks *masks, const struct kept_paths *kept,
 {
 	bool is_policy = streq(answer->key, "/etc/rdmacost/policy");
 
-	/* It matters only whether the policy is a link, which may then lead nowhere. */
-	if (is_policy && answer->kind == FETCH_LINK) {
+	/* It matters only whether the policy or its folder is a link, which may then lead nowhere.
+	 */
+	if ((is_policy && answer->kind == FETCH_LINK) || streq(answer->key, "/etc/rdmacost")) {
 		buffer_puts(out, "redacted");
 		return true;
 	}
@@ -80,7 +83,7 @@ static void mask_key(struct masks *masks, const char *key, struct buffer *out)
 
 struct recording *recording_redact(const struct recording *recording, const struct kept_paths *kept)
 {
-	CLEANUP(masks_release) struct masks masks = { 0 };
+	CLEANUP(masks_release) struct masks masks = { .kept = kept };
 	struct recording *redacted = recording_new();
 
 	array_for_each_pointer(answer, &recording->answers) {

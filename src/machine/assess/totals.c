@@ -183,7 +183,10 @@ void sum_totals(struct machine *machine)
 static bool sees_all_processes(const struct system *system, const struct function *function)
 {
 	return !system->holders_unseen && !system->rdma_objects_unseen && !function->rdma_hidden &&
-	       function->rdma_devices.count && function->use.rdma != VERDICT_UNKNOWN;
+	       function->rdma_devices.count &&
+	       (function->use.rdma != VERDICT_UNKNOWN ||
+		(!system->use_unseen && !function->use_unseen &&
+		 function_has_no_context(function)));
 }
 
 static void note_process(struct arena *arena, struct map *seen, const struct process *process)

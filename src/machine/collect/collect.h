@@ -55,3 +55,5 @@ const struct process *collect_parent(struct host *host, struct machine *machine,
 /* Of any process, with its mappings counted. */
 const struct allowance *collect_allowance(struct host *host, struct machine *machine,
 					  const struct process *process);
+/* For redaction. `context` is the machine. */
+bool policy_word_names_something(const void *context, const char *word);

@@ -212,6 +212,13 @@ static int compare_holdings(const void *left, const void *right)
 	return (a->process->pid > b->process->pid) - (a->process->pid < b->process->pid);
 }
 
+static void sort_holdings(struct holdings *holdings)
+{
+	array_for_each_pointer(holding, &holdings->all)
+		holding->regions_cut_short = holdings->cut_short[RDMA_MR] || holding->may_hold_more;
+	array_sort(&holdings->all, compare_holdings);
+}
+
 /* Returns whether any device may have a process for a user. */
 static bool add_devices(struct gathering *gathering)
 {
@@ -256,7 +263,7 @@ void collect_holdings(struct collector *collector, bool with_queues)
 	array_for_each_pointer(device, &gathering.devices) {
 		array_for_each(batch, &device->batches)
 			add_batch(collector, device, batch);
-		array_sort(&device->contexts.device->holdings->all, compare_holdings);
+		sort_holdings(device->contexts.device->holdings);
 		map_release(&device->holdings);
 		map_release(&device->contexts.by_number);
 	}

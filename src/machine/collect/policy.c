@@ -4,20 +4,33 @@
 
 #include <errno.h>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "machine/collect/collect.h"
 #include "machine/collect/collector.h"
 #include "machine/drivers/drivers.h"
+
+/* Such as one into a shared folder that is not mounted. */
+static bool leads_nowhere(struct collector *collector)
+{
+	AUTO_FREE char *file_target = NULL;
+	AUTO_FREE char *folder_target = NULL;
+	AUTO_LISTING struct listing names = { 0 };
+
+	return !collector_link(collector, &file_target, POLICY_PATH) ||
+	       (!collector_link(collector, &folder_target, ETC_FOLDER) &&
+		!collector_listing(collector, &names, ETC_FOLDER));
+}
 
 static void read_policy(struct collector *collector, struct policy *policy)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
-	AUTO_FREE char *target = NULL;
 	int err = collector_read_bytes(collector, &text, POLICY_PATH);
 	const char *fault = NULL;
 	struct error error;
 
-	if (err == -ENOENT && !collector_link(collector, &target, POLICY_PATH))
+	if (err == -ENOENT && leads_nowhere(collector))
 		fault = "a link that leads nowhere";
 	else if (err && err != -ENOENT && err != -ENOTDIR &&
 		 (err != -ENODATA || host_is_live(collector->host)))
@@ -94,6 +107,21 @@ static void keep_what_they_need(struct machine *machine)
 	array_for_each_pointer(function, &machine->functions)
 		if (shared && shares_a_device(function))
 			keep(function, shared);
+}
+
+bool policy_word_names_something(const void *context, const char *word)
+{
+	const struct machine *machine = context;
+	struct keep_rule rule = { .driver = after_text(word, "driver=") };
+
+	rule.device = rule.driver ? NULL : word;
+	array_for_each_pointer(function, &machine->functions)
+		if (answers_to(function, &rule))
+			return true;
+	if (rule.driver)
+		return rdma_module_of(rule.driver);
+	return streq_any(word, "all", "1") || finding_exists(word) || is_pci_address(word) ||
+	       machine_find(machine, word);
 }
 
 void collect_policy(struct collector *collector)

@@ -85,6 +85,29 @@ static struct process *add_process(struct collector *collector, uint64_t pid, co
 	return *array_push(collector->arena, &collector->machine->processes) = process;
 }
 
+/* A main thread that has ended before the others has no memory to tell of. */
+static const char *living_task(struct collector *collector, const char *task, char **status)
+{
+	AUTO_FREE char *state = word_after(*status, "State:");
+	AUTO_FREE char *threads = word_after(*status, "Threads:");
+	AUTO_LISTING struct listing tasks = { 0 };
+
+	if (!streq(state, "Z") || streq(threads, "1") ||
+	    !collector_listing(collector, &tasks, "/proc/%s/task", task))
+		return task;
+	array_for_each_pointer(other, &tasks) {
+		char *other_status = NULL;
+
+		if (streq(other, task) ||
+		    collector_read(collector, &other_status, "/proc/%s/status", other))
+			continue;
+		free(*status);
+		*status = other_status;
+		return arena_strdup(collector->arena, other);
+	}
+	return task;
+}
+
 /* RDMA netlink names the thread that made an object. */
 const struct process *collect_process(struct collector *collector, const char *task)
 {
@@ -100,7 +123,12 @@ const struct process *collect_process(struct collector *collector, const char *t
 	collector_read(collector, &status, "/proc/%s/status", task);
 	group = word_after(status, "Tgid:");
 	parse_u64(group, &pid);
-	process = map_get(known, group) ?: add_process(collector, pid, task, status);
+	process = map_get(known, group);
+	if (!process) {
+		const char *living = living_task(collector, task, &status);
+
+		process = add_process(collector, pid, living, status);
+	}
 	map_put(known, arena_strdup(collector->arena, task), process);
 	return process;
 }

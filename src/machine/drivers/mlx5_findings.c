@@ -29,18 +29,19 @@ static void find_pages_left(struct machine *machine, const struct function *func
 	AUTO_FREE char *word = text_shell_word(function->name);
 	struct finding *finding;
 	uint64_t own = function_counter_part(function, "own");
+	bool in_doubt = use_evidence(use, EVIDENCE_RDMA_USERS_UNKNOWN);
 
 	/* Flow tables and kernel users hold such amounts with good reason. */
 	if (own < LEFT_BEHIND || use_evidence(use, EVIDENCE_RDMA_PROCESS) ||
 	    use_evidence(use, EVIDENCE_RDMA_OPEN_FILE) ||
-	    use_evidence(use, EVIDENCE_RDMA_USERS_UNKNOWN) ||
+	    (in_doubt && !function_has_no_context(function)) ||
 	    use_evidence(use, EVIDENCE_RDMA_HIDDEN) || use_evidence(use, EVIDENCE_SWITCHDEV))
 		return;
 	finding = add_finding(machine, function, "firmware-pages-left",
 			      own >= CRITICAL_LEFT_BEHIND ? SEVERITY_CRITICAL : SEVERITY_WARNING,
 			      "Firmware holds %s for it, and no process is left that uses it.%s",
 			      format_bytes(own).text,
-			      use_evidence(use, EVIDENCE_RDMA_KERNEL_USER) ?
+			      in_doubt || use_evidence(use, EVIDENCE_RDMA_KERNEL_USER) ?
 				      " Its kernel users may account for some." :
 				      "");
 	finding->bytes = own;

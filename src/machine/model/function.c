@@ -73,6 +73,14 @@ bool function_has_hardware_rdma(const struct function *function)
 	return false;
 }
 
+bool function_has_no_context(const struct function *function)
+{
+	array_for_each_pointer(rdma, &function->rdma_devices)
+		if (!rdma->counts[RDMA_CTX].known || rdma->counts[RDMA_CTX].value)
+			return false;
+	return function->rdma_devices.count;
+}
+
 bool function_offers_rdma(const struct function *function)
 {
 	return function_has_hardware_rdma(function) || function->aux_devices.count ||

@@ -234,6 +234,8 @@ bool rdma_device_may_hide_use(const struct rdma_device *device);
 const struct aux_device *function_rdma_aux(const struct function *function);
 /* Whether the function's own driver has registered an RDMA device: rxe and siw do not count. */
 bool function_has_hardware_rdma(const struct function *function);
+/* Then no process has an object, whoever owns those that were not listed. */
+bool function_has_no_context(const struct function *function);
 /* That, or a sign that it could: an auxiliary device, or its driver. */
 bool function_offers_rdma(const struct function *function);
 bool function_has_infiniband(const struct function *function);

@@ -15,6 +15,7 @@ struct holding {
 	uint64_t counts[RDMA_KINDS];
 	uint64_t pd_users; /* the objects made on its PDs: regions, QPs, SRQs, address handles */
 	struct regions regions;
+	bool regions_cut_short;
 	/* Some were made by a process that has ended, so that they are in no VmPin. */
 	enum truth orphaned;
 	uint64_t orphaned_bytes;
@@ -22,11 +23,13 @@ struct holding {
 	struct processes keepers; /* all that keep those alive. Without `process`, all that may */
 };
 
-/* What it has registered. Where no length is known, VmPin stands in. */
+/* What it has registered. Where not every length is known, VmPin may say more. */
 static inline uint64_t holding_size(const struct holding *holding)
 {
 	uint64_t pinned = holding->process ? holding->process->pinned_bytes.value : 0;
 
+	if (holding->regions_cut_short && pinned > holding->regions.bytes)
+		return pinned;
 	return holding->regions.bytes ?: pinned;
 }
 
@@ -48,4 +51,9 @@ struct charged_pages {
 	bool uncharged;
 	uint64_t bytes, unmapped_bytes;
 	ARRAY(struct page_share) shares;
+};
+
+struct all_charged_pages {
+	struct charged_pages *items;
+	size_t count;
 };

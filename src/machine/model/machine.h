@@ -58,6 +58,7 @@ struct gap {
 
 /* Beyond so many, the smaller ones are summed as CGROUP_OTHER. A real path starts with a slash. */
 #define MOST_CGROUPS 64
+#define MOST_OTHER_JOBS 16 /* that get such a sum of their own */
 #define CGROUP_OTHER "other"
 #define CGROUP_UNKNOWN "unknown"
 
@@ -109,7 +110,7 @@ struct machine {
 	struct policy *policy; /* the site's own rules */
 	struct iommu_state *iommu;
 	ARRAY(struct io_reach *) reaches;
-	ARRAY(struct charged_pages) charged_pages;
+	struct all_charged_pages charged_pages;
 
 	/* From assess(). If any function is selected, the totals are of those alone. */
 	ARRAY(struct finding) findings;

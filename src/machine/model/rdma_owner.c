@@ -21,7 +21,7 @@ struct grouping {
 	struct map by_key, totals, members;
 };
 
-static const char *const key_names[] = { "process", "cgroup", "user", "device" };
+static const char *const key_names[] = { "process", "cgroup", "user", "device", "job" };
 
 const char *owner_key_name(enum owner_key by)
 {
@@ -75,6 +75,8 @@ static const char *key_of(struct grouping *grouping, const struct rdma_device *d
 		return "";
 	if (grouping->by == BY_CGROUP)
 		return process->cgroup ?: "";
+	if (grouping->by == BY_JOB)
+		return process->job.name ?: process->cgroup ?: "";
 	if (grouping->by == BY_USER)
 		return process->uid.known ? number_key(grouping, process->uid.value) : "";
 	return number_key(grouping, process->pid);
@@ -265,10 +267,20 @@ struct rdma_owners rdma_owners_by(struct arena *arena, const struct machine *mac
 			else
 				grouping.owners.unseen = "not in the capture";
 		}
+	array_for_each_pointer(function, &machine->functions)
+		if (function->rdma_hidden && machine_shows(machine, function))
+			grouping.owners.unseen =
+				grouping.owners.unseen ?:
+							 arena_printf(
+								 arena,
+								 "the RDMA device of %s is in another network namespace",
+								 function->name);
 	array_for_each_pointer(owner, &grouping.owners)
 		doubt_zeros(owner);
 	if (by == BY_CGROUP)
 		add_resident_by_cgroup(arena, machine, &grouping.owners);
+	if (by == BY_JOB)
+		add_resident_by_job(arena, machine, &grouping.owners);
 	if (by == BY_DEVICE)
 		add_resident_by_device(&grouping.owners);
 	array_sort(&grouping.owners, compare_owners);

@@ -9,6 +9,7 @@ enum owner_key {
 	BY_CGROUP,
 	BY_USER,
 	BY_DEVICE,
+	BY_JOB, /* or by cgroup, outside any job */
 };
 
 /* What its processes do not all share is NULL or unknown. */
@@ -31,7 +32,7 @@ struct rdma_owner {
 	enum truth orphaned;
 	uint64_t orphaned_bytes;
 
-	/* By cgroup and by device, from I/O page tables. */
+	/* By cgroup, job and device, from I/O page tables. */
 	struct fact resident_bytes, unmapped_bytes;
 	bool resident_is_partial;
 	const struct charged_pages *pages;

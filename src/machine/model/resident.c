@@ -85,11 +85,11 @@ static uint64_t sum_of_shares(const struct charged_pages *pages)
 }
 
 /* Pages that their payer has not pinned itself may be anyone's: huge, shared or left behind. */
-static uint64_t unclaimed_bytes(const struct machine *machine, const struct map *by_cgroup)
+static uint64_t unclaimed_bytes(const struct all_charged_pages *all, const struct map *by_cgroup)
 {
 	uint64_t sum = 0;
 
-	array_for_each(pages, &machine->charged_pages) {
+	array_for_each(pages, all) {
 		const struct rdma_owner *payer = map_get(by_cgroup, pages->cgroup);
 		uint64_t mapped = sum_of_shares(pages);
 		uint64_t claimed =
@@ -117,26 +117,21 @@ static void count_repeats(struct rdma_owner *owner, uint64_t unclaimed)
 		owner->repeats = 0;
 }
 
-void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
-			    struct rdma_owners *owners)
+/* `by_cgroup` has the owner that pays for each of `all`, if one does. */
+static void add_resident(struct arena *arena, const struct machine *machine,
+			 const struct all_charged_pages *all, const struct map *by_cgroup,
+			 struct rdma_owners *owners)
 {
-	CLEANUP(map_release) struct map by_cgroup = { 0 };
-	uint64_t unclaimed;
+	uint64_t unclaimed = unclaimed_bytes(all, by_cgroup);
 
-	array_for_each_pointer(owner, owners)
-		if (owner->cgroup)
-			map_put(&by_cgroup, owner->cgroup, owner);
-	unclaimed = unclaimed_bytes(machine, &by_cgroup);
-	array_for_each(pages, &machine->charged_pages) {
-		struct rdma_owner *payer = map_get(&by_cgroup, pages->cgroup);
+	array_for_each(pages, all) {
+		struct rdma_owner *payer = map_get(by_cgroup, pages->cgroup);
 		struct rdma_owner row = { .cgroup = pages->cgroup };
 
 		take_pages(machine, payer ?: &row, pages);
 		if (payer || row.resident_bytes.value < WORTH_A_ROW)
 			continue;
-		row.key = pages->cgroup ?:
-					  arena_printf(arena, "pages %td",
-						       pages - machine->charged_pages.items);
+		row.key = pages->cgroup ?: arena_printf(arena, "pages %td", pages - all->items);
 		row.job = job_of_cgroup(arena, pages->cgroup);
 		payer = *array_push(arena, owners) = arena_new(arena, struct rdma_owner);
 		*payer = row;
@@ -150,6 +145,64 @@ void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
 			    add_saturating(sum_of_shares(owner->pages), WORTH_A_ROW))
 			owner->resident_is_partial = true;
 	}
+}
+
+void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
+			    struct rdma_owners *owners)
+{
+	CLEANUP(map_release) struct map by_cgroup = { 0 };
+
+	array_for_each_pointer(owner, owners)
+		if (owner->cgroup)
+			map_put(&by_cgroup, owner->cgroup, owner);
+	add_resident(arena, machine, &machine->charged_pages, &by_cgroup, owners);
+}
+
+/* A page has one payer, so the cgroups of a job add up. */
+static void add_pages(struct arena *arena, struct charged_pages *sum,
+		      const struct charged_pages *pages)
+{
+	sum->bytes = add_saturating(sum->bytes, pages->bytes);
+	sum->unmapped_bytes = add_saturating(sum->unmapped_bytes, pages->unmapped_bytes);
+	array_for_each(share, &pages->shares) {
+		struct page_share *same = NULL;
+
+		array_for_each(other, &sum->shares)
+			same = other->function == share->function ? other : same;
+		if (same)
+			same->bytes = add_saturating(same->bytes, share->bytes);
+		else
+			*array_push(arena, &sum->shares) = *share;
+	}
+}
+
+void add_resident_by_job(struct arena *arena, const struct machine *machine,
+			 struct rdma_owners *owners)
+{
+	CLEANUP(map_release) struct map by_key = { 0 };
+	CLEANUP(map_release) struct map by_cgroup = { 0 };
+	CLEANUP(map_release) struct map sums = { 0 };
+	struct all_charged_pages all = { arena_alloc(arena, machine->charged_pages.count *
+								    sizeof(*all.items)) };
+
+	array_for_each_pointer(owner, owners)
+		map_put(&by_key, owner->key, owner);
+	array_for_each(pages, &machine->charged_pages) {
+		const char *key = job_of_cgroup(arena, pages->cgroup).name ?: pages->cgroup;
+		struct rdma_owner *payer = map_get(&by_key, key);
+		struct charged_pages *sum = map_get(&sums, key);
+
+		if (!sum) {
+			sum = &all.items[all.count++];
+			*sum = (struct charged_pages){ pages->cgroup, pages->uncharged };
+		}
+		if (payer) {
+			map_put(&sums, key, sum);
+			map_put(&by_cgroup, sum->cgroup, payer);
+		}
+		add_pages(arena, sum, pages);
+	}
+	add_resident(arena, machine, &all, &by_cgroup, owners);
 }
 
 void add_resident_by_device(struct rdma_owners *owners)

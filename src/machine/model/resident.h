@@ -7,4 +7,6 @@
 /* A cgroup that pays for pages, yet owns nothing, is added. */
 void add_resident_by_cgroup(struct arena *arena, const struct machine *machine,
 			    struct rdma_owners *owners);
+void add_resident_by_job(struct arena *arena, const struct machine *machine,
+			 struct rdma_owners *owners);
 void add_resident_by_device(struct rdma_owners *owners);

@@ -55,6 +55,7 @@ cost() {
 	printed timer-queries 0
 	recorded timer
 	contains "$output" 'rdmacost_function_verdict{function="0000:01:00.0",scope="rdma",verdict="unknown"} 1'
+	contains "$output" 'rdmacost_function_rdma_processes{function="0000:01:00.0"} 0'
 }
 
 @test "--list-qps and reclaim list them on any kernel" {
