@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "trace/command.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
@@ -29,7 +30,7 @@ static int open_cgroup(const char *path)
 
 static void print_event(const struct verb_call *call, struct verb_user user, void *context)
 {
-	const struct trace_args *args = context;
+	struct trace_args *args = context;
 	struct verb_name name = verb_name(call->verb);
 	struct verb_event_line event = {
 		.site = { call->pid, user.command, user.device, name.text },
@@ -44,7 +45,8 @@ static void print_event(const struct verb_call *call, struct verb_user user, voi
 		json_print_line(trace_stream(args), verb_event_json(&event));
 	else
 		verb_event_print(trace_stream(args), &event);
-	fflush(trace_stream(args));
+	if (fflush(trace_stream(args)) && errno == EPIPE)
+		args->loop.runner.interrupted = true;
 }
 
 static void read_verbs(struct verbs_tracer *tracer, struct verbs_trace *trace)
@@ -150,6 +152,7 @@ int trace_verbs(struct trace_args *args)
 {
 	AUTO_CLOSE int cgroup = args->cgroup ? open_cgroup(args->cgroup) : -1;
 	struct awaited process = { .fd = -1 };
+	sigset_t broken_pipe, before;
 	struct error error;
 	int status;
 
@@ -158,7 +161,12 @@ int trace_verbs(struct trace_args *args)
 	if (args->pid && awaited_open(args->pid, &process, &error))
 		return fail(STATUS_USAGE, "%s", error.text);
 	args->loop.process = args->pid ? &process : NULL;
+	/* `| head` may end us, but only once the kprobes are removed. */
+	sigemptyset(&broken_pipe);
+	sigaddset(&broken_pipe, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &broken_pipe, &before);
 	status = profile(args, cgroup);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	args->loop.process = NULL;
 	close_pointer(&process.fd);
 	return status;

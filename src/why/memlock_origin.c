@@ -54,8 +54,15 @@ struct memlock_origin memlock_origin_of(struct host *host, struct machine *machi
 	job = job_of_cgroup(arena, cgroup);
 	if (lineage.under_slurm && job.kind != JOB_SLURM)
 		job = (struct job){ JOB_SLURM };
-	if (lineage.above && (opens_sessions(lineage.first) || opens_sessions(lineage.above)))
+	if (lineage.above && opens_sessions(lineage.first))
 		return memlock_from_login;
+	/* sudo applies pam_limits to its child alone, and a profile does the same. */
+	if (opens_sessions(lineage.above))
+		return (struct memlock_origin){
+			"the login shell: a ulimit in it or in its profile, or else pam_limits",
+			arena_printf(arena, "Take that `ulimit -l` out, if there is one. %s",
+				     memlock_from_login.fix),
+		};
 	/* Whatever starts a job stays outside its cgroup, so this change was made within the job.
 	 */
 	if (lineage.above && !lineage.under_slurm && !streq(lineage.above->name, "systemd") &&

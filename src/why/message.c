@@ -22,12 +22,13 @@ enum {
 	REACH = 4, /* of an action, in words: "allocate the send buffer MR" */
 };
 
-/* "err=0" and "no error" tell of none. */
+/* "err=0", "failed=0" and "no error" tell of none. */
 static bool is_denied(const struct sentence *words, int at)
 {
 	const char *after = words->items[at].start + strlen(word_at(words, at));
 
 	return streq_any(word_at(words, at - 1), "no", "without") ||
+	       (*after == '=' && streq(word_at(words, at + 1), "0")) ||
 	       (streq_any(word_at(words, at), "err", "error", "errno") &&
 		islower((unsigned char)after[-1]) && streq(word_at(words, at + 1), "0"));
 }
@@ -46,7 +47,7 @@ static int find_failure(const struct sentence *words, const char *errno_start)
 	int at = find_sign(words,
 			   "fail|fails|failed|failure|cannot|can t|cant|can not|couldn t|couldnt|"
 			   "could not|unable|out of|too small|too low|refused|exceeded|exceeds|"
-			   "returned null");
+			   "returned null|timeout will cause");
 
 	for (int i = 0; at < 0 && errno_start && i < words->count; i++)
 		if (words->items[i].start == errno_start)
@@ -77,6 +78,10 @@ static const struct shape {
 	{ "query_gid", "query|get|read|find", "gid" },
 	{ "query_gid", "gid", "not available|not found|is empty" },
 	{ "get_context", "open|opening", "ib device|rdma device|verbs device|hca" },
+	{ "get_context", "get context for the device" },
+	{ "modify_qp", "devx qp modify" },
+	{ "rdma_connect", "cm event rejected|cm event unreachable|cm event connect error" },
+	{ "reg_mr", "rdma reg msgs|rdma reg read|rdma reg write" },
 	{ "rdma_resolve_addr", "cm event addr error" },
 	{ "rdma_resolve_route", "cm event route error" },
 };
@@ -122,7 +127,8 @@ static const char *verb_by_shape(const struct sentence *words, int failure)
 			}
 		}
 	}
-	return verb;
+	/* It modifies any object, so a line that names one says more. */
+	return verb ?: sentence_has(words, "devx obj modify") ? "devx_obj_modify" : NULL;
 }
 
 static void copy_span(char *to, size_t size, const char *from, size_t length)
@@ -149,7 +155,7 @@ static bool verb_by_name(const struct sentence *words, int failure, struct messa
 {
 	static const char verbs[] =
 		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
-		"devx umem|devx alloc|devx create";
+		"devx umem|devx alloc|devx create|devx obj create";
 	static const char cm_calls[] = "resolve addr|resolve route|connect|accept|bind addr|listen|"
 				       "create id|create ep|join multicast";
 	int best = -1;
@@ -207,9 +213,18 @@ static int errno_in_words(const char *line, const char **start)
 	return found;
 }
 
-int message_errno_in_words(const char *line)
+int message_lone_errno(const char *line)
 {
-	return errno_in_words(line, &(const char *){ NULL });
+	const char *start = NULL;
+	int error = errno_in_words(line, &start);
+	struct sentence words;
+
+	sentence_split(line, &words);
+	for (int at = 0; error && at < words.count && words.items[at].start < start; at++)
+		if (!phrase_at(&words, at, "failed|with|error|errno|err|reason") &&
+		    !(at && strspn(word_at(&words, at), DIGITS)))
+			return 0;
+	return error;
 }
 
 /* Whether the word before a positive number makes it an errno. */
@@ -324,14 +339,15 @@ static bool take_refusal(const char *line, struct message *message)
 		return false;
 	while (command > line && command[-1] != ' ')
 		command--;
-	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
-		if (!starts_with(after_text(command, verbs[i].command), "("))
-			continue;
-		COPY(message->verb, verbs[i].verb);
-		COPY(message->command, verbs[i].command);
-		message->status = (unsigned int)strtoul(status, NULL, 16);
-		message->syndrome = (unsigned int)strtoul(syndrome, NULL, 16);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		if (starts_with(after_text(command, verbs[i].command), "("))
+			COPY(message->verb, verbs[i].verb);
+	/* The driver's own queries are refused on healthy hosts too. */
+	if (*message->verb || starts_with(command, "CREATE_") || starts_with(command, "ALLOC_"))
+		copy_span(message->command, sizeof(message->command), command,
+			  strspn(command, IDENTIFIER));
+	message->status = (unsigned int)strtoul(status, NULL, 16);
+	message->syndrome = (unsigned int)strtoul(syndrome, NULL, 16);
 	return true;
 }
 
@@ -354,11 +370,12 @@ static enum cause find_hint(const struct sentence *words)
 static bool may_tell_of_failure(const char *line)
 {
 	static const char *const parts[] = {
-		"fail",	  "err",     "not",    "can't",	  "can\xe2", "cant",	    "couldn",
-		"unable", "out of",  "too ",   "refused", "exceed",  "null",	    "fatal",
-		"no ",	  "invalid", "bad ",   "timed",	  "unreach", "unavail",	    "denied",
-		"busy",	  "exists",  "in use", "is down", "reset",   "interrupted", "eno",
-		"einval", "efault",  "eagain", "eperm",	  "eacces",  "eio",
+		"fail",	   "err",      "not",	 "can't",   "can\xe2", "cant",	      "couldn",
+		"unable",  "out of",   "too ",	 "refused", "exceed",  "null",	      "fatal",
+		"no ",	   "invalid",  "bad ",	 "timed",   "unreach", "unavail",     "denied",
+		"busy",	   "exists",   "in use", "is down", "reset",   "interrupted", "eno",
+		"einval",  "efault",   "eagain", "eperm",   "eacces",  "eio",	      "returned",
+		"timeout", "rejected",
 	};
 	char lower[LONGEST_MESSAGE + 1];
 	size_t length = 0;
@@ -372,6 +389,11 @@ static bool may_tell_of_failure(const char *line)
 	return false;
 }
 
+/* These register memory, make queues or name verbs too. */
+#define OTHER_SUBJECTS                                                                     \
+	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
+	"i o completion queue|dlsym|dlvsym|undefined symbol"
+
 bool message_parse(const char *line, struct message *message)
 {
 	const char *errno_start = NULL;
@@ -382,15 +404,20 @@ bool message_parse(const char *line, struct message *message)
 		return false;
 	*message = (struct message){ 0 };
 	sentence_split(line, &words);
-	message->error = errno_in_words(line, &errno_start) ?: errno_in_numbers(&words);
+	message->error = errno_in_words(line, &errno_start);
+	/* These give a completion's status, a count or the peer's reason. */
+	if (!message->error && !sentence_has(&words, "poll cq|cm event rejected"))
+		message->error = errno_in_numbers(&words);
+	if (!message->error && sentence_has(&words, "timeout will cause"))
+		message->error = ETIMEDOUT;
 	failure = find_failure(&words, errno_start);
-	/* A GPU's runtime registers memory too. */
-	if (failure < 0 ||
-	    sentence_has(&words, "cuda host register|hip host register|mem host register"))
+	if (failure < 0 && message->error)
+		failure = find_sign(&words, "returned");
+	if (failure < 0 || sentence_has(&words, OTHER_SUBJECTS))
 		return false;
 	message->hint = find_hint(&words);
 	if (take_refusal(line, message)) {
-		if (!*message->verb)
+		if (!*message->command)
 			return false;
 	} else if (!verb_by_name(&words, failure, message)) {
 		const char *verb = verb_by_shape(&words, failure);

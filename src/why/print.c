@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "why/print.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -18,7 +20,8 @@ char *why_check(const struct why *why, const struct failure *failure, enum cause
 {
 	const char *check = cause_info(cause)->check, *pid = strstr(check, "PID");
 
-	if (!pid || !failure->pid || why->method == WHY_LOG)
+	if (!pid || !failure->pid || why->method == WHY_LOG ||
+	    (kill((pid_t)failure->pid, 0) && errno == ESRCH))
 		return xstrdup(check);
 	return xasprintf("%.*s%" PRIu64 "%s", (int)(pid - check), check, failure->pid,
 			 pid + strlen("PID"));

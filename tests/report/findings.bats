@@ -150,9 +150,9 @@ nic() {
 
 @test "pages left behind are found in the metrics too, which list no QP" {
 	mlx5 $A 0 carrier 'pd 1 module=rds_rdma' 'qp 1 module=mlx5_ib type=DRIVER'
-	sed -i '/kind=qp/d' tree/queries/rdma
+	sed -i '/kind=qp/d' "$TREE/queries/rdma"
 	pages $A $((9 << 18))
-	run -4 rdmacost --from tree --format prometheus --fail-on firmware-pages-left
+	run -4 rdmacost --from "$TREE" --format prometheus --fail-on firmware-pages-left
 	contains "$output" 'scope="rdma",verdict="unknown"} 1'
 	contains "$output" "rdmacost_function_rdma_processes{function=\"$A\"} 0"
 }

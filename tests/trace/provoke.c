@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/verbs.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -227,6 +229,19 @@ static int max_qp_wr(void)
 	return make_qp(unless_corrected(limits.max_qp_wr + 1), 1);
 }
 
+/* The first QP stays, so this is no search for the largest size. */
+static int inline_size(void)
+{
+	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
+	struct ibv_qp_init_attr qp = {
+		.send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 }
+	};
+
+	need(cq && ibv_create_qp(pd, &qp), "a QP");
+	qp.cap.max_inline_data = MIB;
+	return outcome(ibv_create_qp(pd, &qp));
+}
+
 /* rxe's largest send queue takes 2 GiB. If that is more than all RAM, nothing gets killed. */
 static int kernel_memory(void)
 {
@@ -244,6 +259,30 @@ static int map_count_fork(void)
 
 	while (made < MANY_MAPPINGS && !(err = pin(start + 2 * made * page, page, WRITE)))
 		made++;
+	return err;
+}
+
+static void *exhaust_and_pin(void *err)
+{
+	char *start = buffer(3 * page, PROT_READ | PROT_WRITE);
+
+	/* Neighbours that differ in their access stay apart. */
+	while (made < MANY_MAPPINGS && mmap(NULL, page, made % 2 ? PROT_READ : PROT_NONE,
+					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+		made++;
+	*(int *)err = pin(start + page, page, WRITE);
+	return NULL;
+}
+
+/* The same in a thread that has made no verb yet. */
+static int map_count_thread(void)
+{
+	pthread_t thread;
+	int err = 0;
+
+	mallopt(M_ARENA_MAX, 1); /* a heap of its own would take a mapping */
+	need(!pthread_create(&thread, NULL, exhaust_and_pin, &err), "a thread");
+	pthread_join(thread, NULL);
 	return err;
 }
 
@@ -355,6 +394,8 @@ static const struct cause {
 	{ "max-qp-wr", max_qp_wr, EINVAL },
 	{ "kernel-memory", kernel_memory, ENOMEM },
 	{ "map-count-fork", map_count_fork, EAGAIN },
+	{ "map-count-thread", map_count_thread, EAGAIN },
+	{ "inline-size", inline_size, EINVAL },
 	{ "map-count-queue", map_count_queue, ENOMEM },
 	{ "gid-empty", gid_empty, ENODATA },
 	{ "gid-empty-qp", gid_empty_qp, ENODATA },

@@ -119,7 +119,7 @@ origin_is() {
 	origin_is "/system.slice/docker-$id.scope" containerd-shim 999 /x 'container abababababab' '--ulimit memlock=-1'
 	origin_is "/kubepods/pod${id::32}/$id" containerd-shim 999 /x "pod ${id::32}" IPC_LOCK
 	origin_is $session bash 65536 $session 'login shell' limits.conf
-	origin_is / sshd 999 / 'login shell' limits.conf
+	origin_is / sshd 999 / 'login shell: a ulimit in it or in its profile, or else pam_limits' limits.conf
 	origin_is / init 65536 / 'has it from init (pid 6)' 'ulimit -l unlimited'
 }
 

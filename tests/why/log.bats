@@ -47,6 +47,12 @@ read_lines() {
 	json_is '.failures[].errno' null
 }
 
+@test "nor from another rank's message on the next line" {
+	read_lines 'node1:10:11 [0] NCCL WARN Call to ibv_create_qp failed' \
+		'node2:20:21 [0] NCCL WARN socketProgress: Connection reset by peer'
+	json_is '.failures[] | [.verb, .errno, .candidates[0]]' '["create_qp",null,"memlock"]'
+}
+
 @test "the kernel's other lines reorder the candidates, and decide nothing" {
 	read_lines "$REFUSED" 'Memory cgroup out of memory: Killed process 77 (solver)'
 	json_is '.failures[] | [.cause, .candidates[0]]' '["unknown","memory-cgroup"]'

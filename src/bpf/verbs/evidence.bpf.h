@@ -10,6 +10,8 @@
 enum {
 	MOST_POOLS = 64,
 	RDMACG_OBJECTS = 1,
+	GFP_DIRECT_RECLAIM = 0x400,
+	GFP_NOWARN = 0x2000,
 };
 
 static __always_inline struct verb_evidence *evidence_of_call(void)
@@ -156,13 +158,17 @@ int BPF_PROG(out_of_memory_in, struct oom_control *control)
 	return 0;
 }
 
-/* warn_alloc() is variadic, which fentry refuses. */
+/*
+ * warn_alloc(flags, ...) is variadic, which fentry refuses. It is also entered for a try that has a
+ * fallback, as a huge page's has, and for an interrupt's.
+ */
 SEC("kprobe")
 int no_memory_in(struct pt_regs *registers)
 {
 	struct verb_evidence *evidence = evidence_of_call();
 
-	if (evidence)
+	if (evidence &&
+	    (ARGUMENT_1(registers) & (GFP_DIRECT_RECLAIM | GFP_NOWARN)) == GFP_DIRECT_RECLAIM)
 		evidence->seen |= SEEN_NO_MEMORY;
 	return 0;
 }

@@ -10,6 +10,7 @@ enum {
 	EBADF = 9,
 	EAGAIN = 11,
 	ENOMEM = 12,
+	EINVAL = 22,
 	ENOTTY = 25,
 	ENOSPC = 28,
 	ENODATA = 61,

@@ -17,6 +17,7 @@ enum {
 	QUERY_GID_ENTRY = METHOD(0, 6),
 	CREATE_CQ = METHOD(3, 0),
 	CREATE_QP = METHOD(4, 0),
+	DESTROY_QP = METHOD(4, 1),
 	CREATE_SRQ = METHOD(5, 0),
 	REG_DMABUF_MR = METHOD(7, 4),
 	REG_MR = METHOD(7, 5),
@@ -53,7 +54,7 @@ struct parsed {
 
 static __always_inline void read_capacities(struct verb_request *request, __u64 address)
 {
-	bpf_probe_read_user(&request->send_wr, 4 * sizeof(__u32), (const void *)address);
+	bpf_probe_read_user(&request->send_wr, 5 * sizeof(__u32), (const void *)address);
 }
 
 /* Both layouts of a path end alike. */

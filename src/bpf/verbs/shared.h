@@ -37,6 +37,7 @@ enum {
 	WRITE_RESIZE_CQ = 19,
 	WRITE_CREATE_QP = 24,
 	WRITE_MODIFY_QP = 26,
+	WRITE_DESTROY_QP = 27,
 	WRITE_CREATE_SRQ = 32,
 
 	CM_RESOLVE_ROUTE = 4,
@@ -121,7 +122,7 @@ struct verb_call {
 struct verb_request {
 	__u64 address, bytes;
 	__u32 cqe;
-	__u32 send_wr, recv_wr, send_sge, recv_sge;
+	__u32 send_wr, recv_wr, send_sge, recv_sge, inline_bytes;
 	bool has_path, is_global;
 	__u8 port;
 	/* Of an event that rdma_cm delivered. */

@@ -17,9 +17,17 @@ const volatile __u32 pid_namespace;
 const volatile __u32 watched_pid; /* with its descendants; 0 for any process */
 const volatile bool watches_cgroup;
 
+enum qp_trial {
+	TRIAL_NONE,
+	TRIAL_MADE,
+	TRIAL_DROPPED,
+};
+
 struct thread {
 	bool is_judged, is_watched, privilege_is_told;
 	__u8 door;
+	__u8 trial; /* enum qp_trial */
+	__u32 trial_inline_bytes;
 	__u32 pid, device;
 	__u64 start_ns; /* 0 between calls */
 	__u64 argument;

@@ -21,6 +21,8 @@ struct user {
 
 DEFINE_MAP(cells, HASH, struct verb_cell, struct verb_sums, VERBS_MAX_CELLS);
 DEFINE_MAP(users, HASH, struct user, bool, MOST_NEWCOMERS);
+/* By the kernel's own pid. */
+DEFINE_MAP(last_devices, LRU_HASH, __u32, __u32, MOST_NEWCOMERS);
 DEFINE_MAP(balance, PERCPU_ARRAY, __u32, struct verb_balance, 1);
 
 struct {
@@ -41,8 +43,11 @@ static __noinline void introduce(__u32 pid, __u32 device)
 	struct verb_newcomer newcomer = { EVENT_NEWCOMER, pid, device };
 	struct task_struct *task = bpf_get_current_task_btf();
 	const struct user user = { pid, device };
+	const __u32 process = bpf_get_current_pid_tgid() >> 32;
 	const bool known = true;
 
+	if (wants_failures && device)
+		bpf_map_update_elem(&last_devices, &process, &device, BPF_ANY);
 	if (bpf_map_lookup_elem(&users, &user))
 		return;
 	BPF_CORE_READ_STR_INTO(&newcomer.command, task, group_leader, comm);
@@ -215,6 +220,36 @@ static __always_inline void judge(struct thread *thread, struct verb_call *call,
 	}
 }
 
+static __always_inline bool is_verb(const struct verb_id *verb, __u32 command, __u32 method)
+{
+	return verb->door == DOOR_WRITE ?
+		       verb->method == command :
+		       verb->door == DOOR_METHOD && METHOD(verb->object, verb->method) == method;
+}
+
+/*
+ * No query tells the largest inline size, so libfabric makes and at once drops QPs with ever larger
+ * ones.
+ */
+static __noinline bool ends_qp_trial(struct thread *thread, const struct parsed *parsed,
+				     __u32 error)
+{
+	bool creates = is_verb(&parsed->verb, WRITE_CREATE_QP, CREATE_QP);
+	bool destroys = is_verb(&parsed->verb, WRITE_DESTROY_QP, DESTROY_QP);
+
+	if (creates && error == EINVAL && thread->trial == TRIAL_DROPPED &&
+	    parsed->request.inline_bytes > thread->trial_inline_bytes)
+		return true;
+	if (creates && !error) {
+		thread->trial = TRIAL_MADE;
+		thread->trial_inline_bytes = parsed->request.inline_bytes;
+	} else {
+		thread->trial =
+			destroys && thread->trial == TRIAL_MADE ? TRIAL_DROPPED : TRIAL_NONE;
+	}
+	return false;
+}
+
 /* Of all three. */
 SEC("kretprobe")
 int call_out(struct pt_regs *registers)
@@ -244,8 +279,11 @@ int call_out(struct pt_regs *registers)
 	call.pid = thread->pid;
 	call.device = thread->door == DOOR_CM ? 0 : thread->device;
 	call.verb = parsed.verb;
-	call.bytes = parsed.request.bytes;
+	/* That length stands for a whole address space, on demand. */
+	call.bytes = parsed.request.bytes == ~0ULL ? 0 : parsed.request.bytes;
 	call.is_routine = call.error && is_routine(&parsed, call.error);
+	if (!call.is_routine)
+		call.is_routine = ends_qp_trial(thread, &parsed, call.error);
 
 	if (profiles)
 		count_call(&call);
@@ -256,19 +294,21 @@ int call_out(struct pt_regs *registers)
 	return 0;
 }
 
-/* Only a thread that has used a device can have made these for a verb. */
+/* Only a process that has used a device can have made these for a verb. */
 static __always_inline int tell_no_mapping(enum verb_door door, __u32 error, __u64 bytes)
 {
-	struct thread *thread = bpf_task_storage_get(&threads, bpf_get_current_task_btf(), NULL, 0);
+	const __u32 process = bpf_get_current_pid_tgid() >> 32;
+	__u32 *device = bpf_map_lookup_elem(&last_devices, &process);
+	struct thread *thread = device ? watched_thread() : NULL;
 	struct verb_request request;
 	struct verb_call call;
 
-	if (!counting || !thread || !thread->device)
+	if (!thread)
 		return 0;
 	__builtin_memset(&request, 0, sizeof(request));
 	__builtin_memset(&call, 0, sizeof(call));
 	call.pid = thread->pid;
-	call.device = thread->device;
+	call.device = thread->device ?: *device;
 	call.error = error;
 	call.verb.door = door;
 	call.bytes = bytes;

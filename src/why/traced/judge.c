@@ -8,6 +8,10 @@
 #include "why/cause.h"
 #include "why/traced/rules.h"
 
+enum {
+	REJECTED_NO_LISTENER = 8,
+};
+
 const char *cgroup_path(struct arena *arena, const struct verb_cgroup *cgroup)
 {
 	const char *path = "";
@@ -55,6 +59,16 @@ static bool fits_always(const struct failed_call *call)
 	return true;
 }
 
+/* Only soft-RoCE and siw name a parent. */
+static bool is_software(const struct failed_call *call)
+{
+	AUTO_FREE char *parent = NULL;
+
+	return call->user.device &&
+	       !host_read(call->host, &parent, "/sys/class/infiniband/%s/parent",
+			  call->user.device);
+}
+
 /* The causes that never fail a verb without passing one of the hooks. */
 static unsigned int ruled_out(const struct failed_call *call)
 {
@@ -67,6 +81,8 @@ static unsigned int ruled_out(const struct failed_call *call)
 	if (!(call->blind & SIGHT_MEMLOCK) && !saw(call, SEEN_MEMLOCK) &&
 	    (saw(call, SEEN_BUFFER) || !request->bytes))
 		causes |= CAUSE_BIT(CAUSE_MEMLOCK);
+	if (is_software(call))
+		causes |= CAUSE_BIT(CAUSE_FIRMWARE);
 	if (failed_to_pin(call))
 		causes |= CAUSE_BIT(CAUSE_DEVICE_LIMIT) | CAUSE_BIT(CAUSE_FIRMWARE);
 	return causes;
@@ -82,7 +98,8 @@ static void explain_unknown(const struct failed_call *call, struct failure *fail
 			call->arena,
 			"the peer rejected it with status %d. On InfiniBand and RoCE, 8 means that nothing listens on that port, and 28 that the program there refused.",
 			request->cm_status);
-		failure->fix = "Check the port, and start the server first.";
+		if (request->cm_status == REJECTED_NO_LISTENER)
+			failure->fix = "Check the port, and start the server first.";
 		return;
 	}
 	cause_rank(call->arena, failure, ruled_out(call));

@@ -74,17 +74,21 @@ static void explain_empty_gid(const struct failed_call *call, struct failure *fa
 
 const struct rule rule_empty_gid = { CAUSE_GID, fits_empty_gid, explain_empty_gid };
 
-/* The kernel's check is inlined, but it always refuses this. */
+/* The kernel's check is inlined, but it always refuses this on RoCE. iWARP is no "CA". */
 static bool fits_no_gid(const struct failed_call *call)
 {
 	const struct verb_request *request = &call->seen->request;
 	AUTO_FREE char *layer = NULL;
+	AUTO_FREE char *type = NULL;
 
 	return request->has_path && !request->is_global && call->seen->call.error == EINVAL &&
 	       call->user.device &&
 	       !host_read(call->host, &layer, PORT "/link_layer", call->user.device,
 			  (uint32_t)request->port) &&
-	       streq(layer, "Ethernet");
+	       streq(layer, "Ethernet") &&
+	       !host_read(call->host, &type, "/sys/class/infiniband/%s/node_type",
+			  call->user.device) &&
+	       ends_with(type, ": CA");
 }
 
 static void explain_no_gid(const struct failed_call *call, struct failure *failure)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "why/traced/tally.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "bpf/verbs/names.h"
 #include "why/cause.h"
 
@@ -35,7 +38,10 @@ void tally_add(struct tally *tally, const struct failed_call *call)
 {
 	struct failures *failures = tally->failures;
 
-	if (call->seen->call.error) {
+	if (call->seen->call.error == ENODEV &&
+	    streq(verb_name(call->seen->call.verb).text, "rdma_bind_addr")) {
+		tally->unbound++;
+	} else if (call->seen->call.error) {
 		const struct rule *rule = rule_find(call);
 
 		if (rule)
@@ -58,6 +64,12 @@ void tally_finish(struct tally *tally, uint64_t lost_events)
 	array_for_each(failure, &failures->list)
 		if (lost_events && !failure->cause)
 			cause_rank(&failures->arena, failure, 0);
+	if (tally->unbound)
+		*array_push(&failures->arena, &failures->notes) = arena_printf(
+			&failures->arena,
+			"rdma_bind_addr found no RDMA device for an address %" PRIu64
+			" time%s (ENODEV). That is how libfabric tries each netdev. If the job failed there, it was given the address of a netdev without RDMA.",
+			tally->unbound, plural(tally->unbound));
 	if (tally->unlisted)
 		*array_push(&failures->arena, &failures->notes) = arena_printf(
 			&failures->arena,

@@ -12,7 +12,7 @@ enum {
 struct tally {
 	struct failures *failures;
 	struct map places; /* of the failures in their list, by what makes them alike */
-	uint64_t unlisted;
+	uint64_t unlisted, unbound;
 	bool privilege_is_told;
 };
 

@@ -100,4 +100,7 @@ record daemon rdmacost trace verbs --json --write /w/daemon.json -- sh -c '
 	(sh -c "sleep 0.5; exec unshare --pid --fork $LOAD rxe0 query 7" &) | cat'
 record quiet rdmacost trace verbs --seconds 0.1
 record nobody as_nobody rdmacost trace verbs --seconds 1
+# shellcheck disable=SC2016
+record pipe bash -c 'rdmacost trace verbs --events -- timeout 20 $LOAD rxe0 query 20000 2>&1 >/dev/null | head -n 1
+	echo "${PIPESTATUS[0]}"'
 record probes cat /sys/kernel/tracing/kprobe_events

@@ -93,11 +93,13 @@ verb_is() {
 	lacks "$output" $'\e'
 }
 
-@test "a quiet host and a lack of root are said, and no probe stays" {
+@test "a quiet host and a lack of root are said, and no probe stays, even after a broken pipe" {
 	recorded quiet
 	contains "$output" 'No verb entered the kernel'
 	recorded nobody 1
 	contains "$stderr" 'BPF needs root'
+	recorded pipe
+	same "${output##*$'\n'}" 141
 	recorded probes
 	same "$output" ''
 }

@@ -50,7 +50,7 @@ become_cause() {
 	memory-cgroup) join_job memory && echo -1000 >/proc/self/oom_score_adj ;;
 	killed) join_job memory && exec "$PROVOKE" memory-cgroup "$1" ;;
 	cgroup-*) join_job "${2#cgroup-}-$1" ;;
-	map-count-fork) export RDMAV_FORK_SAFE=1 ;;
+	map-count-fork | map-count-thread) export RDMAV_FORK_SAFE=1 ;;
 	no-listener) exec rping -c -a 192.0.2.1 -p 7000 ;;
 	no-peer) exec rping -c -a 192.0.2.77 ;;
 	esac
@@ -76,7 +76,7 @@ provoke_all() {
 	local both=(memlock memlock-zero memory-cgroup cgroup-{objects,handles} map-count-fork
 		pin-{unmapped,read-only,mixed,no-access,gpu,file,short-file} gid-{empty,empty-qp,family}
 		no-{grh,route,neighbour} max-qp-wr bad-access "$@")
-	provoke rxe0 "${both[@]}" max-{ah,cqe} kernel-memory map-count-queue killed privileged \
+	provoke rxe0 "${both[@]}" max-{ah,cqe} kernel-memory map-count-{queue,thread} inline-size killed privileged \
 		no-{listener,peer}
 	provoke mlx5 "${both[@]}" max-cqe memlock-queue firmware
 }
@@ -103,6 +103,7 @@ healthy_programs() {
 	ib_write_bw -F -d rxe0 -x 1 -s 4096 -n 10 192.0.2.1 || true
 	wait
 	ibv_devinfo -v >/dev/null
+	fi_info --provider verbs | grep -c "domain: rxe0$"
 	"$LOAD" mlx5 register 1
 	"$LOAD" mlx5 post 1
 }

@@ -34,9 +34,13 @@ modprobe -a e1000e rdma_ucm
 load_mlx5
 prepare_causes
 watch_function causes provoke_all pin-device
+ip address add 203.0.113.1/24 dev eth1
+ip link set eth1 up
 watch_function healthy healthy_programs
 record table prlimit --memlock=$((8 << 20)) rdmacost why --user 65534 -- "$PROVOKE" memlock mlx5
 record provider rdmacost why --json --write /w/provider.json -- sh -c "$PROVOKE max-qp-wr mlx5; exit 3"
+
+record window rdmacost why --seconds 1 -- sleep 4
 
 # The job is older than the watch. A stranger fails meanwhile.
 mkfifo /tmp/go

@@ -34,6 +34,18 @@ setup_file() {
 @test "what no hook saw is unknown, with candidates" {
 	failures_of mlx5 bad-access
 	json_is '.[] | [.cause, .count, .fix, (.candidates | length > 0)]' '["unknown",3,null,true]'
+	failures_of rxe0 inline-size
+	json_is '.[] | [.verb, .cause, .candidates]' '["create_qp","unknown",["device-limit"]]'
+}
+
+@test "a thread that has made no verb meets the limit on mappings too" {
+	failures_of rxe0 map-count-thread
+	json_is '[.[] | select(.verb == "madvise") | .cause, .device]' '["map-count","rxe0"]'
+}
+
+@test "a watch that ends before its command says so" {
+	recorded window
+	contains "$stderr" 'The watch ended before the command did'
 }
 
 @test "what a provider refuses by itself is said to be out of sight" {
@@ -56,11 +68,11 @@ setup_file() {
 	contains "$(jq -r '.notes[]' "$RECORDS/causes.json")" 'memlock of 8.0 MiB, which only CAP_IPC_LOCK allowed'
 }
 
-@test "rping, ib_write_bw and others that succeed give no failure" {
+@test "rping, ib_write_bw, libfabric and others that succeed give no failure" {
 	recorded healthy
 	contains "$output" 'rdma-ping-2'
 	contains "$output" 'BW average'
-	json_is '[.method, .failures, .notes]' '["trace",[],[]]' "$RECORDS/healthy.json"
+	json_is '[.method, .failures, (.notes[] | test("^rdma_bind_addr found no"))]' '["trace",[],true]' "$RECORDS/healthy.json"
 	nothing_is_lost healthy.json
 }
 
