@@ -25,12 +25,13 @@ setup() {
 }
 
 @test "the commands that sos saves give the facts of the live report" {
-	# sos lists every object, while a live report leaves CQs, QPs and MRs unlisted.
+	# sos lists every object, while a live report leaves CQs and QPs unlisted. A saved list
+	# may have been cut, so its bytes are a lower bound. GID indexes are read from sysfs alone.
 	facts='[.host.name, .host.kernel, .host.arch, (.functions[] |
 		[.pci, .vendor_id, .device_id, .driver, .netdevs,
-			(.rdma_devices[] | del(.objects)),
+			(.rdma_devices[] | del(.objects, .ports[].has_ipv4_gid, .ports[].ipv4_gid_index)),
 			[.use.evidence[] | select(.verdict == "busy" and .id != "namespace" and
-				.id != "rdma-open-file") | .text | gsub("[0-9]+ (cq|qp|mr), "; "")]])]'
+				.id != "rdma-open-file") | .text | gsub("[0-9]+ (cq|qp), |at least "; "")]])]'
 	diff <(rdmacost --from plain.snapshot --json | jq "$facts") <(rdmacost --from sos --json | jq "$facts")
 	run -0 rdmacost --from sos --json
 	contains "$output" "holds 1 pd, 1 cq, 1 qp, 1 mr, 1 ctx"
@@ -38,7 +39,7 @@ setup() {
 }
 
 @test "ibstat and ibstatus each give the ports on their own" {
-	ports='[.functions[].rdma_devices[] | {name, ports: [.ports[] | del(.netdev)]}] | sort'
+	ports='[.functions[].rdma_devices[] | {name, ports: [.ports[] | del(.netdev, .has_ipv4_gid, .ipv4_gid_index)]}] | sort'
 	live=$(rdmacost --from plain.snapshot --json | jq -c "$ports")
 	saved=$BATS_TEST_TMPDIR/sos_commands/infiniband
 	mkdir -p "$saved"

@@ -78,10 +78,10 @@ within() {
 	# The live report has the vectors in use instead.
 	json_is '[.functions[].msix_entries] | unique' '[64]'
 
-	# sos does not ask for the page pools.
+	# sos does not ask for the page pools, and GID indexes are read from sysfs alone.
 	known='[.host | .name, .kernel, .arch, .page_size, .total_bytes] + [.functions[] |
 		.pci, .type, .parent, .device_id, .driver, .in_tree, .firmware, .iommu_domain,
-		(.netdevs[] | del(.ring_bytes)), (.rdma_devices[] | .name, .node_guid, (.ports[] | del(.netdev)))]'
+		(.netdevs[] | del(.ring_bytes)), (.rdma_devices[] | .name, .node_guid, (.ports[] | del(.netdev, .has_ipv4_gid, .ipv4_gid_index)))]'
 	json_is "$known" "$(jq -c "$known" live.out)"
 	for text in 'hold-verbs (pid ' ') has uverbs1 open' 'eth0 is up with no cable' 'in switchdev mode' \
 		'eth3 in namespace secret-tenant' 'eth1 has address 203.0.113.77/24' acs-redirect looks-unwired; do

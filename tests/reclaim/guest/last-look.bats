@@ -90,8 +90,8 @@ refused_late() {
 
 @test "watch keeps one child for each read that hangs, and reaps them afterwards" {
 	recorded hung-children
-	# Three files of each of three devices, and the reader at work.
-	((output > 1 && output <= 10)) || flunk "$output children"
+	# Three files of each of three devices, netlink's counts, and the reader at work.
+	((output > 1 && output <= 11)) || flunk "$output children"
 	recorded recovered-children
 	same "$output" 1
 }

@@ -33,7 +33,7 @@ setup_file() {
 	json_is "$(at $RXE) | [.driver, .in_tree, .model, .msix_vectors, .iommu_domain, .netdevs[].name]" \
 		'["e1000e",true,"82574L Gigabit Network Connection",3,"DMA-FQ","eth0"]'
 	json_is "$(at $RXE) | .rdma_devices[] | [.name, .software_driver, .ports[]]" \
-		'["rxe0","rxe",{"port":1,"state":"ACTIVE","phys_state":"LinkUp","link_layer":"Ethernet","netdev":"eth0"}]'
+		'["rxe0","rxe",{"port":1,"state":"ACTIVE","phys_state":"LinkUp","link_layer":"Ethernet","netdev":"eth0","has_ipv4_gid":true,"ipv4_gid_index":1}]'
 }
 
 @test "a driver that nobody listed gets a row, verdicts and an unknown figure" {
@@ -80,7 +80,7 @@ setup_file() {
 	name="ibv_rc_pingpong (pid $(<"$RECORDS/server.pid"))"
 	recorded pingpong
 	json_is "$(at $RXE) | .use.rdma" busy
-	same "$(evidence $RXE rdma-process)" "$name holds 1 pd, 1 ctx on rxe0"
+	same "$(evidence $RXE rdma-process)" "$name holds 1 pd, 1 mr, 1 ctx on rxe0: 878.9 KiB registered"
 	contains "$(evidence $RXE rdma-open-file)" "$name has uverbs"
 	use_is $RXE_DOWN idle idle
 	recorded pingpong_table

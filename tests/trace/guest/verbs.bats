@@ -9,7 +9,7 @@ load ../../lab/lab
 setup_file() {
 	local cards
 	mapfile -t cards < <(card 1 connectx pages=1024)
-	boot -a "$TASK_STORAGE" -c 2 verbs.bash -- "${cards[@]}"
+	boot -a "$TASK_STORAGE" -c 2 -T verbs.bash -- "${cards[@]}"
 }
 
 # verb_is FILE COMMAND VERB FILTER EXPECTED
