@@ -221,8 +221,10 @@ int message_lone_errno(const char *line)
 
 	sentence_split(line, &words);
 	for (int at = 0; error && at < words.count && words.items[at].start < start; at++)
-		if (!phrase_at(&words, at, "failed|with|error|errno|err|reason") &&
-		    !(at && strspn(word_at(&words, at), DIGITS)))
+		if (!phrase_at(
+			    &words, at,
+			    "failed|with|error|errno|err|reason|code|message|says|stderr|stdout") &&
+		    !strspn(word_at(&words, at), DIGITS))
 			return 0;
 	return error;
 }
@@ -242,6 +244,8 @@ static bool names_errno(const struct word *key, uint64_t number, const char *end
 /* "errno 12", "error=14" or "-12". A -1 says only that a call failed. */
 static int errno_in_numbers(const struct sentence *words)
 {
+	/* These give a completion's status, a count or the peer's reason. */
+	bool has_own_codes = sentence_has(words, "poll cq|cm event rejected");
 	int found = 0;
 
 	for (int at = 1; at < words->count; at++) {
@@ -255,7 +259,9 @@ static int errno_in_numbers(const struct sentence *words)
 			continue;
 		if (streq(word_at(words, at - 1), "errno") && !(is_negative && number == 1))
 			return (int)number;
-		if (number > 1 && (is_negative || names_errno(&words->items[at - 1], number, end)))
+		if (number > 1 &&
+		    (is_negative ||
+		     (!has_own_codes && names_errno(&words->items[at - 1], number, end))))
 			found = (int)number;
 	}
 	return found;
@@ -389,10 +395,19 @@ static bool may_tell_of_failure(const char *line)
 	return false;
 }
 
-/* These register memory, make queues or name verbs too. */
-#define OTHER_SUBJECTS                                                                     \
+/* These register memory or make queues too. */
+#define OTHER_SUBSYSTEMS                                                                   \
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
-	"i o completion queue|dlsym|dlvsym|undefined symbol"
+	"i o completion queue"
+
+/* "returned 22" at a line's end. Before another word it is a count. */
+static int find_returned(const struct sentence *words)
+{
+	if (!streq(word_at(words, words->count - 2), "returned") ||
+	    sentence_has(words, "gid table"))
+		return -1;
+	return words->count - 2;
+}
 
 bool message_parse(const char *line, struct message *message)
 {
@@ -405,22 +420,22 @@ bool message_parse(const char *line, struct message *message)
 	*message = (struct message){ 0 };
 	sentence_split(line, &words);
 	message->error = errno_in_words(line, &errno_start);
-	/* These give a completion's status, a count or the peer's reason. */
-	if (!message->error && !sentence_has(&words, "poll cq|cm event rejected"))
-		message->error = errno_in_numbers(&words);
+	message->error = message->error ?: errno_in_numbers(&words);
 	if (!message->error && sentence_has(&words, "timeout will cause"))
 		message->error = ETIMEDOUT;
 	failure = find_failure(&words, errno_start);
 	if (failure < 0 && message->error)
-		failure = find_sign(&words, "returned");
-	if (failure < 0 || sentence_has(&words, OTHER_SUBJECTS))
+		failure = find_returned(&words);
+	if (failure < 0 || sentence_has(&words, "dlsym|dlvsym|undefined symbol"))
 		return false;
 	message->hint = find_hint(&words);
 	if (take_refusal(line, message)) {
 		if (!*message->command)
 			return false;
 	} else if (!verb_by_name(&words, failure, message)) {
-		const char *verb = verb_by_shape(&words, failure);
+		const char *verb = sentence_has(&words, OTHER_SUBSYSTEMS) ?
+					   NULL :
+					   verb_by_shape(&words, failure);
 
 		if (!verb && !(sentence_has(&words, "rlimit memlock") &&
 			       sentence_has(&words, "too small|too low")))

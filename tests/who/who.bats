@@ -49,6 +49,13 @@ notes_are() {
 	contains "$(tr -s ' \n' ' ' <<<"$output")" 'step_0. It pays for those cgroups below it'
 }
 
+@test "so are the pages that an ended job has left" {
+	local task
+	for task in 0 1 2; do charged /slurmstepd.scope/job_9/step_0/user/task_$task 10 10 "$A=10"; done
+	rows 'select(.job == "slurm/9") | .cgroup, .step, (.resident_bytes | mib)' '[[],[null,null,30],[]]' --by job
+	contains "$output" '30.0 MiB charged to slurm/9 is pinned'
+}
+
 @test "a device in a pod's network namespace may have owners" {
 	machine pod
 	pci "$A" mlx5_core

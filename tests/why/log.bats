@@ -47,7 +47,15 @@ read_lines() {
 	json_is '.failures[].errno' null
 }
 
-@test "nor from another rank's message on the next line" {
+@test "a rank's tag or a label may stand before it" {
+	local line
+	for line in 'Error code: 14 (Bad address)' '[1,0]<stderr>: Error: Bad address' '0: Bad address'; do
+		read_lines 'ibv_reg_mr failed' "$line"
+		json_is '.failures[].errno_name' EFAULT
+	done
+}
+
+@test "an errno is not taken from another rank's message on the next line" {
 	read_lines 'node1:10:11 [0] NCCL WARN Call to ibv_create_qp failed' \
 		'node2:20:21 [0] NCCL WARN socketProgress: Connection reset by peer'
 	json_is '.failures[] | [.verb, .errno, .candidates[0]]' '["create_qp",null,"memlock"]'

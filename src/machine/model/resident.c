@@ -196,13 +196,20 @@ void add_resident_by_job(struct arena *arena, const struct machine *machine,
 			sum = &all.items[all.count++];
 			*sum = (struct charged_pages){ pages->cgroup, pages->uncharged };
 		}
-		if (payer) {
+		if (key)
 			map_put(&sums, key, sum);
+		if (payer)
 			map_put(&by_cgroup, sum->cgroup, payer);
-		}
 		add_pages(arena, sum, pages);
 	}
 	add_resident(arena, machine, &all, &by_cgroup, owners);
+	/* The row of a job that has ended is named after the first of its cgroups. */
+	array_for_each_pointer(owner, owners) {
+		if (owner->devices.count || !owner->job.name)
+			continue;
+		owner->key = owner->job.name;
+		owner->cgroup = owner->job.part = owner->job.part_label = NULL;
+	}
 }
 
 void add_resident_by_device(struct rdma_owners *owners)

@@ -42,6 +42,8 @@ record provider rdmacost why --json --write /w/provider.json -- sh -c "$PROVOKE 
 
 record window rdmacost why --seconds 1 -- sleep 4
 
+record unbound rdmacost why -- rping -s -a 203.0.113.1
+
 # The job is older than the watch. A stranger fails meanwhile.
 mkfifo /tmp/go
 sh -c 'read -r _; "$0" pin-unmapped rxe0; echo done >/tmp/done; exec sleep 600' "$PROVOKE" <>/tmp/go &

@@ -43,6 +43,12 @@ setup_file() {
 	json_is '[.[] | select(.verb == "madvise") | .cause, .device]' '["map-count","rxe0"]'
 }
 
+@test "a job that dies of an address without RDMA is told so, and no provider is blamed" {
+	recorded unbound 255
+	contains "$stderr" 'rdma_bind_addr found no RDMA device'
+	lacks "$stderr" provider
+}
+
 @test "a watch that ends before its command says so" {
 	recorded window
 	contains "$stderr" 'The watch ended before the command did'
