@@ -32,10 +32,25 @@ int emit_steps(struct plan *plan, const char *root, uint64_t link_wait_ms, struc
 	return persist_write(plan, root, &entries, error);
 }
 
-/* An image names no functions, so any rule but one for another driver may be about this module. */
-static const char *rule_objection(struct plan *plan, const struct policy *policy, const char *root,
-				  const char *module)
+static struct policy image_policy(struct plan *plan, const char *root)
 {
+	struct policy policy;
+	struct error error;
+
+	if (policy_load(&plan->arena, root, &policy, &error))
+		return (struct policy){ .error = arena_strdup(&plan->arena, error.text) };
+	return policy;
+}
+
+/*
+ * What it has against taking that module's RDMA away, or NULL. An image names no functions, so any
+ * rule but one for another driver may be about this module.
+ */
+static const char *policy_objection(struct plan *plan, const struct policy *policy,
+				    const char *root, const char *module)
+{
+	if (policy_fault(policy))
+		return policy_fault(policy);
 	array_for_each(rule, &policy->keeps)
 		if (streq(rdma_module_of(rule->driver) ?: module, module))
 			return arena_printf(&plan->arena,
@@ -43,17 +58,6 @@ static const char *rule_objection(struct plan *plan, const struct policy *policy
 					    " keeps RDMA that may need %s",
 					    rule->line, root, module);
 	return NULL;
-}
-
-/* What the image's policy has against taking that module's RDMA away, or NULL. */
-static const char *policy_objection(struct plan *plan, const char *root, const char *module)
-{
-	struct policy policy;
-	struct error error;
-
-	if (policy_load(&plan->arena, root, &policy, &error))
-		return arena_strdup(&plan->arena, error.text);
-	return rule_objection(plan, &policy, root, module);
 }
 
 int emit_rule(struct plan *plan, const char *root, const struct plan_options *options,
@@ -65,8 +69,9 @@ int emit_rule(struct plan *plan, const char *root, const struct plan_options *op
 		.allowed = options->allowed,
 		.link_wait_ms = options->action == PARKED_FUNCTION ? link_wait_ms : 0,
 	};
+	struct policy policy = image_policy(plan, root);
 	const char *objection =
-		policy_objection(plan, root, rdma_module_of(rule.driver) ?: rule.driver);
+		policy_objection(plan, &policy, root, rdma_module_of(rule.driver) ?: rule.driver);
 	struct parkings entries;
 	int err = state_load(&plan->arena, root, STATE_PARKED, &entries, error);
 
@@ -86,16 +91,14 @@ int emit_rule(struct plan *plan, const char *root, const struct plan_options *op
 	return persist_write(plan, root, &entries, error);
 }
 
-static bool policy_bars_blacklist(struct plan *plan, const char *root, const char *module,
-				  const struct machine *model)
+static bool policy_bars_blacklist(struct plan *plan, const struct policy *policy, const char *root,
+				  const char *module)
 {
-	const char *objection = policy_objection(plan, root, module);
+	const char *objection = policy_objection(plan, policy, root, module);
 
-	if (!objection && model)
-		objection = policy_fault(model->policy) ?:
-				    rule_objection(plan, model->policy, "the capture's ", module);
 	if (objection)
-		plan_refuse(plan, GUARD_POLICY, POLICY_ADVICE, "%s", objection);
+		plan_refuse(plan, GUARD_POLICY, policy_fault(policy) ? POLICY_ADVICE : NULL, "%s",
+			    objection);
 	return objection;
 }
 
@@ -104,13 +107,15 @@ int emit_blacklist(struct plan *plan, const char *root, const char *driver,
 {
 	/* Never the Ethernet driver, which is what an operator is likely to name. */
 	const char *module = rdma_module_of(driver);
+	struct policy policy = image_policy(plan, root);
 
 	if (!module)
 		return error_set(
 			error, -EINVAL,
 			"the RDMA module of '%s' is not known, and it may be an Ethernet driver: name the RDMA module, or leave out --blacklist",
 			driver);
-	if (policy_bars_blacklist(plan, root, module, model))
+	if (policy_bars_blacklist(plan, &policy, root, module) ||
+	    (model && policy_bars_blacklist(plan, model->policy, "the capture's ", module)))
 		return 0;
 	plan_add_line(plan, &plan->notes,
 		      "A blacklist has no guards: it takes %s from every function of the machine.",

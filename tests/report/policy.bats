@@ -115,6 +115,7 @@ refuses() {
 	policy 'keep driver=ice'
 	run -3 rdmacost reclaim --emit tree --blacklist --driver irdma
 	contains "$output" 'line 1 of tree/etc/rdmacost/policy'
+	lacks "$output" 'Correct that file'
 	[ ! -e tree/etc/modprobe.d ]
 	run -0 rdmacost reclaim --emit tree --blacklist --driver mlx5_ib
 }
@@ -166,6 +167,7 @@ refuses() {
 		run -2 rdmacost --from redacted
 		run -3 rdmacost reclaim --emit tree --blacklist --driver mlx5_ib
 		contains "$output" 'a link that leads nowhere'
+		contains "$output" 'Correct that file'
 	done
 	mkdir tree/etc/absent
 	run -0 rdmacost reclaim --from tree --dry-run $THIRD
