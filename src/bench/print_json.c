@@ -242,9 +242,7 @@ struct json_object *bench_diff_json(const struct bench_diff *diff)
 	list = json_put_array(document, "phases");
 	array_for_each(phase, &diff->phases)
 		put_phase_change(json_append_object(list), phase);
-	list = json_put_array(document, "unmatched_phases");
-	array_for_each_pointer(title, &diff->unmatched)
-		json_append(list, json_text(title));
+	json_put_texts(document, "unmatched_phases", &diff->unmatched);
 	list = json_put_array(document, "conditions");
 	array_for_each(condition, &diff->conditions) {
 		struct json_object *item = json_append_object(list);

@@ -113,6 +113,16 @@ struct json_object *json_put_array(struct json_object *object, const char *key)
 	return json_put(object, key, must_exist(json_object_new_array()));
 }
 
+struct json_object *json_put_texts(struct json_object *object, const char *key,
+				   const struct strings *texts)
+{
+	struct json_object *array = json_put_array(object, key);
+
+	array_for_each_pointer(text, texts)
+		json_append(array, json_text(text));
+	return array;
+}
+
 struct json_object *json_append_object(struct json_object *array)
 {
 	return json_append(array, json_new_object());

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/cleanup.h"
 #include "machine/model/fact.h"
 
@@ -33,6 +34,9 @@ void json_put_u64_or_null(struct json_object *object, const char *key, bool know
 /* Unknown is null. */
 void json_put_fact(struct json_object *object, const char *key, struct fact fact);
 void json_put_truth(struct json_object *object, const char *key, enum truth truth);
+/* Returns the array. */
+struct json_object *json_put_texts(struct json_object *object, const char *key,
+				   const struct strings *texts);
 /* These add an empty member and return it. */
 struct json_object *json_put_object(struct json_object *object, const char *key);
 struct json_object *json_put_array(struct json_object *object, const char *key);

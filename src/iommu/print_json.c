@@ -16,14 +16,6 @@ static void put_hex(struct json_object *object, const char *key, struct fact fac
 	json_put_text(object, key, text);
 }
 
-static void put_texts(struct json_object *object, const char *key, const struct strings *texts)
-{
-	struct json_object *list = json_put_array(object, key);
-
-	array_for_each_pointer(text, texts)
-		json_append(list, json_text(text));
-}
-
 static void put_registers(struct json_object *object, const struct iommu_unit *unit)
 {
 	struct json_object *registers = json_put_object(object, "registers");
@@ -67,7 +59,7 @@ static void put_unit(struct json_object *object, const struct iommu_unit *unit)
 	put_number(object, "input_address_bits", unit->input_bits);
 	put_number(object, "output_address_bits", unit->output_bits);
 	put_registers(object, unit);
-	put_texts(object, "flags", &flags);
+	json_put_texts(object, "flags", &flags);
 	free(flags.items);
 }
 
@@ -87,7 +79,7 @@ static void put_device(struct json_object *object, const struct iommu_device *de
 	json_put_text(object, "unit", device->unit ? device->unit->name : NULL);
 	put_number(object, "group", device->group);
 	if (device->peers_known)
-		put_texts(object, "group_peers", &device->peers);
+		json_put_texts(object, "group_peers", &device->peers);
 	else
 		json_put(object, "group_peers", NULL);
 	paths = json_put_array(object, "gpus");
@@ -96,7 +88,7 @@ static void put_device(struct json_object *object, const struct iommu_device *de
 
 		json_put_text(item, "pci", path->gpu);
 		json_put_text(item, "route", routes[path->route]);
-		put_texts(item, "redirecting_ports", &path->redirecting);
+		json_put_texts(item, "redirecting_ports", &path->redirecting);
 		json_put_text(item, "reason", path->reason);
 	}
 }
@@ -125,7 +117,7 @@ struct json_object *iommu_json(const struct iommu_state *state)
 	list = json_put_array(document, "units");
 	array_for_each_pointer(unit, &state->units)
 		put_unit(json_append_object(list), unit);
-	put_texts(document, "differences", &differences);
+	json_put_texts(document, "differences", &differences);
 	list = state->has_log ? json_put_array(document, "faults") :
 				json_put(document, "faults", NULL);
 	array_for_each_pointer(fault, &state->faults)

@@ -131,7 +131,6 @@ struct json_object *dump_json(const struct dump *dump, struct stack_choice choic
 {
 	struct json_object *document = json_document("pages");
 	struct notes notes = notes_on(dump);
-	struct json_object *list;
 
 	json_put_text(document, "format", format_names[dump->format]);
 	json_put_u64(document, "page_size", dump->page_size);
@@ -141,9 +140,7 @@ struct json_object *dump_json(const struct dump *dump, struct stack_choice choic
 	json_put_bool(document, "largest_only", dump->log_lists);
 	json_put_u64_or_null(document, "unnamed_dma_bytes", dump->format == DUMP_VMALLOCINFO,
 			     dump->unnamed_dma_bytes);
-	list = json_put_array(document, "notes");
-	array_for_each_pointer(text, &notes.texts)
-		json_append(list, json_text(text));
+	json_put_texts(document, "notes", &notes.texts);
 	json_put_owners(document, &dump->owners, choice);
 	if (dump->counts_missing)
 		json_put(document, "total_bytes", NULL);

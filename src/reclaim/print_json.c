@@ -10,14 +10,6 @@ static void put_change(struct json_object *object, const char *key, bool known, 
 		json_put(object, key, NULL);
 }
 
-static void put_texts(struct json_object *object, const char *key, const struct strings *texts)
-{
-	struct json_object *array = json_put_array(object, key);
-
-	array_for_each_pointer(text, texts)
-		json_append(array, json_text(text));
-}
-
 static void fill_guard(struct json_object *object, const struct guard *guard)
 {
 	json_put_text(object, "id", guard->id);
@@ -68,8 +60,8 @@ static void fill_step(struct json_object *object, const struct plan *plan, const
 	json_put_u64_or_null(object, "noise_bytes", step->freed.known, step->freed.noise_bytes);
 	put_guards(object, "guards", &step->guards);
 	put_guards(object, "waived", &step->waived);
-	put_texts(object, "differences", &step->differences);
-	put_texts(object, "notes", &step->notes);
+	json_put_texts(object, "differences", &step->differences);
+	json_put_texts(object, "notes", &step->notes);
 	json_put_text(object, "error", step->error);
 }
 
@@ -89,9 +81,9 @@ struct json_object *plan_json(const char *kind, const struct plan *plan)
 	put_guards(document, "unchecked", &plan->unchecked);
 	fabric = json_put_object(document, "fabric");
 	json_put_text(fabric, "result", fabric_result_name(plan->fabric));
-	put_texts(fabric, "losses", &plan->losses);
-	put_texts(document, "files", &plan->files);
-	put_texts(document, "notes", &plan->notes);
+	json_put_texts(fabric, "losses", &plan->losses);
+	json_put_texts(document, "files", &plan->files);
+	json_put_texts(document, "notes", &plan->notes);
 	json_put_text(document, "error", plan->error);
 	return document;
 }

@@ -239,16 +239,12 @@ struct json_object *finding_json(const struct finding *finding)
 
 static void fill_host(struct json_object *object, const struct system *system)
 {
-	struct json_object *lacks;
-
 	json_put_text(object, "name", system->hostname);
 	put_properties(object, true, system);
 	json_put_bool(object, "complete", system->complete);
 	json_put_text(object, "reconstruction", system->reconstruction);
 	json_put_fact(object, "total_bytes", system->total_bytes);
-	lacks = json_put_array(object, "container_lacks");
-	array_for_each_pointer(what, &system->container_lacks)
-		json_append(lacks, json_text(what));
+	json_put_texts(object, "container_lacks", &system->container_lacks);
 }
 
 static void fill_reclaimable(struct json_object *object, const struct reclaimable *reclaimable)

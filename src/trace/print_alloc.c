@@ -24,7 +24,7 @@ void alloc_trace_print(FILE *out, const struct alloc_trace *trace, struct stack_
 
 struct json_object *alloc_trace_json(const struct alloc_trace *trace, struct stack_choice choice)
 {
-	struct json_object *document = json_document("trace alloc"), *notes;
+	struct json_object *document = json_document("trace alloc");
 
 	json_put_text(document, "method", "measured");
 	json_put_text(document, "kernel", trace->kernel);
@@ -37,8 +37,6 @@ struct json_object *alloc_trace_json(const struct alloc_trace *trace, struct sta
 	json_put_u64(document, "unattributed_bytes", trace->unattributed_bytes);
 	json_put_u64(document, "lost_events", trace->lost_events);
 	json_put_owners(document, &trace->owners, choice);
-	notes = json_put_array(document, "notes");
-	array_for_each_pointer(note, &trace->notes)
-		json_append(notes, json_text(note));
+	json_put_texts(document, "notes", &trace->notes);
 	return document;
 }

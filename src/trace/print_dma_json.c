@@ -72,9 +72,7 @@ struct json_object *dma_trace_json(const struct dma_trace *trace)
 	list = json_put_array(document, "devices");
 	array_for_each_pointer(device, &trace->devices)
 		put_device(json_append_object(list), device, trace->has_callers);
-	list = json_put_array(document, "notes");
-	array_for_each_pointer(note, &trace->notes)
-		json_append(list, json_text(note));
+	json_put_texts(document, "notes", &trace->notes);
 	return document;
 }
 

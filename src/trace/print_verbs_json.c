@@ -62,9 +62,7 @@ struct json_object *verbs_trace_json(const struct verbs_trace *trace)
 	list = json_put_array(document, "firmware");
 	array_for_each(command, &trace->firmware)
 		put_command(json_append_object(list), command, trace->has_queue);
-	list = json_put_array(document, "notes");
-	array_for_each_pointer(note, &trace->notes)
-		json_append(list, json_text(note));
+	json_put_texts(document, "notes", &trace->notes);
 	return document;
 }
 

@@ -15,6 +15,12 @@ static void free_followed(struct followed *followed)
 	free(followed);
 }
 
+static void start_from_nothing(struct series *series, const struct growth *growth)
+{
+	series_set(series, growth->history_count - 1, METHOD_COUNTER, fact_known(0, NULL));
+	series->bytes = fact_unknown(NULL);
+}
+
 /* If the sample before was whole, a newcomer had nothing then. */
 static struct followed *follow(struct following *following, const struct growth *growth,
 			       const struct rdma_owner *owner, bool is_newcomer)
@@ -31,12 +37,8 @@ static struct followed *follow(struct following *following, const struct growth 
 	series_forget(&followed->registered);
 	series_forget(&followed->pinned);
 	if (is_newcomer) {
-		series_set(&followed->pinned, growth->history_count - 1, METHOD_COUNTER,
-			   fact_known(0, NULL));
-		followed->pinned.bytes = fact_unknown(NULL);
-		series_set(&followed->registered, growth->history_count - 1, METHOD_COUNTER,
-			   fact_known(0, NULL));
-		followed->registered.bytes = fact_unknown(NULL);
+		start_from_nothing(&followed->registered, growth);
+		start_from_nothing(&followed->pinned, growth);
 		followed->registered.first_objects[RDMA_MR] = fact_known(0, NULL);
 	}
 	return *array_push(NULL, &following->owners) = followed;

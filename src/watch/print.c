@@ -191,15 +191,22 @@ void render_watch(FILE *out, const struct growth *growth)
 		print_line(out, "No RDMA function so far.");
 }
 
+static void json_put_growth(struct json_object *object, const char *key,
+			    const struct series *series)
+{
+	int64_t change;
+
+	json_put(object, key,
+		 series_change(series, &change) ? json_object_new_int64(change) : NULL);
+}
+
 static void json_put_figures(struct json_object *object, const struct growth *growth,
 			     const struct series *series)
 {
 	double rate = series_rate(growth, series);
-	int64_t change;
 
 	json_put_fact(object, "bytes", series->bytes);
-	json_put(object, "growth_bytes",
-		 series_change(series, &change) ? json_object_new_int64(change) : NULL);
+	json_put_growth(object, "growth_bytes", series);
 	json_put(object, "bytes_per_second",
 		 isnan(rate) ? NULL : json_object_new_int64(whole_rate(rate)));
 }
@@ -222,16 +229,13 @@ static void json_put_owners(struct json_object *document, const struct growth *g
 	owners = json_put_array(document, "owners");
 	array_for_each_pointer(owner, &following->owners) {
 		struct json_object *object = json_append_object(owners);
-		int64_t change;
 
 		json_put_text(object, "name", *owner->key ? owner->key : NULL);
 		json_put_text(object, "command", owner->name);
 		json_put_text(object, "job", owner->job);
 		json_put_figures(object, growth, &owner->registered);
 		json_put_fact(object, "pinned_bytes", owner->pinned.bytes);
-		json_put(object, "pinned_growth_bytes",
-			 series_change(&owner->pinned, &change) ? json_object_new_int64(change) :
-								  NULL);
+		json_put_growth(object, "pinned_growth_bytes", &owner->pinned);
 		json_put_bool(object, "cut_short", owner->is_cut_short);
 		json_put_objects(object, &owner->registered);
 		json_put_fact(object, "other_pd_users", owner->other_pd_users);

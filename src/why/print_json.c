@@ -89,9 +89,7 @@ struct json_object *why_json(const struct why *why)
 	array = json_put_array(document, "firmware");
 	array_for_each(refusal, &why->headroom.refusals)
 		add_refusal(json_append_object(array), refusal);
-	array = json_put_array(document, "notes");
-	array_for_each_pointer(note, &why->failures.notes)
-		json_append(array, json_text(note));
+	array = json_put_texts(document, "notes", &why->failures.notes);
 	array_for_each_pointer(note, &why->headroom.notes)
 		json_append(array, json_text(note));
 	return document;

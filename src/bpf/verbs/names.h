@@ -18,11 +18,6 @@ bool verb_has_bytes(const char *name);
 /* Whether its time is spent waiting for a peer, by design. */
 bool verb_is_idle(const char *name);
 
-enum {
-	FIRMWARE_LIMITS_EXCEEDED = 0x8,
-	FIRMWARE_NO_RESOURCES = 0xf,
-};
-
 /* As in mlx5's debugfs and log: "ALLOC_PD". */
 struct verb_name firmware_command_name(uint32_t opcode);
 /* "limits exceeded" */

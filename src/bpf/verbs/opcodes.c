@@ -81,18 +81,10 @@ struct verb_name firmware_command_name(uint32_t opcode)
 const char *firmware_status_text(uint32_t status)
 {
 	static const char *const texts[] = {
-		[0x1] = "internal error",
-		[0x2] = "bad operation",
-		[0x3] = "bad parameter",
-		[0x4] = "bad system state",
-		[0x5] = "bad resource",
-		[0x6] = "resource busy",
-		[0x7] = "not ready",
-		[FIRMWARE_LIMITS_EXCEEDED] = "limits exceeded",
-		[0x9] = "bad resource state",
-		[0xa] = "bad index",
-		[FIRMWARE_NO_RESOURCES] = "no resources",
-		[0x10] = "bad QP state",
+		[0x1] = "internal error",   [0x2] = "bad operation",   [0x3] = "bad parameter",
+		[0x4] = "bad system state", [0x5] = "bad resource",    [0x6] = "resource busy",
+		[0x7] = "not ready",	    [0x8] = "limits exceeded", [0x9] = "bad resource state",
+		[0xa] = "bad index",	    [0xf] = "no resources",    [0x10] = "bad QP state",
 	};
 
 	return status < ARRAY_SIZE(texts) && texts[status] ? texts[status] : "unlisted";

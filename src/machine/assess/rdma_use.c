@@ -116,8 +116,8 @@ static void describe_regions(struct buffer *text, const struct holdings *holding
 {
 	struct fact pinned = holding->process ? holding->process->pinned_bytes : fact_unknown(NULL);
 	uint64_t bytes = holding->regions.bytes;
-	bool is_whole = holdings->has_lengths && !holdings->unseen[RDMA_MR] &&
-			!holdings->cut_short[RDMA_MR] && !holding->may_hold_more;
+	bool is_whole =
+		holdings->has_lengths && !holdings->unseen[RDMA_MR] && !holding->regions_cut_short;
 
 	if (bytes)
 		buffer_printf(text, "%s%s registered", is_whole ? "" : "at least ",

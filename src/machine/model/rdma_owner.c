@@ -249,6 +249,16 @@ static int compare_owners(const void *left, const void *right)
 	return compare_names(&a->key, &b->key);
 }
 
+static const char *find_hidden_device(struct arena *arena, const struct machine *machine)
+{
+	array_for_each_pointer(function, &machine->functions)
+		if (function->rdma_hidden && machine_shows(machine, function))
+			return arena_printf(arena,
+					    "the RDMA device of %s is in another network namespace",
+					    function->name);
+	return NULL;
+}
+
 struct rdma_owners rdma_owners_by(struct arena *arena, const struct machine *machine,
 				  enum owner_key by, struct fact only_uid)
 {
@@ -267,14 +277,8 @@ struct rdma_owners rdma_owners_by(struct arena *arena, const struct machine *mac
 			else
 				grouping.owners.unseen = "not in the capture";
 		}
-	array_for_each_pointer(function, &machine->functions)
-		if (function->rdma_hidden && machine_shows(machine, function))
-			grouping.owners.unseen =
-				grouping.owners.unseen ?:
-							 arena_printf(
-								 arena,
-								 "the RDMA device of %s is in another network namespace",
-								 function->name);
+	if (!grouping.owners.unseen)
+		grouping.owners.unseen = find_hidden_device(arena, machine);
 	array_for_each_pointer(owner, &grouping.owners)
 		doubt_zeros(owner);
 	if (by == BY_CGROUP)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "bpf/verbs/names.h"
+#include "machine/drivers/mlx5.h"
 #include "why/traced/rules.h"
 
 static bool fits_rdma_cgroup(const struct failed_call *call)
@@ -138,7 +139,7 @@ static void explain_firmware(const struct failed_call *call, struct failure *fai
 		call->arena,
 		"firmware refused %s with status 0x%" PRIx32 " (%s), syndrome 0x%" PRIx32 ".",
 		command.text, status, firmware_status_text(status), evidence->firmware.syndrome);
-	if (status == FIRMWARE_LIMITS_EXCEEDED || status == FIRMWARE_NO_RESOURCES)
+	if (status == STATUS_LIMITS_EXCEEDED || status == STATUS_NO_RESOURCES)
 		failure->fix =
 			"Keep fewer such objects: `rdmacost who` shows who holds them. The syndrome tells the vendor which limit it is.";
 }
