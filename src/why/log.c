@@ -80,7 +80,7 @@ static void take_late_errno(struct log *log, const char *line)
 	uint64_t distance = log->lines - log->held.line;
 
 	if (distance == 1 || !strncasecmp(line, "err", strlen("err")))
-		log->held.message.error = message_lone_errno(line);
+		log->held.message.error = message_lone_errno(line, log->held_quote);
 	if (log->held.message.error || distance >= ERRNO_WITHIN)
 		file_held(log);
 }

@@ -213,19 +213,31 @@ static int errno_in_words(const char *line, const char **start)
 	return found;
 }
 
-int message_lone_errno(const char *line)
+static bool is_number(const char *word, int wanted)
+{
+	uint64_t number;
+
+	return !parse_u64(word, &number) && number == (uint64_t)wanted;
+}
+
+int message_lone_errno(const char *line, const char *message)
 {
 	const char *start = NULL;
 	int error = errno_in_words(line, &start);
 	struct sentence words;
 
 	sentence_split(line, &words);
-	for (int at = 0; error && at < words.count && words.items[at].start < start; at++)
-		if (!phrase_at(
-			    &words, at,
-			    "failed|with|error|errno|err|reason|code|message|says|stderr|stdout") &&
-		    !strspn(word_at(&words, at), DIGITS))
+	for (int at = 0; error && at < words.count && words.items[at].start < start; at++) {
+		const char *word = word_at(&words, at);
+		size_t through = (size_t)(words.items[at].start - line) + strlen(word) + 1;
+		/* srun and mpirun start each line of a rank alike. */
+		bool is_tag = (strspn(word, DIGITS) || streq_any(word, "stderr", "stdout")) &&
+			      !strncmp(line, message, through);
+
+		if (!is_tag && !is_number(word, error) &&
+		    !phrase_at(&words, at, "failed|with|error|errno|err|reason|code|message|says"))
 			return 0;
+	}
 	return error;
 }
 
@@ -244,8 +256,9 @@ static bool names_errno(const struct word *key, uint64_t number, const char *end
 /* "errno 12", "error=14" or "-12". A -1 says only that a call failed. */
 static int errno_in_numbers(const struct sentence *words)
 {
-	/* These give a completion's status, a count or the peer's reason. */
-	bool has_own_codes = sentence_has(words, "poll cq|cm event rejected");
+	/* These give a completion's status, a count, a provider's own code or the peer's reason. */
+	bool is_poll = sentence_has(words, "poll cq");
+	bool has_own_codes = is_poll || sentence_has(words, "cm event rejected");
 	int found = 0;
 
 	for (int at = 1; at < words->count; at++) {
@@ -259,7 +272,7 @@ static int errno_in_numbers(const struct sentence *words)
 			continue;
 		if (streq(word_at(words, at - 1), "errno") && !(is_negative && number == 1))
 			return (int)number;
-		if (number > 1 &&
+		if (number > 1 && !is_poll &&
 		    (is_negative ||
 		     (!has_own_codes && names_errno(&words->items[at - 1], number, end))))
 			found = (int)number;
@@ -400,13 +413,18 @@ static bool may_tell_of_failure(const char *line)
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
 	"i o completion queue"
 
-/* "returned 22" at a line's end. Before another word it is a count. */
+/* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
 static int find_returned(const struct sentence *words)
 {
-	if (!streq(word_at(words, words->count - 2), "returned") ||
-	    sentence_has(words, "gid table"))
+	int at = find_sign(words, "returned");
+
+	if (at < 0 || at + 1 == words->count)
 		return -1;
-	return words->count - 2;
+	if (!strspn(word_at(words, at + 1), DIGITS) || words->items[at + 1].start[-1] == '-')
+		return at;
+	if (sentence_has(words, "gid table"))
+		return -1;
+	return streq_any(word_at(words, at + 2), "", "on", "for", "at", "in") ? at : -1;
 }
 
 bool message_parse(const char *line, struct message *message)
@@ -433,10 +451,10 @@ bool message_parse(const char *line, struct message *message)
 		if (!*message->command)
 			return false;
 	} else if (!verb_by_name(&words, failure, message)) {
-		const char *verb = sentence_has(&words, OTHER_SUBSYSTEMS) ?
-					   NULL :
-					   verb_by_shape(&words, failure);
+		const char *verb = verb_by_shape(&words, failure);
 
+		if (sentence_has(&words, OTHER_SUBSYSTEMS))
+			return false;
 		if (!verb && !(sentence_has(&words, "rlimit memlock") &&
 			       sentence_has(&words, "too small|too low")))
 			return false;

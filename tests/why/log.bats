@@ -47,18 +47,23 @@ read_lines() {
 	json_is '.failures[].errno' null
 }
 
-@test "a rank's tag or a label may stand before it" {
-	local line
-	for line in 'Error code: 14 (Bad address)' '[1,0]<stderr>: Error: Bad address' '0: Bad address'; do
-		read_lines 'ibv_reg_mr failed' "$line"
-		json_is '.failures[].errno_name' EFAULT
+@test "a label, or the same rank's tag, may stand before it" {
+	local tag line
+	for tag in '' '[1,0]<stderr>: ' '0: '; do
+		for line in 'Error code: 14 (Bad address)' '14 (Bad address)' 'Error: Bad address' 'Bad address'; do
+			read_lines "${tag}ibv_reg_mr failed" "$tag$line"
+			json_is '.failures[].errno_name' EFAULT
+		done
 	done
 }
 
-@test "an errno is not taken from another rank's message on the next line" {
-	read_lines 'node1:10:11 [0] NCCL WARN Call to ibv_create_qp failed' \
-		'node2:20:21 [0] NCCL WARN socketProgress: Connection reset by peer'
-	json_is '.failures[] | [.verb, .errno, .candidates[0]]' '["create_qp",null,"memlock"]'
+@test "an errno is not taken from another's message on the next line" {
+	local tags
+	for tags in 'node1:10:11 [0] NCCL WARN |node2:20:21 [0] NCCL WARN socketProgress: ' '3: |7: ' '12: |1: ' \
+		'[1,0]<stderr>: |[1,5]<stderr>: ' '|10.0.0.5:22: ' '|2024-01-01 10:00:00 ERROR '; do
+		read_lines "${tags%|*}Call to ibv_create_qp failed" "${tags#*|}Connection reset by peer"
+		json_is '.failures[] | [.verb, .errno, .candidates[0]]' '["create_qp",null,"memlock"]'
+	done
 }
 
 @test "the kernel's other lines reorder the candidates, and decide nothing" {
