@@ -207,6 +207,32 @@ static void a_size_is_too_large_only_by_a_known_maximum(void **state)
 	assert_int_equal(verdict(fixture).cause, CAUSE_UNKNOWN);
 }
 
+static enum cause without_a_gid_on(struct fixture *fixture, const char *layer, const char *type)
+{
+	AUTO_BUFFER struct buffer snapshot = { 0 };
+	struct error error;
+
+	buffer_printf(&snapshot,
+		      "rdmacost-snapshot 1\n"
+		      "file /sys/class/infiniband/card/ports/1/link_layer %s\n"
+		      "file /sys/class/infiniband/card/node_type %s\nend\n",
+		      layer, type);
+	host_close(fixture->call.host);
+	assert_int_equal(host_open_snapshot("card", &snapshot, &fixture->call.host, &error), 0);
+	fixture->call.user.device = "card";
+	fixture->seen.call =
+		(struct verb_call){ .error = EINVAL, { DOOR_WRITE, .method = WRITE_MODIFY_QP } };
+	fixture->seen.request = (struct verb_request){ .has_path = true, .port = 1 };
+	return verdict(fixture).cause;
+}
+
+static void only_roce_needs_a_gid(void **state)
+{
+	assert_int_equal(without_a_gid_on(*state, "Ethernet", "1: CA"), CAUSE_GID);
+	assert_int_equal(without_a_gid_on(*state, "Ethernet", "4: RNIC"), CAUSE_UNKNOWN);
+	assert_int_equal(without_a_gid_on(*state, "InfiniBand", "1: CA"), CAUSE_UNKNOWN);
+}
+
 static void a_failed_mmap_counts_only_at_the_limit(void **state)
 {
 	struct fixture *fixture = *state;
@@ -322,6 +348,7 @@ int main(void)
 		TEST(a_mapping_that_was_not_seen_is_not_described),
 		TEST(a_cgroup_is_quoted_in_advice_and_never_guessed),
 		TEST(a_size_is_too_large_only_by_a_known_maximum),
+		TEST(only_roce_needs_a_gid),
 		TEST(a_failed_mmap_counts_only_at_the_limit),
 		TEST(refusals_are_listed_by_syndrome_up_to_a_bound),
 		TEST(no_cause_is_named_without_its_evidence_and_its_errno),

@@ -37,10 +37,10 @@ static void finish(struct watch *watch, struct verbs_tracer *tracer, const struc
 	if (runner->pid)
 		*array_push(&failures->arena, &failures->notes) =
 			"The watch ended before the command did, so later failures are missing.";
-	else if (!failures->list.count && !watch->tally.unbound && !failures->lost_events &&
-		 runner->status && !runner->interrupted)
+	else if (!failures->list.count && !failures->lost_events && runner->status &&
+		 !runner->interrupted)
 		*array_push(&failures->arena, &failures->notes) =
-			"The command failed, but no verb did in the kernel. A provider refuses some requests by itself, such as mlx5's for a QP that is too large or an address with no GID, and those cannot be seen.";
+			"The command failed, but the kernel saw no more than routine failures. A provider refuses some requests by itself, such as mlx5's for a QP that is too large or an address with no GID, and those cannot be seen.";
 }
 
 static int run(struct watch *watch, const struct watched *watched, const struct awaited *process,

@@ -43,10 +43,11 @@ setup_file() {
 	json_is '[.[] | select(.verb == "madvise") | .cause, .device]' '["map-count","rxe0"]'
 }
 
-@test "a job that dies of an address without RDMA is told so, and no provider is blamed" {
+@test "a job that dies of an address without RDMA is told so first" {
 	recorded unbound 255
+	# A libfabric job leaves the same trace when its provider refuses it.
+	contains "${stderr#*rdma_bind_addr found no RDMA device}" 'A provider refuses'
 	contains "$stderr" 'rdma_bind_addr found no RDMA device'
-	lacks "$stderr" provider
 }
 
 @test "a watch that ends before its command says so" {
