@@ -97,8 +97,8 @@ static bool policy_bars_blacklist(struct plan *plan, const struct policy *policy
 	const char *objection = policy_objection(plan, policy, root, module);
 
 	if (objection)
-		plan_refuse(plan, GUARD_POLICY, policy_fault(policy) ? POLICY_ADVICE : NULL, "%s",
-			    objection);
+		plan_refuse(plan, GUARD_POLICY, policy_fault(policy) ? POLICY_ADVICE : KEPT_ADVICE,
+			    "%s", objection);
 	return objection;
 }
 

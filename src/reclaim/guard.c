@@ -251,10 +251,8 @@ void guard_step(struct plan *plan, struct step *step, const struct machine *mach
 	/* Alone, since the other guards' ways out would be advice to park it. */
 	if (function->kept_reason) {
 		step_refuse(plan, step, GUARD_POLICY,
-			    function->kept == TRUTH_YES ?
-				    "Only a change of the policy lifts this." :
-				    POLICY_ADVICE,
-			    "%s", function->kept_reason);
+			    function->kept == TRUTH_YES ? KEPT_ADVICE : POLICY_ADVICE, "%s",
+			    function->kept_reason);
 		return;
 	}
 	if (step->already_parked || !guard_target(plan, step, machine, function))

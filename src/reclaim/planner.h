@@ -25,6 +25,7 @@
 #define GUARD_GONE "gone"
 
 #define POLICY_ADVICE "Correct that file first."
+#define KEPT_ADVICE "Only a change of the policy lifts this."
 #define STUCK_ADVICE                                                                             \
 	"See dmesg for what it waits for. Once it returns, run `rdmacost restore --all`; if it " \
 	"never does, reboot."

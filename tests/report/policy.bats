@@ -176,6 +176,7 @@ refuses() {
 @test "--emit heeds the capture's policy, and warns of a rule that the image's may bar" {
 	policy 'keep all'
 	run -3 rdmacost reclaim --from tree --emit image --blacklist --driver mlx5_ib
+	contains "$output" 'Only a change of the policy lifts this'
 	[ ! -e image/etc/modprobe.d ]
 	run -0 rdmacost reclaim --emit tree --driver mlx5_core
 	contains "$output" 'the boot run may refuse'
