@@ -39,7 +39,7 @@ struct memlock_origin memlock_origin_of_job(struct arena *arena, struct job job)
 	case JOB_POD:
 		return (struct memlock_origin){
 			arena_printf(arena, "the container runtime of pod %s", id),
-			"Add IPC_LOCK to the container's capabilities, or set LimitMEMLOCK=infinity in containerd.service or crio.service.",
+			"Set LimitMEMLOCK=infinity in containerd.service or crio.service, and restart that and the pod. If the container runs as root, adding IPC_LOCK to its capabilities does too.",
 		};
 	case JOB_CONTAINER:
 		return (struct memlock_origin){

@@ -46,6 +46,12 @@ hold() {
 	wait $!
 }
 
+# limit_of_job NAME: of one that is submitted from a shell with 1 MiB of memlock.
+limit_of_job() {
+	record "$1" as_nobody prlimit --memlock=$((1 << 20)) srun --chdir=/ rdmacost why --json
+	wait_for epilog_has_run
+}
+
 hostname node
 ip link set lo up
 # getaddrinfo() wants an address that is not 127.0.0.1.
@@ -80,8 +86,12 @@ mount -t cgroup2 cgroup $CGROUPS
 mkdir $CGROUPS/system.slice
 start_slurmd v2
 hold v2
+limit_of_job propagated
 kill "$slurmd"
 wait "$slurmd"
+# The other half of that advice is slurmd's own limit, which it has from this shell.
+grep -oE 'Propagate\w+=\w+' /w/propagated.out >>/etc/slurm/slurm.conf
+scontrol reconfigure
 
 mount -t tmpfs cgroups $CGROUPS
 mkdir $CGROUPS/freezer
@@ -90,6 +100,7 @@ start_slurmd v1
 hold v1
 job ranks --ntasks=2 --overcommit rdmacost ah --json --write /tmp/ah.%j.%h.%r -- true
 cp /tmp/ah.* /w/
+limit_of_job not-propagated
 record clean-log grep rdmacost-epilog /tmp/syslog
 
 # Firmware that keeps 8 GiB after its users have gone.

@@ -24,7 +24,14 @@ setup_file() {
 			"\"slurm/$id\"} $((9 << 20))"
 	done
 	grep -q '^0::/.*slurmstepd.scope/job_4101/' "$RECORDS/v2.cgroup"
-	grep -q ':freezer:/slurm.*/job_4102/' "$RECORDS/v1.cgroup"
+	grep -q ':freezer:/slurm.*/job_4103/' "$RECORDS/v1.cgroup"
+}
+
+@test "a job's memlock is traced to Slurm, and the line for slurm.conf lifts it" {
+	recorded propagated
+	json_is '.limits[0] | [.name, .limit, .origin]' '["memlock",1048576,"Slurm, for job 4102"]'
+	recorded not-propagated
+	json_is '.limits[0].unlimited' true
 }
 
 @test "a clean node stays up, and the epilog has nothing to say" {
@@ -38,19 +45,19 @@ setup_file() {
 
 @test "two ranks under srun leave two reports" {
 	recorded ranks
-	json_is '[.hostname, .rank]' '["node",0]' "$RECORDS/ah.4103.node.0"
-	json_is '[.hostname, .rank]' '["node",1]' "$RECORDS/ah.4103.node.1"
+	json_is '[.hostname, .rank]' '["node",0]' "$RECORDS/ah.4104.node.0"
+	json_is '[.hostname, .rank]' '["node",1]' "$RECORDS/ah.4104.node.1"
 }
 
 @test "a node with pages left behind drains, with the finding as its reason" {
 	recorded left
-	same "$output" 'drain rdmacost: firmware-pages-left after job 4104'
+	same "$output" 'drain rdmacost: firmware-pages-left after job 4106'
 }
 
 @test "an administrator's reason stays, and syslog has each finding" {
 	recorded drained-before
 	same "$output" 'drain a fan is loud'
 	recorded log
-	same "$output" 'rdmacost-epilog: draining: firmware-pages-left after job 4104
-rdmacost-epilog: draining: firmware-pages-left after job 4105'
+	same "$output" 'rdmacost-epilog: draining: firmware-pages-left after job 4106
+rdmacost-epilog: draining: firmware-pages-left after job 4107'
 }
