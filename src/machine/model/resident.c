@@ -182,6 +182,7 @@ void add_resident_by_job(struct arena *arena, const struct machine *machine,
 	CLEANUP(map_release) struct map by_key = { 0 };
 	CLEANUP(map_release) struct map by_cgroup = { 0 };
 	CLEANUP(map_release) struct map sums = { 0 };
+	CLEANUP(map_release) struct map of_several = { 0 };
 	struct all_charged_pages all = { arena_alloc(arena, machine->charged_pages.count *
 								    sizeof(*all.items)) };
 
@@ -195,6 +196,11 @@ void add_resident_by_job(struct arena *arena, const struct machine *machine,
 		if (!sum) {
 			sum = &all.items[all.count++];
 			*sum = (struct charged_pages){ pages->cgroup, pages->uncharged };
+		} else {
+			map_put(&of_several, key, sum);
+			/* The topmost stands for them, as it may pay for other jobs too. */
+			if (strlen(pages->cgroup) < strlen(sum->cgroup))
+				sum->cgroup = pages->cgroup;
 		}
 		if (key)
 			map_put(&sums, key, sum);
@@ -203,12 +209,13 @@ void add_resident_by_job(struct arena *arena, const struct machine *machine,
 		add_pages(arena, sum, pages);
 	}
 	add_resident(arena, machine, &all, &by_cgroup, owners);
-	/* The row of a job that has ended is named after the first of its cgroups. */
+	/* The row of a job that has ended is so far named after one of its cgroups. */
 	array_for_each_pointer(owner, owners) {
 		if (owner->devices.count || !owner->job.name)
 			continue;
 		owner->key = owner->job.name;
-		owner->cgroup = owner->job.part = owner->job.part_label = NULL;
+		if (map_get(&of_several, owner->key))
+			owner->cgroup = owner->job.part = owner->job.part_label = NULL;
 	}
 }
 
