@@ -11,15 +11,21 @@
  *   unmapped  it unmaps the buffer
  *   huge      the buffer is of transparent huge pages, and its first page is left out
  *   hugetlb   the buffer is from the pool of huge pages
+ *   paged     the regions are paged on demand
+ *   implicit  the same, and each is of the whole address space
+ *   dma-buf   the buffer is a dma-buf, from /dev/udmabuf
  */
 #include <err.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
+#include <linux/udmabuf.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -51,9 +57,32 @@ static void *open_device(void *unused)
 	return NULL;
 }
 
+static int export_dma_buf(void)
+{
+	int file = memfd_create("buffer", MFD_ALLOW_SEALING), exported = -1;
+	struct udmabuf_create request = { .memfd = (uint32_t)file, .size = size };
+
+	if (!ftruncate(file, (off_t)size) && !fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK))
+		exported = ioctl(open("/dev/udmabuf", O_RDWR), UDMABUF_CREATE, &request);
+	if (exported < 0)
+		err(1, "udmabuf");
+	return exported;
+}
+
+static struct ibv_mr *register_buffer(void)
+{
+	const int plain = IBV_ACCESS_LOCAL_WRITE, paged = plain | IBV_ACCESS_ON_DEMAND;
+
+	if (is("dma-buf"))
+		return ibv_reg_dmabuf_mr(pd, 0, size, 0, export_dma_buf(), plain);
+	if (is("implicit"))
+		return ibv_reg_mr(pd, NULL, SIZE_MAX, paged);
+	return ibv_reg_mr(pd, buffer, size, is("paged") ? paged : plain);
+}
+
 static void *add_region(void *stays)
 {
-	if (!ibv_reg_mr(pd, buffer, size, IBV_ACCESS_LOCAL_WRITE))
+	if (!register_buffer())
 		err(1, "ibv_reg_mr");
 	if (stays) {
 		sem_post(&done);

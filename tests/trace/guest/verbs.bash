@@ -98,6 +98,9 @@ wait
 # shellcheck disable=SC2016
 record daemon rdmacost trace verbs --json --write /w/daemon.json -- sh -c '
 	(sh -c "sleep 0.5; exec unshare --pid --fork $LOAD rxe0 query 7" &) | cat'
+# shellcheck disable=SC2016
+record implicit rdmacost trace verbs --json --write /w/implicit.json -- sh -c '
+	"$0" "$1" 4 1 implicit | { read -r pid; kill "$pid"; }' "$RDMACOST_BUILD/tests/who/hold-regions" "$mlx5"
 record quiet rdmacost trace verbs --seconds 0.1
 record nobody as_nobody rdmacost trace verbs --seconds 1
 # shellcheck disable=SC2016

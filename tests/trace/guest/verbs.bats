@@ -8,7 +8,7 @@ load ../../lab/lab
 
 setup_file() {
 	local cards
-	mapfile -t cards < <(card 1 connectx pages=1024)
+	mapfile -t cards < <(card 1 connectx pages=1024,on-demand=1)
 	boot -a "$TASK_STORAGE" -c 2 -T verbs.bash -- "${cards[@]}"
 }
 
@@ -28,6 +28,11 @@ verb_is() {
 	json_is 'all(.totals[]; .calls == ([.histogram[].count] | add) and .p50_ns <= .p99_ns and
 		.p99_ns <= .max_ns and .max_ns <= .total_ns)' true "$RECORDS/job.json"
 	valid_json trace-verbs "$RECORDS"/{job.json,daemon.json,stall.out}
+}
+
+@test "a region of the whole address space adds no bytes" {
+	recorded implicit
+	verb_is implicit.json hold-regions reg_mr '.calls, .errors, .bytes' '[1,0,0]'
 }
 
 @test "with 64 threads asleep in a verb, no exit is lost" {

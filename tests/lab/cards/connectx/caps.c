@@ -71,6 +71,8 @@ static void general(struct connectx *cx, uint8_t *p)
 	CAP(null_mkey, 1);
 	CAP(dump_fill_mkey, 1);
 	CAP(umr_extended_translation_offset, 1);
+	CAP(pg, cx_pf(cx)->knobs.on_demand);
+	CAP(fixed_buffer_size, cx_pf(cx)->knobs.on_demand);
 	CAP(imaicl, 1);
 	CAP(log_max_uctx, 16);
 	CAP(log_max_umem, 24);

@@ -88,7 +88,7 @@ struct cx_pool {
 
 struct cx_knobs {
 	uint32_t pages, vf_pages, vf_step, object_bytes, keep_pages, scatter, link, infiniband,
-		nvswitch, total_vfs;
+		nvswitch, on_demand, total_vfs;
 	uint32_t limit_opcode, limit, fail_opcode, syndrome, stall_opcode, trace;
 };
 

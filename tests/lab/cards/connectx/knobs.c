@@ -17,6 +17,7 @@ static const struct knob knobs[] = {
 	KNOB("link", link),
 	KNOB("infiniband", infiniband),
 	KNOB("nvswitch", nvswitch),
+	KNOB("on-demand", on_demand, .fixed = true),
 	KNOB("total-vfs", total_vfs, .fixed = true),
 	KNOB("limit-opcode", limit_opcode),
 	KNOB("limit", limit),
