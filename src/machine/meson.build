@@ -24,6 +24,7 @@ core_sources += files(
   'collect/holdings.c',
   'collect/iommu.c',
   'collect/iommu_tables.c',
+  'collect/moved_devices.c',
   'collect/netdevs.c',
   'collect/policy.c',
   'collect/pinned_pages.c',

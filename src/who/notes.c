@@ -89,11 +89,11 @@ static void note_cgroup(struct who *who, const struct rdma_owner *owner)
 	if (owner->unmapped_bytes.value >= WORTH_A_NOTE)
 		add_note(
 			who, "pinned-unmapped", owner,
-			"%s charged to %s is pinned, yet in no process's RSS: it was unmapped, or its process ended, while it was registered.",
+			"%s charged to %s is pinned, yet in no process's RSS: it was unmapped, or its process ended, while it was registered. A dma-buf of host memory looks the same.",
 			format_bytes(owner->unmapped_bytes.value).text, name);
 	if (owner->devices.count || (who->by != BY_CGROUP && who->by != BY_JOB))
 		return;
-	if (is_above_an_owner(who, owner->cgroup))
+	if (is_above_an_owner(who, owner->pages ? owner->pages->cgroup : owner->cgroup))
 		add_note(
 			who, "charged-elsewhere", owner,
 			"%s of pinned pages is charged to %s. It pays for those cgroups below it that have no memory controller of their own.",
@@ -161,6 +161,7 @@ static struct fact qps(const struct rdma_owner *owner)
 void who_add_notes(struct who *who)
 {
 	const struct machine *machine = who->machine;
+	struct rdma_devices devices = machine_rdma_devices(&who->arena, machine);
 	struct rdma_owners processes =
 		who->by == BY_PROCESS ?
 			who->owners :
@@ -174,10 +175,9 @@ void who_add_notes(struct who *who)
 		note_process(who, owner);
 	array_for_each_pointer(owner, &cgroups)
 		note_cgroup(who, owner);
-	array_for_each_pointer(function, &machine->functions)
-		array_for_each_pointer(device, &function->rdma_devices)
-			if (machine_shows(machine, function))
-				note_device(who, device);
+	array_for_each_pointer(device, &devices)
+		if (machine_shows(machine, device->function))
+			note_device(who, device);
 	note_unknown(who, "Registered bytes", registered);
 	note_unknown(who, "Pinned bytes", pinned);
 	note_unknown(who, "Resident bytes", resident);

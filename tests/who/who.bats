@@ -56,6 +56,17 @@ notes_are() {
 	contains "$output" '30.0 MiB charged to slurm/9 is pinned'
 }
 
+@test "a payer of one cgroup keeps its path by job, and one above a job says so" {
+	charged /system.slice/postgres.service 20 0 "$A=20"
+	run -0 rdmacost who --from tree --by job --json
+	json_is '.owners[] | select(.job == "unit/postgres.service") | .cgroup' /system.slice/postgres.service
+	three_jobs
+	charged "${SLURM%/job_*}/system" 5 0 "$A=5"
+	charged "${SLURM%/job_*}" 50 0 "$A=50"
+	run -0 rdmacost who --from tree --by job --json
+	contains "$output" 'It pays for those cgroups below it'
+}
+
 @test "a device in a pod's network namespace may have owners" {
 	machine pod
 	pci "$A" mlx5_core
@@ -64,6 +75,18 @@ notes_are() {
 	contains "$output" "Owners may be missing: the RDMA device of $A"
 	lacks "$output" 'No process'
 	run -0 rdmacost --from pod --format prometheus
+	lacks "$output" 'rdmacost_cgroups '
+}
+
+@test "a recording of a pod whose device has the name of the host's keeps them apart" {
+	local sample=$BATS_TEST_DIRNAME/samples/pod.snapshot
+	run -0 rdmacost who --json --by device --from "$sample"
+	json_is "$IN_MIB [.owners[] | .devices[], (.registered_bytes | mib)]" '["mlx5_0@0000:02:00.0",24,"mlx5_0",2]'
+	# As when only a socket keeps the namespace alive.
+	sed '/device=231:193 \(pd\|kind\)=/d' "$sample" >unreached
+	run -0 rdmacost who --json --from unreached
+	contains "$output" 'Owners may be missing: mlx5_0@0000:02:00.0 is in another network namespace (which was not found)'
+	run -0 rdmacost --from unreached --format prometheus
 	lacks "$output" 'rdmacost_cgroups '
 }
 

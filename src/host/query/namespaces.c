@@ -51,7 +51,7 @@ static int try_descriptor(int folder, const char *path, void *context)
 	struct statx status;
 	int err = proc_stat_descriptor(folder, path, &status);
 
-	if (!err && S_ISSOCK(status.stx_mode))
+	if (!err && S_ISSOCK(status.stx_mode) && search->walk->visit_socket)
 		search->walk->visit_socket(status.stx_ino, search->pid, search->walk->context);
 	if (err || status.stx_dev_major != search->own.stx_dev_major ||
 	    status.stx_dev_minor != search->own.stx_dev_minor)
@@ -154,4 +154,28 @@ void namespaces_walk(struct namespace_walk *walk)
 	walk->unreadable += try_mounts(proc, "self", &search) != 0;
 	walk->unreadable += proc_for_each_numbered(proc, ".", try_process, &search);
 	tally_release(&search.seen);
+}
+
+int namespace_open_home(void)
+{
+	int fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	int err = fd < 0 || setns(fd, CLONE_NEWNET) ? -errno : 0;
+
+	if (err && fd >= 0)
+		close(fd);
+	return err ?: fd;
+}
+
+int namespace_work_in(int namespace_fd, int home_fd, int (*work)(void *context), void *context)
+{
+	int err;
+
+	if (setns(namespace_fd, CLONE_NEWNET))
+		return -errno;
+	err = work(context);
+	/* Every later answer would be about the wrong namespace. The parent starts another child.
+	 */
+	if (setns(home_fd, CLONE_NEWNET))
+		_exit(EXIT_FAILURE);
+	return err;
 }

@@ -165,6 +165,11 @@ static int list_foreign_links(const struct net_scan *scan, struct mnl_socket *so
 	return list_links(socket, target, &dump);
 }
 
+static int open_socket(void *socket)
+{
+	return netlink_open(NETLINK_ROUTE, socket);
+}
+
 static int visit_namespace(int fd, const char *label, void *context)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
@@ -175,13 +180,7 @@ static int visit_namespace(int fd, const char *label, void *context)
 	array_for_each(unvisited, &scan->unvisited)
 		if (*unvisited == id)
 			*unvisited = NO_ID;
-	if (setns(fd, CLONE_NEWNET))
-		return -errno;
-	err = netlink_open(NETLINK_ROUTE, &socket);
-	/* Every later answer would be about the wrong namespace. The parent starts another child.
-	 */
-	if (setns(scan->home_fd, CLONE_NEWNET))
-		_exit(EXIT_FAILURE);
+	err = namespace_work_in(fd, scan->home_fd, open_socket, &socket);
 	return err ?: list_foreign_links(scan, socket, NO_ID, label);
 }
 
@@ -242,15 +241,14 @@ static int list_home(struct mnl_socket *socket, struct indexes *hardware, struct
 
 static int list_all(struct mnl_socket *socket, struct buffer *out)
 {
-	AUTO_CLOSE int home_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int home_fd = namespace_open_home();
 	struct net_scan scan = { socket, home_fd, out };
 	struct indexes hardware = { 0 };
 	int err = list_home(socket, &hardware, out)		  ?:
 			  link_users_list(socket, &hardware, out) ?:
 			  packet_sockets_find(&scan.packet_sockets);
 
-	/* Entering our own namespace changes nothing, and shows that there is a way back. */
-	if (!err && !setns(home_fd, CLONE_NEWNET))
+	if (!err && home_fd >= 0)
 		list_other_namespaces(&scan);
 	packet_sockets_record(&scan.packet_sockets, out);
 	free(scan.packet_sockets.items);

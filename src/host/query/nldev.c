@@ -2,10 +2,12 @@
 #include "host/query/nldev.h"
 
 #include <errno.h>
+#include <sys/sysmacros.h>
 
 #include "base/array.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "host/query/namespaces.h"
 
 enum {
 	/* Too new for the headers of most distributions. */
@@ -34,6 +36,12 @@ struct devices {
 	const char *only;
 	struct arena arena;
 	ARRAY(struct nldev) all;
+};
+
+struct tour {
+	int home_fd;
+	int (*visit)(struct nldev *nldev);
+	struct buffer *out;
 };
 
 struct dump {
@@ -206,7 +214,29 @@ static void on_device(const struct nlmsghdr *message, void *context)
 	record_end(devices->out);
 }
 
-int nldev_for_each(const char *only, int (*visit)(struct nldev *nldev), struct buffer *out)
+static void on_verbs_file(const struct nlmsghdr *message, void *context)
+{
+	struct attributes found;
+
+	netlink_parse(message, 0, &found);
+	netlink_get_number(found.of[ATTR(CHARDEV)], context);
+}
+
+static int name_by_verbs_file(struct arena *arena, struct nldev *nldev)
+{
+	struct netlink_request request;
+	struct nlmsghdr *message = start(&request, nldev, RDMA_NLDEV_CMD_GET_CHARDEV, 0, false);
+	uint64_t number = 0;
+	int err;
+
+	mnl_attr_put_strz(message, ATTR(CHARDEV_TYPE), "uverbs");
+	err = netlink_ask(nldev->socket, message, on_verbs_file, &number);
+	nldev->name = arena_printf(arena, "%u:%u", major(number), minor(number));
+	return err;
+}
+
+static int visit_devices(const char *only, bool moved, int (*visit)(struct nldev *nldev),
+			 struct buffer *out)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
 	struct devices devices = { out, only };
@@ -219,14 +249,49 @@ int nldev_for_each(const char *only, int (*visit)(struct nldev *nldev), struct b
 	err = netlink_open(NETLINK_RDMA, &socket);
 	if (err)
 		return err;
-	netlink_ask(socket, start(&request, NULL, RDMA_NLDEV_CMD_SYS_GET, 0, false), on_system,
-		    out);
+	if (!moved)
+		netlink_ask(socket, start(&request, NULL, RDMA_NLDEV_CMD_SYS_GET, 0, false),
+			    on_system, out);
 	err = netlink_ask(socket, start(&request, NULL, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false),
 			  on_device, &devices);
 	array_for_each(nldev, &devices.all) {
 		nldev->socket = socket;
-		err = visit(nldev) ?: err;
+		if (!moved || !name_by_verbs_file(&devices.arena, nldev))
+			err = visit(nldev) ?: err;
 	}
 	arena_release(&devices.arena);
 	return err;
+}
+
+int nldev_for_each(const char *only, int (*visit)(struct nldev *nldev), struct buffer *out)
+{
+	return visit_devices(only, false, visit, out);
+}
+
+static int visit_moved(void *context)
+{
+	const struct tour *tour = context;
+
+	return visit_devices(NULL, true, tour->visit, tour->out);
+}
+
+static int enter_namespace(int fd, const char *label, void *context)
+{
+	const struct tour *tour = context;
+
+	return namespace_work_in(fd, tour->home_fd, visit_moved, context);
+}
+
+int nldev_for_each_moved(int (*visit)(struct nldev *nldev), struct buffer *out)
+{
+	AUTO_CLOSE int home_fd = namespace_open_home();
+	struct tour tour = { home_fd, visit, out };
+
+	if (home_fd < 0)
+		return home_fd;
+	/* Asking for a verbs file would load ib_uverbs. */
+	if (access("/sys/class/infiniband_verbs", F_OK))
+		return -errno;
+	namespaces_walk(&(struct namespace_walk){ enter_namespace, .context = &tour });
+	return 0;
 }

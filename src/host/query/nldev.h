@@ -42,6 +42,11 @@ typedef void nldev_visit(const struct attributes *object, void *context);
 
 /* Records the devices, or the `only` one, and then visits each. */
 int nldev_for_each(const char *only, int (*visit)(struct nldev *nldev), struct buffer *out);
+/*
+ * Visits the devices of other network namespaces that have a verbs file. Names may repeat there, so
+ * each goes by that file's number, such as 231:194.
+ */
+int nldev_for_each_moved(int (*visit)(struct nldev *nldev), struct buffer *out);
 int nldev_ask(const struct nldev *nldev, uint16_t command, uint16_t flags, bool details,
 	      void (*reply)(const struct nlmsghdr *message, void *context), void *context);
 /* Records the summary and the limits. */

@@ -47,10 +47,13 @@ int query_rdma_counts(const char *argument, struct buffer *out);
  *           users= (of PDs: the objects made on them)
  *           bytes= on_demand_bytes= implicit= (of regions: lengths, and those that have none)
  *   listed  device= kind= cut_short=0|1
+ * "rdma-owners/moved" is for the devices of other network namespaces, in exclusive mode. There
+ * `device` is MAJOR:MINOR of the verbs file.
  */
 int query_rdma_owners(const char *argument, struct buffer *out);
 
-/* "rdma-queues": the same for CQs and QPs, if they are not too many. It fails as "rdma-qps" does.
+/* "rdma-queues": the same for CQs and QPs, if they are not too many. It takes "/moved" too, and
+ * then fails as "rdma-qps" does.
  */
 int query_rdma_queues(const char *argument, struct buffer *out);
 

@@ -218,16 +218,23 @@ static int dump_queues(struct nldev *nldev)
 	return 0;
 }
 
+static int for_each_device(const char *argument, int (*dump)(struct nldev *nldev),
+			   struct buffer *out)
+{
+	return starts_with(argument, "moved") ? nldev_for_each_moved(dump, out) :
+						nldev_for_each(NULL, dump, out);
+}
+
 int query_rdma_owners(const char *argument, struct buffer *out)
 {
-	return nldev_for_each(NULL, dump_regions, out);
+	return for_each_device(argument, dump_regions, out);
 }
 
 int query_rdma_queues(const char *argument, struct buffer *out)
 {
 	AUTO_CLOSE int lock = -1;
 
-	if (!streq(argument, "anyway") && !qp_dump_is_safe())
+	if (!ends_with(argument, "anyway") && !qp_dump_is_safe())
 		return -EOPNOTSUPP;
-	return qp_dump_lock(&lock) ?: nldev_for_each(NULL, dump_queues, out);
+	return qp_dump_lock(&lock) ?: for_each_device(argument, dump_queues, out);
 }

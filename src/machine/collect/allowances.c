@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "machine/collect/cgroups.h"
 #include "machine/collect/processes.h"
+#include "machine/model/holding.h"
 
 /* Listing mappings is slow, and takes the process's lock on them. A report stops at either. */
 enum {
@@ -86,6 +87,9 @@ void collect_allowances(struct collector *collector)
 				add_user(collector, &added, holder->process, device);
 		}
 	}
+	array_for_each_pointer(device, &machine->moved_devices)
+		array_for_each_pointer(holding, &device->holdings->all)
+			add_user(collector, &added, holding->process, device);
 	if (machine->allowances.count)
 		read_map_limit(collector);
 	array_sort(&machine->allowances, by_pinned);

@@ -24,8 +24,10 @@ struct device_batches {
 	bool listed[RDMA_KINDS];
 };
 
+/* The devices that one question is about. */
 struct gathering {
 	struct collector *collector;
+	bool moved; /* to other network namespaces */
 	ARRAY(struct device_batches *) devices;
 	struct map by_name;
 };
@@ -78,6 +80,8 @@ static void take_records(struct gathering *gathering, char *records)
 		struct holdings *holdings = device ? device->contexts.device->holdings : NULL;
 		enum rdma_kind kind;
 
+		if (device && gathering->moved)
+			take_rdma_counts(device->contexts.device, &record);
 		if (!device || !parse_kind(record_get(&record, "kind"), &kind))
 			continue;
 		if (record_is(&record, "object"))
@@ -92,11 +96,13 @@ static void take_records(struct gathering *gathering, char *records)
 	}
 }
 
-static void ask(struct gathering *gathering, const char *question, enum rdma_kind first,
-		enum rdma_kind second)
+/* Returns why that failed, or NULL. */
+static const char *ask(struct gathering *gathering, const char *question, bool anyway,
+		       enum rdma_kind first, enum rdma_kind second)
 {
 	AUTO_FREE char *records = NULL;
-	int err = collector_query(gathering->collector, &records, "%s", question);
+	int err = collector_query(gathering->collector, &records, "%s%s%s", question,
+				  gathering->moved ? "/moved" : "", anyway ? "/anyway" : "");
 	const char *reason = err ? collector_failure(gathering->collector, err) : NULL;
 
 	if (err == -EOPNOTSUPP)
@@ -111,6 +117,7 @@ static void ask(struct gathering *gathering, const char *question, enum rdma_kin
 			reason ?: "there are too many to list, or that failed";
 	}
 	take_records(gathering, records);
+	return reason;
 }
 
 static bool has_none(const struct rdma_device *device, enum rdma_kind kind)
@@ -219,54 +226,84 @@ static void sort_holdings(struct holdings *holdings)
 	array_sort(&holdings->all, compare_holdings);
 }
 
-/* Returns whether any device may have a process for a user. */
-static bool add_devices(struct gathering *gathering)
+static void add_device(struct gathering *gathering, struct rdma_device *device)
 {
 	struct collector *collector = gathering->collector;
-	const char *unseen = collector->machine->system.rdma_objects_unseen;
-	bool may_be_used = false;
+	struct device_batches *batches = arena_new(collector->arena, struct device_batches);
 
-	array_for_each_pointer(function, &collector->machine->functions) {
-		array_for_each_pointer(device, &function->rdma_devices) {
-			struct device_batches *batches =
-				arena_new(collector->arena, struct device_batches);
-
-			batches->contexts.device = device;
-			device->holdings = arena_new(collector->arena, struct holdings);
-			for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
-				device->holdings->unseen[kind] = unseen ?: "they were not listed";
-			map_put(&gathering->by_name, device->name, batches);
-			*array_push(collector->arena, &gathering->devices) = batches;
-			may_be_used |= !has_none(device, RDMA_CTX);
-		}
-	}
-	return may_be_used && !unseen;
+	batches->contexts.device = device;
+	device->holdings = arena_new(collector->arena, struct holdings);
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		device->holdings->unseen[kind] =
+			collector->machine->system.rdma_objects_unseen ?: "they were not listed";
+	map_put(&gathering->by_name, gathering->moved ? device->verbs_number : device->name,
+		batches);
+	*array_push(collector->arena, &gathering->devices) = batches;
 }
 
-void collect_holdings(struct collector *collector, bool with_queues)
+static bool may_be_used(const struct gathering *gathering)
 {
-	struct gathering gathering = { collector };
-	struct all_contexts contexts = { 0 };
+	array_for_each_pointer(device, &gathering->devices)
+		if (!has_none(device->contexts.device, RDMA_CTX))
+			return !gathering->collector->machine->system.rdma_objects_unseen;
+	return false;
+}
 
-	WITH_STAKES(collector, STAKES_NONE);
-	if (add_devices(&gathering)) {
-		ask(&gathering, "rdma-owners", RDMA_PD, RDMA_MR);
-		if (with_queues)
-			ask(&gathering, collector->lists_qps ? "rdma-queues/anyway" : "rdma-queues",
-			    RDMA_CQ, RDMA_QP);
-	}
-	array_for_each_pointer(device, &gathering.devices) {
+static void explain_unreached(struct collector *collector, struct rdma_device *device,
+			      const char *reason)
+{
+	const char *text = arena_printf(collector->arena, "%s is in another network namespace (%s)",
+					device->name, reason ?: "which was not found");
+
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
+		device->holdings->unseen[kind] = text;
+}
+
+static void gather(struct gathering *gathering, bool with_queues, struct all_contexts *contexts)
+{
+	struct collector *collector = gathering->collector;
+	const char *reason = NULL;
+
+	if (may_be_used(gathering))
+		reason = ask(gathering, "rdma-owners", false, RDMA_PD, RDMA_MR);
+	if (may_be_used(gathering) && with_queues)
+		ask(gathering, "rdma-queues", collector->lists_qps, RDMA_CQ, RDMA_QP);
+	array_for_each_pointer(device, &gathering->devices) {
+		if (gathering->moved && !device->contexts.device->counts[RDMA_PD].known)
+			explain_unreached(collector, device->contexts.device, reason);
 		add_verdict_objects(collector, device);
-		*array_push(collector->arena, &contexts) = &device->contexts;
+		*array_push(collector->arena, contexts) = &device->contexts;
 	}
-	find_context_owners(collector, &contexts);
-	array_for_each_pointer(device, &gathering.devices) {
+	map_release(&gathering->by_name);
+}
+
+static void fold_batches(const struct gathering *gathering)
+{
+	array_for_each_pointer(device, &gathering->devices) {
 		array_for_each(batch, &device->batches)
-			add_batch(collector, device, batch);
+			add_batch(gathering->collector, device, batch);
 		sort_holdings(device->contexts.device->holdings);
 		map_release(&device->holdings);
 		map_release(&device->contexts.by_number);
 	}
-	map_release(&gathering.by_name);
+}
+
+void collect_holdings(struct collector *collector, bool with_queues)
+{
+	struct gathering here = { collector }, elsewhere = { collector, .moved = true };
+	struct all_contexts contexts = { 0 };
+
+	WITH_STAKES(collector, STAKES_NONE);
+	collect_moved_devices(collector);
+	array_for_each_pointer(function, &collector->machine->functions)
+		array_for_each_pointer(device, &function->rdma_devices)
+			add_device(&here, device);
+	array_for_each_pointer(device, &collector->machine->moved_devices)
+		add_device(&elsewhere, device);
+	gather(&here, with_queues, &contexts);
+	gather(&elsewhere, with_queues, &contexts);
+	find_context_owners(collector, &contexts);
+	fold_batches(&here);
+	fold_batches(&elsewhere);
 	collect_pod_names(collector);
 }

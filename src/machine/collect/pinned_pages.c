@@ -4,10 +4,11 @@
 #include "machine/collect/collector.h"
 #include "machine/model/holding.h"
 
-static bool has_holdings(const struct function *function)
+static bool has_holdings(const struct rdma_devices *devices, const struct function *function)
 {
-	array_for_each_pointer(device, &function->rdma_devices)
-		if (!device->software_driver && device->holdings && device->holdings->all.count)
+	array_for_each_pointer(device, devices)
+		if (device->function == function && !device->software_driver && device->holdings &&
+		    device->holdings->all.count)
 			return true;
 	return false;
 }
@@ -50,7 +51,9 @@ void collect_pinned_pages(struct host *host, struct machine *machine)
 
 	array_for_each_pointer(function, &machine->functions) {
 		function->resident_bytes = fact_unknown(why_no_io_table(function));
-		if (!function->resident_bytes.note && has_holdings(function))
+		if (!function->resident_bytes.note &&
+		    (has_holdings(&function->rdma_devices, function) ||
+		     has_holdings(&machine->moved_devices, function)))
 			buffer_join(&translated, ",", "%s", function->pci);
 	}
 	if (machine->system.root == TRUTH_NO)

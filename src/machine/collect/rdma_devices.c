@@ -16,11 +16,6 @@ enum {
 	MOST_GIDS = 1024,
 };
 
-struct rdma_devices {
-	struct rdma_device **items;
-	size_t count;
-};
-
 static struct rdma_device *add_device(struct collector *collector, struct rdma_devices *all,
 				      const char *name)
 {
@@ -301,6 +296,7 @@ void collect_rdma_devices(struct collector *collector)
 			add_device(collector, &all, name);
 	if (!collector->figures_only)
 		read_netlink(collector, &all);
+	collect_moved_functions(collector);
 	array_for_each_pointer(function, &collector->machine->functions)
 		read_own_folder(collector, &all, function);
 	array_for_each_pointer(device, &all) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "machine/collect/functions.h"
 #include "machine/collect/processes.h"
 
 struct device_file {
@@ -49,6 +50,21 @@ static void take_objects(struct collector *collector, struct rdma_device *device
 	take_lengths(objects, record);
 }
 
+void take_rdma_counts(struct rdma_device *device, const struct record *record)
+{
+	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
+		uint64_t count;
+
+		if (record_is(record, "summary") &&
+		    record_get_number(record, rdma_kind_name(kind), &count))
+			device->counts[kind] = fact_known(count, "RDMA netlink");
+		if (record_is(record, "limit") &&
+		    streq(record_get(record, "kind"), rdma_kind_name(kind)) &&
+		    record_get_number(record, "max", &count))
+			device->limits[kind] = fact_known(count, "RDMA netlink");
+	}
+}
+
 static void take_record(struct collector *collector, const struct record *record)
 {
 	struct rdma_device *device =
@@ -58,18 +74,9 @@ static void take_record(struct collector *collector, const struct record *record
 		return;
 	if (record_is(record, "object"))
 		take_objects(collector, device, record);
-	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
-		uint64_t count;
-
-		if (record_is(record, "summary") &&
-		    record_get_number(record, rdma_kind_name(kind), &count))
-			device->counts[kind] = fact_known(count, "RDMA netlink");
-		if (!streq(record_get(record, "kind"), rdma_kind_name(kind)))
-			continue;
-		if (record_is(record, "limit") && record_get_number(record, "max", &count))
-			device->limits[kind] = fact_known(count, "RDMA netlink");
-		device->listed[kind] |= record_is(record, "listed");
-	}
+	take_rdma_counts(device, record);
+	for (enum rdma_kind kind = 0; record_is(record, "listed") && kind < RDMA_KINDS; kind++)
+		device->listed[kind] |= streq(record_get(record, "kind"), rdma_kind_name(kind));
 }
 
 /* Returns its number, or NULL. */
@@ -93,6 +100,18 @@ static const char *add_file(struct collector *collector, struct device_files *fi
 	return number;
 }
 
+/* From Linux 7.3 on, a device in another namespace may have the name of one in ours. */
+static bool is_of_a_namesake(struct collector *collector, const struct rdma_device *device,
+			     const char *folder, const char *file)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+	AUTO_FREE char *path = xasprintf("%s/%s", folder, file);
+	const struct function *function =
+		collector->machine->system.rdma_exclusive ? function_above(collector, path) : NULL;
+
+	return function && function != device->function && function->rdma_hidden;
+}
+
 static void add_rdma_files(struct collector *collector, struct device_files *files,
 			   const char *folder)
 {
@@ -107,7 +126,9 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 			continue;
 		device = map_get(&collector->machine->rdma_by_name,
 				 collector_text(collector, "%s/%s/ibdev", folder, name));
-		number = device ? add_file(collector, files, folder, name, &device->holders) : NULL;
+		if (!device || is_of_a_namesake(collector, device, folder, name))
+			continue;
+		number = add_file(collector, files, folder, name, &device->holders);
 		if (number && starts_with(name, "uverbs"))
 			device->verbs_number = number;
 	}

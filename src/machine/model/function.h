@@ -122,6 +122,11 @@ struct rdma_device {
 	struct function *function;
 };
 
+struct rdma_devices {
+	struct rdma_device **items;
+	size_t count;
+};
+
 struct aux_device {
 	const char *name;   /* "mlx5_core.rdma.0" */
 	const char *driver; /* "mlx5_ib.rdma", NULL if it is unbound */
@@ -180,7 +185,7 @@ struct function {
 	const struct nic_driver *nic;		 /* NULL for a driver that nobody listed */
 
 	ARRAY(struct aux_device) aux_devices;
-	ARRAY(struct rdma_device *) rdma_devices;
+	struct rdma_devices rdma_devices;
 	ARRAY(struct netdev *) netdevs;
 	struct strings foreign_netdevs;	 /* "eth1 in namespace blue" */
 	bool netdev_hidden, rdma_hidden; /* sysfs has the folder, but not for our namespace */

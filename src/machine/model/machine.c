@@ -68,6 +68,18 @@ bool machine_shows(const struct machine *machine, const struct function *functio
 	       (function->parent && function->parent->selected);
 }
 
+struct rdma_devices machine_rdma_devices(struct arena *arena, const struct machine *machine)
+{
+	struct rdma_devices all = { 0 };
+
+	array_for_each_pointer(function, &machine->functions)
+		array_for_each_pointer(device, &function->rdma_devices)
+			*array_push(arena, &all) = device;
+	array_for_each_pointer(device, &machine->moved_devices)
+		*array_push(arena, &all) = device;
+	return all;
+}
+
 const char *share_name(enum share share)
 {
 	static const char *const names[SHARE_COUNT] = {

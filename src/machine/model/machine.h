@@ -99,6 +99,9 @@ struct machine {
 	struct system system;
 	/* Once collected: by name, each PF followed by its VFs and subfunctions. */
 	ARRAY(struct function *) functions;
+	/* In other network namespaces. They have holdings, but no part in their function's verdict.
+	 */
+	struct rdma_devices moved_devices;
 	ARRAY(struct process *) processes;
 	ARRAY(struct allowance *) allowances; /* of RDMA's users, those that pin most first */
 	ARRAY(struct refusal) refusals;
@@ -134,6 +137,8 @@ struct function *machine_add_function(struct machine *machine, const char *name)
 struct function *machine_find(const struct machine *machine, const char *device);
 /* Whether it is selected, itself or through its PF, or nothing is. */
 bool machine_shows(const struct machine *machine, const struct function *function);
+/* Those of all functions, and then the moved ones. */
+struct rdma_devices machine_rdma_devices(struct arena *arena, const struct machine *machine);
 const char *share_name(enum share share);
 /* Visits named shares that add up to the host's total bytes. None if /proc/meminfo does not. */
 void account_for_each(const struct machine *machine,

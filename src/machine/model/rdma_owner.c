@@ -249,10 +249,19 @@ static int compare_owners(const void *left, const void *right)
 	return compare_names(&a->key, &b->key);
 }
 
+static bool has_moved_device(const struct machine *machine, const struct function *function)
+{
+	array_for_each_pointer(device, &machine->moved_devices)
+		if (device->function == function)
+			return true;
+	return false;
+}
+
 static const char *find_hidden_device(struct arena *arena, const struct machine *machine)
 {
 	array_for_each_pointer(function, &machine->functions)
-		if (function->rdma_hidden && machine_shows(machine, function))
+		if (function->rdma_hidden && machine_shows(machine, function) &&
+		    !has_moved_device(machine, function))
 			return arena_printf(arena,
 					    "the RDMA device of %s is in another network namespace",
 					    function->name);
@@ -262,21 +271,20 @@ static const char *find_hidden_device(struct arena *arena, const struct machine 
 struct rdma_owners rdma_owners_by(struct arena *arena, const struct machine *machine,
 				  enum owner_key by, struct fact only_uid)
 {
+	struct rdma_devices devices = machine_rdma_devices(arena, machine);
 	struct grouping grouping = { arena, by };
 
-	array_for_each_pointer(function, &machine->functions)
-		array_for_each_pointer(device, &function->rdma_devices)
-			if (device->holdings)
-				add_totals(&grouping, device->holdings);
-	array_for_each_pointer(function, &machine->functions)
-		array_for_each_pointer(device, &function->rdma_devices) {
-			if (!machine_shows(machine, function))
-				continue;
-			if (device->holdings)
-				add_device(&grouping, device, only_uid);
-			else
-				grouping.owners.unseen = "not in the capture";
-		}
+	array_for_each_pointer(device, &devices)
+		if (device->holdings)
+			add_totals(&grouping, device->holdings);
+	array_for_each_pointer(device, &devices) {
+		if (!machine_shows(machine, device->function))
+			continue;
+		if (device->holdings)
+			add_device(&grouping, device, only_uid);
+		else
+			grouping.owners.unseen = "not in the capture";
+	}
 	if (!grouping.owners.unseen)
 		grouping.owners.unseen = find_hidden_device(arena, machine);
 	array_for_each_pointer(owner, &grouping.owners)

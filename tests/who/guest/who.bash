@@ -75,6 +75,40 @@ hold lone.service "$a" 4096 1 orphan
 record lone-without-bpf setpriv --bounding-set=-bpf,-sys_admin,-perfmon rdmacost who --json
 end_all
 
+hold paged.service "$a" 16384 2 paged
+hold implicit.service "$a" 4 1 implicit
+[ ! -e /dev/udmabuf ] || hold dma-buf.service "$a" 8192 1 dma-buf
+record unpinned rdmacost who --by cgroup --json
+record unpinned-table rdmacost who
+record unpinned-metrics rdmacost --format prometheus
+end_all
+
+# As the RDMA CNI plugin gives a device to a pod. The newest kernel lets two have one name.
+rdma system set netns exclusive
+ip netns add pod
+rdma dev set "$b" netns pod
+moved=$b
+if [ "$LAB_KERNEL" = newest ]; then
+	ip netns exec pod rdma dev set "$b" name "$a"
+	moved=$a
+fi
+echo "$moved@$B" >/w/moved
+record pod-idle rdmacost who --json
+hold node.service "$a" 2048 1 threads
+AS="ip netns exec pod prlimit --memlock=$((26 << 20)) setpriv --reuid=65534" \
+	hold pod.service "$moved" 8192 3 threads
+record pod rdmacost who --json --list-qps
+record pod-by-job rdmacost who --by job --json
+record pod-by-device rdmacost who --by device --json
+record pod-selected rdmacost who --json $B
+record pod-unprivileged as_nobody rdmacost who --json
+record pod-metrics rdmacost --format prometheus
+record pod-report rdmacost --json
+record pod-why rdmacost why --json
+record pod-redacted rdmacost snapshot --redact -
+end_all
+echo $B >/sys/bus/pci/drivers/mlx5_core/unbind
+
 setup_rxe
 # Stopped early: at its end it calibrates a clock, which may fail on an emulated CPU.
 write_bw=(ib_write_bw -d rxe0 -s 65536 -x 1 -t 1 --noPeak -n 5000000)
@@ -90,6 +124,11 @@ record perftest-rdma rdma -j resource show mr dev rxe0
 kill -KILL $server $client
 wait
 wait_for is_idle
+
+if [ "$LAB_KERNEL" = newest ]; then
+	hold soft.service rxe0 16384 1 paged
+	record soft-paged rdmacost who --json
+fi
 
 [ "$LAB_KERNEL" = 6.12 ] || exit 0
 hold many.service rxe0 4 100000

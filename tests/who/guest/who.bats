@@ -12,7 +12,7 @@ MIBS='def mib: if . then . / 1048576 | round else . end;'
 
 setup_file() {
 	local cards
-	mapfile -t cards < <(card 1 connectx pages=2048 && card 2 connectx pages=2048)
+	mapfile -t cards < <(card 1 connectx pages=2048,on-demand=1 && card 2 connectx pages=2048)
 	boot -r 1536 -i intel -t 900 who.bash -- "${cards[@]}"
 }
 
@@ -112,6 +112,64 @@ noted() {
 	json_is "$figures" "$(jq -c "$figures" "$RECORDS/by-cgroup.out")"
 	lacks "$(<"$RECORDS/redacted.out")" thrice
 	valid_json who "$RECORDS"/{by-*,without-bpf,unprivileged,hugetlb,perftest}.out
+}
+
+@test "regions that are paged on demand are shown apart, and not as pinned" {
+	local figures='(.registered_bytes, .on_demand_bytes, .pinned_bytes, .resident_bytes | mib), .implicit_regions'
+	rows_are unpinned paged "$figures" '[0,32,0,0,0]'
+	rows_are unpinned implicit "$figures" '[0,0,0,0,1]'
+	recorded unpinned-table
+	contains "$output" '+all'
+	recorded unpinned-metrics
+	grep -qx 'rdmacost_cgroup_registered_bytes.*paged.service"} 0' <<<"$output"
+}
+
+@test "soft-RoCE does not mark those, so they are registered and unpinned" {
+	[ "$LAB_KERNEL" = newest ] || skip "soft-RoCE pages on demand from Linux 6.15 on"
+	rows_are soft-paged soft '.registered_bytes, .pinned_bytes, .unpinned_bytes | mib' '[16,0,16]'
+}
+
+@test "a dma-buf is not taken for pinned memory" {
+	recorded unpinned
+	[ -e "$RECORDS/dma-buf.service.pid" ] || skip "this kernel has no udmabuf"
+	rows_are unpinned dma-buf '.registered_bytes, .on_demand_bytes, .pinned_bytes, .unpinned_bytes | mib' '[8,0,0,8]'
+}
+
+@test "a job is found on a device that was moved into its pod" {
+	recorded pod-idle
+	json_is '[.owners, .notes]' '[[],[]]'
+	rows_are pod pod '.pid, .registered_bytes, .objects.qp, .objects.cm_id, .orphaned, .devices' \
+		"[$(pid_of pod),$((24 * MIB)),1,0,false,[\"$(<"$RECORDS/moved")\"]]"
+	json_is '[.notes[].id]' '["registered-repeatedly"]'
+	rows_are pod node '.pid, .registered_bytes, .orphaned' "[$(pid_of node),$((2 * MIB)),false]"
+	rows_are pod-by-job pod '(.resident_bytes | mib), .cards' '[8,1]'
+	recorded pod-by-device
+	json_is "$MIBS [.owners[] | .registered_bytes, .resident_bytes | mib]" '[24,8,2,2]'
+	recorded pod-selected
+	json_is '[.owners[].pid]' "[$(pid_of pod)]"
+	valid_json who "$RECORDS"/pod{,-by-job,-by-device,-unprivileged}.out
+}
+
+@test "a pod's job is in the metrics, in why and in a redacted snapshot" {
+	recorded pod-metrics
+	contains "$output" "workload=\"unit/pod.service\"} $((24 * MIB))"
+	grep -qx 'rdmacost_cgroups 2' <<<"$output"
+	recorded pod-why
+	json_is "[.limits[] | select(.name == \"memlock\" and .pid == $(pid_of pod)) | .tight]" '[true]'
+	run -0 rdmacost who --json --from "$RECORDS/pod-redacted.out"
+	json_is '[.owners[] | .pid, .registered_bytes]' "[$(pid_of pod),$((24 * MIB)),$(pid_of node),$((2 * MIB))]"
+}
+
+@test "a pod's job does not hold the host's device, and its own is never idle" {
+	recorded pod-report
+	json_is '.functions[] | select(.pci == "0000:02:00.0") | .use.rdma' unknown
+	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" "pid $(pid_of pod))"
+}
+
+@test "without root, a pod's device is said to be out of sight" {
+	recorded pod-unprivileged
+	json_is .owners '[]'
+	contains "$output" "Owners may be missing: $(<"$RECORDS/moved") is in another network namespace (needs root)"
 }
 
 @test "on rxe, ib_write_bw's bytes are those that rdma lists" {
