@@ -233,8 +233,9 @@ int message_lone_errno(const char *line, const char *message)
 		/* srun and mpirun start each line of a rank alike. */
 		bool is_tag = (strspn(word, DIGITS) || streq_any(word, "stderr", "stdout")) &&
 			      !strncmp(line, message, through);
+		bool is_errno = is_number(word, error) && !strchr(":,]", line[through - 1]);
 
-		if (!is_tag && !is_number(word, error) &&
+		if (!is_tag && !is_errno &&
 		    !phrase_at(&words, at, "failed|with|error|errno|err|reason|code|message|says"))
 			return 0;
 	}
@@ -414,17 +415,20 @@ static bool may_tell_of_failure(const char *line)
 	"i o completion queue"
 
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
-static int find_returned(const struct sentence *words)
+static int find_returned(const struct sentence *words, int error)
 {
 	int at = find_sign(words, "returned");
+	int value = at + 1 + phrase_at(words, at + 1, "status|code|rc|ret");
 
-	if (at < 0 || at + 1 == words->count)
+	if (at < 0 || !strspn(word_at(words, value), DIGITS))
 		return -1;
-	if (!strspn(word_at(words, at + 1), DIGITS) || words->items[at + 1].start[-1] == '-')
+	if (words->items[value].start[-1] == '-')
 		return at;
-	if (sentence_has(words, "gid table"))
+	if (!is_number(word_at(words, value), error) || !error || sentence_has(words, "gid table"))
 		return -1;
-	return streq_any(word_at(words, at + 2), "", "on", "for", "at", "in") ? at : -1;
+	return value > at + 1 || streq_any(word_at(words, value + 1), "", "on", "for", "at", "in") ?
+		       at :
+		       -1;
 }
 
 bool message_parse(const char *line, struct message *message)
@@ -442,8 +446,8 @@ bool message_parse(const char *line, struct message *message)
 	if (!message->error && sentence_has(&words, "timeout will cause"))
 		message->error = ETIMEDOUT;
 	failure = find_failure(&words, errno_start);
-	if (failure < 0 && message->error)
-		failure = find_returned(&words);
+	if (failure < 0)
+		failure = find_returned(&words, message->error);
 	if (failure < 0 || sentence_has(&words, "dlsym|dlvsym|undefined symbol"))
 		return false;
 	message->hint = find_hint(&words);

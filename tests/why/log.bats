@@ -59,7 +59,7 @@ read_lines() {
 
 @test "an errno is not taken from another's message on the next line" {
 	local tags
-	for tags in 'node1:10:11 [0] NCCL WARN |node2:20:21 [0] NCCL WARN socketProgress: ' '3: |7: ' '12: |1: ' \
+	for tags in 'node1:10:11 [0] NCCL WARN |node2:20:21 [0] NCCL WARN socketProgress: ' '3: |7: ' '3: |104: ' '12: |1: ' \
 		'[1,0]<stderr>: |[1,5]<stderr>: ' '|10.0.0.5:22: ' '|2024-01-01 10:00:00 ERROR '; do
 		read_lines "${tags%|*}Call to ibv_create_qp failed" "${tags#*|}Connection reset by peer"
 		json_is '.failures[] | [.verb, .errno, .candidates[0]]' '["create_qp",null,"memlock"]'
