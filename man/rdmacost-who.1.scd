@@ -13,7 +13,8 @@ rdmacost-who - show who holds registered memory and RDMA objects
 Lists the owners of RDMA objects, largest first, each with its Slurm job, its
 Kubernetes pod and container, or its systemd unit. Threads count as their process.
 Kernel modules are left to *rdmacost-report*(1). Without root it shows the caller's
-own processes.
+own processes. A device that was moved into another network namespace, as into a pod,
+is shown with its function: mlx5_2@0000:3b:00.2.
 
 Three figures differ:
 

@@ -89,7 +89,9 @@ static bool is_outdone(const struct cgroup_limits *limits, size_t at)
 		uint64_t left = limit_left(&other).value;
 
 		if ((!own.device ||
-		     (streq(own.device, other.device) && streq(own.resource, other.resource))) &&
+		     (streq(own.device, other.device) && streq(own.resource, other.resource) &&
+		      streq(limits->list.items[at]->index ?: "",
+			    limits->list.items[i]->index ?: ""))) &&
 		    (left < limit_left(&own).value || (left == limit_left(&own).value && i < at)))
 			return true;
 	}
@@ -209,10 +211,11 @@ static void add_refusals(struct headroom *headroom, struct machine *machine)
 
 void headroom_add_host(struct headroom *headroom, struct machine *machine)
 {
-	array_for_each_pointer(function, &machine->functions)
-		array_for_each_pointer(device, &function->rdma_devices)
-			add_device(headroom, machine, device);
-	if (!machine->rdma_by_name.count)
+	struct rdma_devices devices = machine_rdma_devices(&machine->arena, machine);
+
+	array_for_each_pointer(device, &devices)
+		add_device(headroom, machine, device);
+	if (!devices.count)
 		*array_push(&machine->arena, &headroom->notes) = "No RDMA device is seen.";
 	add_memory(headroom, machine);
 	add_refusals(headroom, machine);

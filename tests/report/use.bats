@@ -212,6 +212,26 @@ teardown_file() {
 	use_is $B unknown unknown netdev-hidden rdma-hidden
 }
 
+@test "a moved RDMA device hides users beside an idle one too, and under any driver" {
+	local function number=0
+	pci $A mlx5_core
+	rdma $A mlx5_0 DOWN
+	objects mlx5_0
+	netdev $A eth0 down
+	pci $B novel 0x1234 0x1
+	report
+	json_is "$(at $A) | .use.rdma" idle
+	answer rdma 'rdma netns=exclusive'
+	for function in $A $B; do
+		device_of "$function"
+		put "$DEVICE/infiniband_verbs/uverbs$((++number))/ibdev" "moved_$number"
+		put "$DEVICE/infiniband_verbs/uverbs$number/dev" "231:19$number"
+		link "sys/class/infiniband_verbs/uverbs$number" "$DEVICE/infiniband_verbs/uverbs$number"
+	done
+	report
+	json_is '[.functions[].use | .rdma, any(.evidence[]; .id == "rdma-hidden")]' '["unknown",true,"unknown",true]'
+}
+
 @test "a PSM program on hfi1 has no verbs object, yet is a user" {
 	pci $A hfi1
 	rdma $A opap1s0 DOWN InfiniBand

@@ -85,7 +85,7 @@ notes_are() {
 	# As when only a socket keeps the namespace alive.
 	sed '/device=231:193 \(pd\|kind\)=/d' "$sample" >unreached
 	run -0 rdmacost who --json --from unreached
-	contains "$output" 'Owners may be missing: mlx5_0@0000:02:00.0 is in another network namespace (which was not found)'
+	contains "$output" 'Owners may be missing: mlx5_0@0000:02:00.0 is in another network namespace (which could not be found or entered)'
 	run -0 rdmacost --from unreached --format prometheus
 	lacks "$output" 'rdmacost_cgroups '
 }

@@ -8,6 +8,7 @@
 #include "base/record.h"
 #include "base/text.h"
 #include "host/query/namespaces.h"
+#include "host/query/tally.h"
 
 enum {
 	/* Too new for the headers of most distributions. */
@@ -34,6 +35,7 @@ static const struct {
 struct devices {
 	struct buffer *out;
 	const char *only;
+	bool is_exclusive;
 	struct arena arena;
 	ARRAY(struct nldev) all;
 };
@@ -42,6 +44,7 @@ struct tour {
 	int home_fd;
 	int (*visit)(struct nldev *nldev);
 	struct buffer *out;
+	struct tally visited; /* a namespace may be entered twice */
 };
 
 struct dump {
@@ -173,17 +176,19 @@ int nldev_list(const struct nldev *nldev, enum nldev_kind kind, uint64_t most, n
 								       on_entries, &dump, &dump.cut_short);
 }
 
-static void on_system(const struct nlmsghdr *message, void *out)
+static void on_system(const struct nlmsghdr *message, void *context)
 {
+	struct devices *devices = context;
 	struct attributes found;
 	uint64_t shared;
 
 	netlink_parse(message, 0, &found);
 	if (!netlink_get_number(found.of[RDMA_NLDEV_SYS_ATTR_NETNS_MODE], &shared))
 		return;
-	record_begin(out, "rdma");
-	record_text(out, "netns", shared ? "shared" : "exclusive");
-	record_end(out);
+	devices->is_exclusive = !shared;
+	record_begin(devices->out, "rdma");
+	record_text(devices->out, "netns", shared ? "shared" : "exclusive");
+	record_end(devices->out);
 }
 
 static void on_device(const struct nlmsghdr *message, void *context)
@@ -222,20 +227,32 @@ static void on_verbs_file(const struct nlmsghdr *message, void *context)
 	netlink_get_number(found.of[ATTR(CHARDEV)], context);
 }
 
-static int name_by_verbs_file(struct arena *arena, struct nldev *nldev)
+/* Returns its number, or NULL. */
+static const char *find_verbs_file(struct arena *arena, const struct nldev *nldev)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = start(&request, nldev, RDMA_NLDEV_CMD_GET_CHARDEV, 0, false);
 	uint64_t number = 0;
-	int err;
 
 	mnl_attr_put_strz(message, ATTR(CHARDEV_TYPE), "uverbs");
-	err = netlink_ask(nldev->socket, message, on_verbs_file, &number);
-	nldev->name = arena_printf(arena, "%u:%u", major(number), minor(number));
-	return err;
+	/* Asking would load ib_uverbs. */
+	if (access("/sys/class/infiniband_verbs", F_OK) ||
+	    netlink_ask(nldev->socket, message, on_verbs_file, &number))
+		return NULL;
+	return arena_printf(arena, "%u:%u", major(number), minor(number));
 }
 
-static int visit_devices(const char *only, bool moved, int (*visit)(struct nldev *nldev),
+static void record_verbs_file(const struct nldev *nldev, const char *number)
+{
+	record_begin(nldev->out, "verbs");
+	record_text(nldev->out, "device", nldev->name);
+	record_text(nldev->out, "number", number);
+	record_number(nldev->out, "index", nldev->index);
+	record_end(nldev->out);
+}
+
+/* `moved` is set in another namespace, and has the devices that were visited so far. */
+static int visit_devices(const char *only, struct tally *moved, int (*visit)(struct nldev *nldev),
 			 struct buffer *out)
 {
 	AUTO_NETLINK struct mnl_socket *socket = NULL;
@@ -251,13 +268,21 @@ static int visit_devices(const char *only, bool moved, int (*visit)(struct nldev
 		return err;
 	if (!moved)
 		netlink_ask(socket, start(&request, NULL, RDMA_NLDEV_CMD_SYS_GET, 0, false),
-			    on_system, out);
+			    on_system, &devices);
 	err = netlink_ask(socket, start(&request, NULL, RDMA_NLDEV_CMD_GET, NLM_F_DUMP, false),
 			  on_device, &devices);
 	array_for_each(nldev, &devices.all) {
+		const char *number;
+
 		nldev->socket = socket;
-		if (!moved || !name_by_verbs_file(&devices.arena, nldev))
-			err = visit(nldev) ?: err;
+		number = moved || devices.is_exclusive ? find_verbs_file(&devices.arena, nldev) :
+							 NULL;
+		if (moved && (!number || !tally_add(moved, number, NULL)))
+			continue;
+		nldev->name = moved ? number : nldev->name;
+		if (number)
+			record_verbs_file(nldev, number);
+		err = visit(nldev) ?: err;
 	}
 	arena_release(&devices.arena);
 	return err;
@@ -265,14 +290,14 @@ static int visit_devices(const char *only, bool moved, int (*visit)(struct nldev
 
 int nldev_for_each(const char *only, int (*visit)(struct nldev *nldev), struct buffer *out)
 {
-	return visit_devices(only, false, visit, out);
+	return visit_devices(only, NULL, visit, out);
 }
 
 static int visit_moved(void *context)
 {
-	const struct tour *tour = context;
+	struct tour *tour = context;
 
-	return visit_devices(NULL, true, tour->visit, tour->out);
+	return visit_devices(NULL, &tour->visited, tour->visit, tour->out);
 }
 
 static int enter_namespace(int fd, const char *label, void *context)
@@ -289,9 +314,7 @@ int nldev_for_each_moved(int (*visit)(struct nldev *nldev), struct buffer *out)
 
 	if (home_fd < 0)
 		return home_fd;
-	/* Asking for a verbs file would load ib_uverbs. */
-	if (access("/sys/class/infiniband_verbs", F_OK))
-		return -errno;
 	namespaces_walk(&(struct namespace_walk){ enter_namespace, .context = &tour });
+	tally_release(&tour.visited);
 	return 0;
 }

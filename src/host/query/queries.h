@@ -28,6 +28,7 @@ int query_pci_name(const char *argument, struct buffer *out);
  * captures have all kinds. Objects that differ in nothing shown are folded into one line.
  *   rdma    netns=shared|exclusive
  *   device  name= index= protocol= firmware= node_guid=
+ *   verbs   device= number=MAJOR:MINOR index=    in exclusive mode
  *   port    device= port= state=ACTIVE phys_state=LinkUp netdev=
  *   summary device= pd= cq= qp= cm_id= mr= ctx= srq=
  *   limit   device= kind= max=    from Linux 7.3 on

@@ -6,12 +6,12 @@
 #include "base/words.h"
 #include "host/redact/redact.h"
 
-#define RDMA_TYPES WORDS("rdma", "device", "port", "summary", "object", "listed", "limit")
+#define RDMA_TYPES WORDS("rdma", "device", "port", "summary", "object", "listed", "limit", "verbs")
 #define RDMA_FIELDS                                                                                \
 	WORDS("netns", "index", "protocol", "firmware", "port", "state", "phys_state", "pd", "cq", \
 	      "qp", "cm_id", "mr", "ctx", "srq", "kind", "count", "pid", "module", "type",         \
 	      "listen", "max", "context", "bytes", "on_demand_bytes", "implicit", "users",         \
-	      "length", "odp", "cut_short")
+	      "length", "odp", "cut_short", "number")
 #define STATE_TYPES WORDS("rdmacost-journal", "rdmacost-parked", "function", "all", "netdev")
 #define STATE_FIELDS                                                                             \
 	WORDS("version", "pci", "action", "driver", "vendor", "device", "allow", "link_wait_ms", \

@@ -2,6 +2,7 @@
 /* Limits that the users of RDMA devices are about to meet. */
 #include <inttypes.h>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "machine/assess/assess.h"
@@ -60,7 +61,8 @@ const char *cgroup_limit_command(struct arena *arena, const struct cgroup_limit 
 	uint64_t more = add_saturating(limit->limit, limit->limit ?: 1);
 	AUTO_FREE char *file = text_shell_word(limit->file);
 	AUTO_FREE char *setting = text_shell_word(
-		limit->device ? arena_printf(arena, "%s %s=%" PRIu64, limit->device,
+		limit->device ? arena_printf(arena, "%s%s%s %s=%" PRIu64, limit->device,
+					     limit->index ? " index=" : "", limit->index ?: "",
 					     limit->resource, more < INT32_MAX ? more : INT32_MAX) :
 				arena_printf(arena, "%" PRIu64, more));
 
@@ -86,10 +88,32 @@ static void find_map_count(struct machine *machine, const struct function *funct
 	finding->command = map_count_command(&machine->arena, limit.value);
 }
 
+static bool is_about(const struct cgroup_limit *limit, const struct rdma_device *device)
+{
+	uint64_t index;
+
+	return device && streq(device->name_abroad ?: device->name, limit->device) &&
+	       (!limit->index || (!parse_u64(limit->index, &index) && device->index.known &&
+				  device->index.value == index));
+}
+
+static const struct rdma_device *limited_device(const struct machine *machine,
+						const struct cgroup_limit *limit)
+{
+	const struct rdma_device *ours = map_get(&machine->rdma_by_name, limit->device);
+
+	if (is_about(limit, ours))
+		return ours;
+	array_for_each_pointer(device, &machine->moved_devices)
+		if (is_about(limit, device))
+			return device;
+	return NULL;
+}
+
 static void find_rdma_cgroup(struct machine *machine, const struct cgroup_limit *limit,
 			     struct map *reported)
 {
-	const struct rdma_device *device = map_get(&machine->rdma_by_name, limit->device);
+	const struct rdma_device *device = limited_device(machine, limit);
 	struct finding *finding;
 	const char *key;
 
@@ -97,8 +121,7 @@ static void find_rdma_cgroup(struct machine *machine, const struct cgroup_limit 
 	if (!device || !machine_shows(machine, device->function) || !fact_positive(limit->used) ||
 	    !is_near_limit(limit->used.value, limit->limit))
 		return;
-	key = arena_printf(&machine->arena, "%s %s %s", limit->file, limit->device,
-			   limit->resource);
+	key = arena_printf(&machine->arena, "%s %s %s", limit->file, device->name, limit->resource);
 	if (map_get(reported, key))
 		return;
 	map_put(reported, key, reported);
@@ -107,7 +130,7 @@ static void find_rdma_cgroup(struct machine *machine, const struct cgroup_limit 
 			      " %s that it may have on %s; past that, verbs fail with EAGAIN.",
 			      limit->cgroup, limit->used.value, limit->limit,
 			      streq(limit->resource, "hca_handle") ? "contexts" : "objects",
-			      limit->device);
+			      device->name);
 	finding->fix = "Raise the limit in whatever made the cgroup, or until that is gone:";
 	finding->command = cgroup_limit_command(&machine->arena, limit);
 }

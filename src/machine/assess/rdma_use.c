@@ -333,7 +333,7 @@ void assess_rdma_use(struct machine *machine, struct function *function)
 		judge_ipoib(machine, device);
 		judge_open_files(machine, device);
 	}
-	if (!function_has_hardware_rdma(function))
+	if (function->rdma_hidden || !function_has_hardware_rdma(function))
 		judge_absence(machine, function);
 	if (function->rdma_devices.count) {
 		judge_storage(machine, function);

@@ -52,13 +52,14 @@ static struct fact number_of(const char *text)
 }
 
 /* From lines such as "mlx5_0 hca_handle=2 hca_object=2000". */
-static struct fact rdma_value(const char *text, const char *device, const char *key)
+static struct fact rdma_value(const char *text, const struct cgroup_limit *limit, const char *key)
 {
 	AUTO_FREE char *copy = xstrdup(text ?: "");
 	struct record record;
 
 	for (char *rest = copy; record_next(&rest, &record);)
-		if (record_is(&record, device))
+		if (record_is(&record, limit->device) &&
+		    streq(record_get(&record, "index") ?: "", limit->index ?: ""))
 			return number_of(record_get(&record, key));
 	return fact_unknown("not readable");
 }
@@ -99,9 +100,10 @@ static void read_rdma(struct collector *collector, const struct cgroup *cgroup,
 			}
 			limit = add_limit(collector, cgroup, "rdma.max", value, limits);
 			limit->device = arena_strdup(collector->arena, record.type);
+			limit->index = field_text(collector, &record, "index");
 			limit->resource = resources[i];
-			limit->used = rdma_value(current, record.type, resources[i]);
-			limit->refusals = rdma_value(events, record.type, event);
+			limit->used = rdma_value(current, limit, resources[i]);
+			limit->refusals = rdma_value(events, limit, event);
 		}
 	}
 }

@@ -67,12 +67,9 @@ void collect_rdma_users(struct collector *collector);
 void collect_rdma_counts(struct collector *collector);
 /* Replaces the device's objects with those in `rdma_records`. */
 void retake_objects(struct collector *collector, struct rdma_device *device);
-/* Fills in a device's counts from a summary, and its limits. */
+/* Fills in a device's counts from a summary, its limits and its index. */
 void take_rdma_counts(struct rdma_device *device, const struct record *record);
-/* The functions of devices in other network namespaces, whose driver may be one that nobody listed.
- */
-void collect_moved_functions(struct collector *collector);
-/* The devices themselves, once those of our own namespace have their verbs files. */
+/* Those of other network namespaces, after netlink has told of our own. */
 void collect_moved_devices(struct collector *collector);
 /* After those. CQs and QPs are listed only `with_queues`, and only where that is safe. */
 void collect_holdings(struct collector *collector, bool with_queues);

@@ -252,8 +252,9 @@ static bool may_be_used(const struct gathering *gathering)
 static void explain_unreached(struct collector *collector, struct rdma_device *device,
 			      const char *reason)
 {
-	const char *text = arena_printf(collector->arena, "%s is in another network namespace (%s)",
-					device->name, reason ?: "which was not found");
+	const char *text =
+		arena_printf(collector->arena, "%s is in another network namespace (%s)",
+			     device->name, reason ?: "which could not be found or entered");
 
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++)
 		device->holdings->unseen[kind] = text;
@@ -294,7 +295,6 @@ void collect_holdings(struct collector *collector, bool with_queues)
 	struct all_contexts contexts = { 0 };
 
 	WITH_STAKES(collector, STAKES_NONE);
-	collect_moved_devices(collector);
 	array_for_each_pointer(function, &collector->machine->functions)
 		array_for_each_pointer(device, &function->rdma_devices)
 			add_device(&here, device);

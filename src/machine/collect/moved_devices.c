@@ -8,6 +8,7 @@
 
 #define VERBS_FILES "/sys/class/infiniband_verbs"
 
+/* A software device has none, and gets one that is named after its file. */
 static struct function *function_of_file(struct collector *collector, const char *file)
 {
 	AUTO_FREE char *path = xasprintf(VERBS_FILES "/%s", file);
@@ -15,10 +16,8 @@ static struct function *function_of_file(struct collector *collector, const char
 
 	if (function)
 		return function;
-	function = arena_new(collector->arena, struct function);
-	function->name = arena_strdup(collector->arena, file);
+	function = machine_add_function(collector->machine, file);
 	function->kind = FUNCTION_NOT_PCI;
-	function->resident_bytes = fact_unknown("the device is on no PCI function");
 	return function;
 }
 
@@ -30,17 +29,19 @@ static void add_if_moved(struct collector *collector, const char *file)
 	const struct rdma_device *namesake = map_get(&machine->rdma_by_name, name);
 	struct rdma_device *device;
 
-	if (!name || !number || (namesake && streq(namesake->verbs_number, number)))
+	/* From Linux 7.3 on, names may repeat. Only netlink tells which file is whose. */
+	if (!name || !number || (namesake && streq(namesake->verbs_number ?: number, number)))
 		return;
 	device = arena_new(collector->arena, struct rdma_device);
 	device->function = function_of_file(collector, file);
+	device->function->rdma_hidden = true;
 	device->name = arena_printf(collector->arena, "%s@%s", name, device->function->name);
+	device->name_abroad = name;
 	device->verbs_number = number;
 	*array_push(collector->arena, &machine->moved_devices) = device;
 }
 
-static void for_each_file(struct collector *collector,
-			  void (*visit)(struct collector *collector, const char *file))
+void collect_moved_devices(struct collector *collector)
 {
 	WITH_STAKES(collector, STAKES_NONE);
 	AUTO_LISTING struct listing files = { 0 };
@@ -49,20 +50,5 @@ static void for_each_file(struct collector *collector,
 		collector_listing(collector, &files, VERBS_FILES);
 	array_for_each_pointer(file, &files)
 		if (starts_with(file, "uverbs"))
-			visit(collector, file);
-}
-
-static void add_function(struct collector *collector, const char *file)
-{
-	function_of_file(collector, file);
-}
-
-void collect_moved_functions(struct collector *collector)
-{
-	for_each_file(collector, add_function);
-}
-
-void collect_moved_devices(struct collector *collector)
-{
-	for_each_file(collector, add_if_moved);
+			add_if_moved(collector, file);
 }

@@ -85,6 +85,8 @@ static void take_record(struct collector *collector, struct rdma_devices *all,
 		device->protocol = field_text(collector, record, "protocol");
 		device->firmware = field_text(collector, record, "firmware");
 		device->node_guid = field_text(collector, record, "node_guid");
+	} else if (record_is(record, "verbs") && device) {
+		device->verbs_number = field_text(collector, record, "number");
 	} else if (record_is(record, "port") &&
 		   (port = port_numbered(collector, device, record_get(record, "port")))) {
 		port->state = port_state(collector, record_get(record, "state"));
@@ -264,7 +266,7 @@ static void read_own_folder(struct collector *collector, struct rdma_devices *al
 
 	if (!collector_listing(collector, &names, "%s/infiniband", function->path))
 		return;
-	function->rdma_hidden = !names.count;
+	function->rdma_hidden |= !names.count;
 	array_for_each_pointer(name, &names) {
 		bool in_class = map_get(&collector->machine->rdma_by_name, name);
 		struct rdma_device *device = add_device(collector, all, name);
@@ -296,7 +298,7 @@ void collect_rdma_devices(struct collector *collector)
 			add_device(collector, &all, name);
 	if (!collector->figures_only)
 		read_netlink(collector, &all);
-	collect_moved_functions(collector);
+	collect_moved_devices(collector);
 	array_for_each_pointer(function, &collector->machine->functions)
 		read_own_folder(collector, &all, function);
 	array_for_each_pointer(device, &all) {

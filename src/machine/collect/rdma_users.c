@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "machine/collect/functions.h"
 #include "machine/collect/processes.h"
 
 struct device_file {
@@ -52,6 +51,10 @@ static void take_objects(struct collector *collector, struct rdma_device *device
 
 void take_rdma_counts(struct rdma_device *device, const struct record *record)
 {
+	uint64_t index;
+
+	if (record_is(record, "verbs") && record_get_number(record, "index", &index))
+		device->index = fact_known(index, "RDMA netlink");
 	for (enum rdma_kind kind = 0; kind < RDMA_KINDS; kind++) {
 		uint64_t count;
 
@@ -100,16 +103,12 @@ static const char *add_file(struct collector *collector, struct device_files *fi
 	return number;
 }
 
-/* From Linux 7.3 on, a device in another namespace may have the name of one in ours. */
-static bool is_of_a_namesake(struct collector *collector, const struct rdma_device *device,
-			     const char *folder, const char *file)
+static bool is_of_a_moved_device(const struct machine *machine, const char *number)
 {
-	WITH_STAKES(collector, STAKES_NONE);
-	AUTO_FREE char *path = xasprintf("%s/%s", folder, file);
-	const struct function *function =
-		collector->machine->system.rdma_exclusive ? function_above(collector, path) : NULL;
-
-	return function && function != device->function && function->rdma_hidden;
+	array_for_each_pointer(device, &machine->moved_devices)
+		if (streq(device->verbs_number, number))
+			return true;
+	return false;
 }
 
 static void add_rdma_files(struct collector *collector, struct device_files *files,
@@ -126,7 +125,12 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 			continue;
 		device = map_get(&collector->machine->rdma_by_name,
 				 collector_text(collector, "%s/%s/ibdev", folder, name));
-		if (!device || is_of_a_namesake(collector, device, folder, name))
+		if (!device)
+			continue;
+		/* It may have the name of one of ours. */
+		if (collector->machine->moved_devices.count &&
+		    is_of_a_moved_device(collector->machine,
+					 collector_text(collector, "%s/%s/dev", folder, name)))
 			continue;
 		number = add_file(collector, files, folder, name, &device->holders);
 		if (number && starts_with(name, "uverbs"))

@@ -13,6 +13,7 @@ struct cgroup_limit {
 	const char *cgroup;	       /* as in /proc/PID/cgroup */
 	const char *file;	       /* that sets it */
 	const char *device, *resource; /* of the rdma controller: "mlx5_0", "hca_object" */
+	const char *index;	       /* of that device, which Linux 7.3 adds where names repeat */
 	struct fact used;
 	uint64_t limit;
 	struct fact refusals; /* by rdma.events.local, which Linux 7.3 has */

@@ -117,6 +117,9 @@ struct rdma_device {
 	ARRAY(struct rdma_objects) objects;
 	const char *qps_unseen; /* why they are not listed, though the verdict needs that */
 	struct holders holders;
+	const char
+		*name_abroad; /* the kernel's name for one that is in another network namespace */
+	struct fact index;    /* the kernel's, in exclusive mode */
 	const char *verbs_number;  /* of its uverbs file: "231:192" */
 	struct holdings *holdings; /* NULL where only a verdict was wanted */
 	struct function *function;
@@ -188,7 +191,7 @@ struct function {
 	struct rdma_devices rdma_devices;
 	ARRAY(struct netdev *) netdevs;
 	struct strings foreign_netdevs;	 /* "eth1 in namespace blue" */
-	bool netdev_hidden, rdma_hidden; /* sysfs has the folder, but not for our namespace */
+	bool netdev_hidden, rdma_hidden; /* it has one in another namespace */
 	bool has_ptp_clock, has_fwctl;
 	bool uppers_unasked;	/* the next needs BPF */
 	uint64_t hidden_uppers; /* in any other namespace, by the kernel's own lists */

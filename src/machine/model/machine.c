@@ -55,6 +55,9 @@ struct function *machine_find(const struct machine *machine, const char *device)
 		return function;
 	if (rdma)
 		return rdma->function;
+	array_for_each_pointer(moved, &machine->moved_devices)
+		if (streq(moved->name, device))
+			return moved->function;
 	array_for_each_pointer(candidate, &machine->functions)
 		array_for_each_pointer(netdev, &candidate->netdevs)
 			if (streq(netdev->name, device))

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-. "$SOURCE_DIR/tests/lab/drivers.bash"
+# shellcheck source=../../drivers/guest/common.bash
+. "$SOURCE_DIR/tests/drivers/guest/common.bash"
 
 A=0000:01:00.0 B=0000:02:00.0
 CGROUPS=/sys/fs/cgroup
@@ -32,7 +33,7 @@ count_queries() {
 }
 
 [ -e $CGROUPS/cgroup.controllers ] || mount -t cgroup2 none $CGROUPS
-echo +memory >$CGROUPS/cgroup.subtree_control
+echo +memory +rdma >$CGROUPS/cgroup.subtree_control
 echo 4 >/proc/sys/vm/nr_hugepages
 modprobe e1000e # first, to be eth0
 load_mlx5
@@ -98,14 +99,18 @@ hold node.service "$a" 2048 1 threads
 AS="ip netns exec pod prlimit --memlock=$((26 << 20)) setpriv --reuid=65534" \
 	hold pod.service "$moved" 8192 3 threads
 record pod rdmacost who --json --list-qps
+# Each limit is now what the job has. Where names repeat, the kernel's lines have an index.
+grep hca_handle=1 $CGROUPS/pod.service/rdma.current | sed 's/hca_handle=1//' >$CGROUPS/pod.service/rdma.max
 record pod-by-job rdmacost who --by job --json
 record pod-by-device rdmacost who --by device --json
-record pod-selected rdmacost who --json $B
+record pod-selected rdmacost who --json "$moved@$B"
 record pod-unprivileged as_nobody rdmacost who --json
 record pod-metrics rdmacost --format prometheus
 record pod-report rdmacost --json
 record pod-why rdmacost why --json
 record pod-redacted rdmacost snapshot --redact -
+obey_finding pod-raise pod-report rdma-cgroup-near-limit
+record pod-raised rdmacost --json
 end_all
 echo $B >/sys/bus/pci/drivers/mlx5_core/unbind
 
@@ -128,6 +133,18 @@ wait_for is_idle
 if [ "$LAB_KERNEL" = newest ]; then
 	hold soft.service rxe0 16384 1 paged
 	record soft-paged rdmacost who --json
+	end_all
+
+	# A software device is on no PCI function, so only netlink tells two of one name apart.
+	ip link set eth1 up
+	add_rxe rxe1 eth1
+	rdma dev set rxe1 netns pod
+	ip netns exec pod rdma dev set rxe1 name rxe0
+	hold outside.service rxe0 1024 1 threads
+	AS='ip netns exec pod' hold inside.service rxe0 2048 1 threads
+	record soft-pod rdmacost who --json
+	record soft-pod-report rdmacost --json
+	end_all
 fi
 
 [ "$LAB_KERNEL" = 6.12 ] || exit 0

@@ -160,7 +160,30 @@ noted() {
 	json_is '[.owners[] | .pid, .registered_bytes]' "[$(pid_of pod),$((24 * MIB)),$(pid_of node),$((2 * MIB))]"
 }
 
-@test "a pod's job does not hold the host's device, and its own is never idle" {
+@test "a pod's limits are those of its own device, and the advice raises them" {
+	local near='[.findings[] | select(.id == "rdma-cgroup-near-limit").function]'
+	recorded pod-why
+	json_is '[.limits[] | select(.name == "rdma-cgroup" and .tight) | .used == .limit]' '[true]'
+	json_is '.limits[] | select(.resource == "mr" and (.device | test("@"))) | .used' 3
+	recorded pod-report
+	json_is "$near" '["0000:02:00.0"]'
+	run -0 rdmacost --json --from "$RECORDS/pod-redacted.out"
+	json_is "$near" '["0000:02:00.0"]'
+	recorded pod-raise
+	recorded pod-raised
+	json_is "$near" '[]'
+}
+
+@test "two software devices of one name are told apart" {
+	[ "$LAB_KERNEL" = newest ] || skip "names repeat from Linux 7.3 on"
+	rows_are soft-pod outside '.pid, (.registered_bytes | mib), .devices[]' "[$(pid_of outside),1,\"rxe0\"]"
+	rows_are soft-pod inside '.pid, (.registered_bytes | mib), (.devices[] | test("^rxe0@uverbs"))' "[$(pid_of inside),2,true]"
+	recorded soft-pod-report
+	json_is '[.functions[] | select(.name | test("uverbs")) | .use.rdma]' '["unknown"]'
+	valid_json report "$RECORDS/soft-pod-report.out"
+}
+
+@test "a pod's device is never idle, and its job does not hold a namesake of the host's" {
 	recorded pod-report
 	json_is '.functions[] | select(.pci == "0000:02:00.0") | .use.rdma' unknown
 	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" "pid $(pid_of pod))"
