@@ -233,7 +233,10 @@ int message_lone_errno(const char *line, const char *message)
 		/* srun and mpirun start each line of a rank alike. */
 		bool is_tag = (strspn(word, DIGITS) || streq_any(word, "stderr", "stdout")) &&
 			      !strncmp(line, message, through);
-		bool is_errno = is_number(word, error) && !strchr(":,]", line[through - 1]);
+		bool is_errno =
+			is_number(word, error) &&
+			(streq_any(word_at(&words, at - 1), "errno", "error", "err", "code") ||
+			 !strchr(":,]", line[through - 1]));
 
 		if (!is_tag && !is_errno &&
 		    !phrase_at(&words, at, "failed|with|error|errno|err|reason|code|message|says"))
@@ -254,13 +257,23 @@ static bool names_errno(const struct word *key, uint64_t number, const char *end
 		(streq(key->text, "with") && *end != ' '));
 }
 
+/* Where the number stands in "returned with status 22", or -1. */
+static int returned_value(const struct sentence *words)
+{
+	int at = find_sign(words, "returned") + 1;
+
+	while (at && phrase_at(words, at, "with|value|retval|status|code|rc|ret|non|zero|nil"))
+		at++;
+	return at && strspn(word_at(words, at), DIGITS) ? at : -1;
+}
+
 /* "errno 12", "error=14" or "-12". A -1 says only that a call failed. */
 static int errno_in_numbers(const struct sentence *words)
 {
 	/* These give a completion's status, a count, a provider's own code or the peer's reason. */
 	bool is_poll = sentence_has(words, "poll cq");
 	bool has_own_codes = is_poll || sentence_has(words, "cm event rejected");
-	int found = 0;
+	int found = 0, returned = returned_value(words);
 
 	for (int at = 1; at < words->count; at++) {
 		const char *start = words->items[at].start, *end = start + strspn(start, DIGITS);
@@ -273,7 +286,7 @@ static int errno_in_numbers(const struct sentence *words)
 			continue;
 		if (streq(word_at(words, at - 1), "errno") && !(is_negative && number == 1))
 			return (int)number;
-		if (number > 1 && !is_poll &&
+		if (number > 1 && !is_poll && (returned < 0 || at <= returned || !found) &&
 		    (is_negative ||
 		     (!has_own_codes && names_errno(&words->items[at - 1], number, end))))
 			found = (int)number;
@@ -417,18 +430,17 @@ static bool may_tell_of_failure(const char *line)
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
 static int find_returned(const struct sentence *words, int error)
 {
-	int at = find_sign(words, "returned");
-	int value = at + 1 + phrase_at(words, at + 1, "status|code|rc|ret");
+	int at = find_sign(words, "returned"), value = returned_value(words);
 
-	if (at < 0 || !strspn(word_at(words, value), DIGITS))
+	if (value < 0 || is_number(word_at(words, value), 1))
 		return -1;
 	if (words->items[value].start[-1] == '-')
 		return at;
-	if (!is_number(word_at(words, value), error) || !error || sentence_has(words, "gid table"))
+	if (!error || !is_number(word_at(words, value), error) || sentence_has(words, "gid table"))
 		return -1;
-	return value > at + 1 || streq_any(word_at(words, value + 1), "", "on", "for", "at", "in") ?
-		       at :
-		       -1;
+	if (value > at + 1 || streq_any(word_at(words, value + 1), "", "on", "for", "at", "in"))
+		return at;
+	return -1;
 }
 
 bool message_parse(const char *line, struct message *message)

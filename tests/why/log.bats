@@ -50,7 +50,8 @@ read_lines() {
 @test "a label, or the same rank's tag, may stand before it" {
 	local tag line
 	for tag in '' '[1,0]<stderr>: ' '0: '; do
-		for line in 'Error code: 14 (Bad address)' '14 (Bad address)' 'Error: Bad address' 'Bad address'; do
+		for line in 'Error code: 14 (Bad address)' '14 (Bad address)' '[Errno 14] Bad address' 'errno=14, Bad address' \
+			'Error: Bad address' 'Bad address'; do
 			read_lines "${tag}ibv_reg_mr failed" "$tag$line"
 			json_is '.failures[].errno_name' EFAULT
 		done
