@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "machine/assess/assess.h"
 #include "machine/collect/collect.h"
+#include "machine/model/holding.h"
 #include "why/cause.h"
 #include "why/memlock_origin.h"
 
@@ -103,11 +104,13 @@ static void add_cgroups(struct headroom *headroom, struct machine *machine, enum
 {
 	for (size_t i = 0; i < limits->list.count; i++) {
 		const struct cgroup_limit *set = limits->list.items[i];
+		const struct rdma_device *device = limited_device(machine, set);
 		struct limit *limit;
 
 		if (is_outdone(limits, i) && !fact_positive(set->refusals))
 			continue;
 		limit = add(headroom, machine, of_cgroup(cause, process, set));
+		limit->device = device ? device->name : limit->device;
 		limit->tight |= fact_positive(set->refusals);
 		if (!limit->tight)
 			continue;
@@ -149,8 +152,13 @@ static void add_device(struct headroom *headroom, struct machine *machine,
 		       const struct rdma_device *device)
 {
 	static const enum rdma_kind kinds[] = { RDMA_QP, RDMA_CQ, RDMA_MR, RDMA_PD, RDMA_SRQ };
-	static const char unknown[] =
-		"only Linux 7.3 and later tell it without opening the device; see ibv_devinfo -v";
+	const char *unreached =
+		device->name_abroad && device->holdings && !device->counts[RDMA_PD].known ?
+			device->holdings->unseen[RDMA_PD] :
+			NULL;
+	const char *unknown =
+		unreached ?:
+			"only Linux 7.3 and later tell it without opening the device; see ibv_devinfo -v";
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		struct fact most = device->limits[kinds[i]], count = device->counts[kinds[i]];

@@ -88,6 +88,8 @@ notes_are() {
 	contains "$output" 'Owners may be missing: mlx5_0@0000:02:00.0 is in another network namespace (which could not be found or entered)'
 	run -0 rdmacost --from unreached --format prometheus
 	lacks "$output" 'rdmacost_cgroups '
+	run -0 rdmacost why --json --from unreached
+	json_is '[.limits[] | select(.device // "" | test("@")).unknown | test("another network")] | unique' '[true]'
 }
 
 @test "a process whose main thread has ended has the VmPin of another" {

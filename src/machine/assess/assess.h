@@ -45,6 +45,9 @@ const char *unload_command(struct arena *arena, const struct nic_driver *nic);
 const char *memlock_command(struct arena *arena, const struct process *process);
 const char *map_count_command(struct arena *arena, uint64_t limit);
 const char *cgroup_limit_command(struct arena *arena, const struct cgroup_limit *limit);
+/* The one that a limit of the rdma controller is about, or NULL. */
+const struct rdma_device *limited_device(const struct machine *machine,
+					 const struct cgroup_limit *limit);
 
 void find_unused(struct machine *machine);
 void find_cma(struct machine *machine);

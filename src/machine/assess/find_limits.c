@@ -97,8 +97,8 @@ static bool is_about(const struct cgroup_limit *limit, const struct rdma_device 
 				  device->index.value == index));
 }
 
-static const struct rdma_device *limited_device(const struct machine *machine,
-						const struct cgroup_limit *limit)
+const struct rdma_device *limited_device(const struct machine *machine,
+					 const struct cgroup_limit *limit)
 {
 	const struct rdma_device *ours = map_get(&machine->rdma_by_name, limit->device);
 

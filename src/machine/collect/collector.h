@@ -71,6 +71,10 @@ void retake_objects(struct collector *collector, struct rdma_device *device);
 void take_rdma_counts(struct rdma_device *device, const struct record *record);
 /* Those of other network namespaces, after netlink has told of our own. */
 void collect_moved_devices(struct collector *collector);
+/* Whether a class's file that names `device` is a moved one's. From Linux 7.3 on, names may repeat.
+ */
+bool is_of_a_namesake(struct collector *collector, const struct rdma_device *device,
+		      const char *folder, const char *file);
 /* After those. CQs and QPs are listed only `with_queues`, and only where that is safe. */
 void collect_holdings(struct collector *collector, bool with_queues);
 void collect_pod_names(struct collector *collector);

@@ -21,6 +21,26 @@ static struct function *function_of_file(struct collector *collector, const char
 	return function;
 }
 
+bool is_of_a_namesake(struct collector *collector, const struct rdma_device *device,
+		      const char *folder, const char *file)
+{
+	WITH_STAKES(collector, STAKES_NONE);
+	AUTO_FREE char *path = xasprintf("%s/%s", folder, file);
+	const struct function *theirs, *ours;
+	const char *number;
+
+	if (!collector->machine->system.rdma_exclusive)
+		return false;
+	/* Netlink's word, which holds for a software device too. */
+	if (device->verbs_number && streq(folder, VERBS_FILES)) {
+		number = collector_text(collector, "%s/dev", path);
+		return number && !streq(number, device->verbs_number);
+	}
+	theirs = function_above(collector, path);
+	ours = device->function ?: function_above(collector, device->path);
+	return theirs && ours && theirs != ours;
+}
+
 static void add_if_moved(struct collector *collector, const char *file)
 {
 	struct machine *machine = collector->machine;
@@ -29,8 +49,8 @@ static void add_if_moved(struct collector *collector, const char *file)
 	const struct rdma_device *namesake = map_get(&machine->rdma_by_name, name);
 	struct rdma_device *device;
 
-	/* From Linux 7.3 on, names may repeat. Only netlink tells which file is whose. */
-	if (!name || !number || (namesake && streq(namesake->verbs_number ?: number, number)))
+	if (!name || !number ||
+	    (namesake && !is_of_a_namesake(collector, namesake, VERBS_FILES, file)))
 		return;
 	device = arena_new(collector->arena, struct rdma_device);
 	device->function = function_of_file(collector, file);

@@ -266,7 +266,7 @@ static void read_own_folder(struct collector *collector, struct rdma_devices *al
 
 	if (!collector_listing(collector, &names, "%s/infiniband", function->path))
 		return;
-	function->rdma_hidden |= !names.count;
+	function->rdma_hidden = !names.count;
 	array_for_each_pointer(name, &names) {
 		bool in_class = map_get(&collector->machine->rdma_by_name, name);
 		struct rdma_device *device = add_device(collector, all, name);
@@ -298,9 +298,9 @@ void collect_rdma_devices(struct collector *collector)
 			add_device(collector, &all, name);
 	if (!collector->figures_only)
 		read_netlink(collector, &all);
-	collect_moved_devices(collector);
 	array_for_each_pointer(function, &collector->machine->functions)
 		read_own_folder(collector, &all, function);
+	collect_moved_devices(collector);
 	array_for_each_pointer(device, &all) {
 		const char *unseen = NULL;
 

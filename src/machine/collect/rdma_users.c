@@ -103,14 +103,6 @@ static const char *add_file(struct collector *collector, struct device_files *fi
 	return number;
 }
 
-static bool is_of_a_moved_device(const struct machine *machine, const char *number)
-{
-	array_for_each_pointer(device, &machine->moved_devices)
-		if (streq(device->verbs_number, number))
-			return true;
-	return false;
-}
-
 static void add_rdma_files(struct collector *collector, struct device_files *files,
 			   const char *folder)
 {
@@ -125,12 +117,8 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 			continue;
 		device = map_get(&collector->machine->rdma_by_name,
 				 collector_text(collector, "%s/%s/ibdev", folder, name));
-		if (!device)
-			continue;
-		/* It may have the name of one of ours. */
-		if (collector->machine->moved_devices.count &&
-		    is_of_a_moved_device(collector->machine,
-					 collector_text(collector, "%s/%s/dev", folder, name)))
+		if (!device || (collector->machine->moved_devices.count &&
+				is_of_a_namesake(collector, device, folder, name)))
 			continue;
 		number = add_file(collector, files, folder, name, &device->holders);
 		if (number && starts_with(name, "uverbs"))

@@ -99,6 +99,12 @@ hold node.service "$a" 2048 1 threads
 AS="ip netns exec pod prlimit --memlock=$((26 << 20)) setpriv --reuid=65534" \
 	hold pod.service "$moved" 8192 3 threads
 record pod rdmacost who --json --list-qps
+modprobe ib_umad
+umad=("$PCI/$B"/infiniband_mad/umad*)
+# shellcheck disable=SC2016 # for the inner shell
+ip netns exec pod sh -c 'exec sleep inf <"$0"' "/dev/infiniband/${umad[0]##*/}" &
+wait_for file_is /proc/$!/comm sleep
+echo $! >$CGROUPS/pod.service/cgroup.procs
 # Each limit is now what the job has. Where names repeat, the kernel's lines have an index.
 grep hca_handle=1 $CGROUPS/pod.service/rdma.current | sed 's/hca_handle=1//' >$CGROUPS/pod.service/rdma.max
 record pod-by-job rdmacost who --by job --json
@@ -144,6 +150,7 @@ if [ "$LAB_KERNEL" = newest ]; then
 	AS='ip netns exec pod' hold inside.service rxe0 2048 1 threads
 	record soft-pod rdmacost who --json
 	record soft-pod-report rdmacost --json
+	record soft-pod-redacted rdmacost snapshot --redact -
 	end_all
 fi
 

@@ -163,7 +163,8 @@ noted() {
 @test "a pod's limits are those of its own device, and the advice raises them" {
 	local near='[.findings[] | select(.id == "rdma-cgroup-near-limit").function]'
 	recorded pod-why
-	json_is '[.limits[] | select(.name == "rdma-cgroup" and .tight) | .used == .limit]' '[true]'
+	json_is '[.limits[] | select(.name == "rdma-cgroup" and .tight) | .device, .used == .limit]' \
+		"[\"$(<"$RECORDS/moved")\",true]"
 	json_is '.limits[] | select(.resource == "mr" and (.device | test("@"))) | .used' 3
 	recorded pod-report
 	json_is "$near" '["0000:02:00.0"]'
@@ -181,12 +182,15 @@ noted() {
 	recorded soft-pod-report
 	json_is '[.functions[] | select(.name | test("uverbs")) | .use.rdma]' '["unknown"]'
 	valid_json report "$RECORDS/soft-pod-report.out"
+	run -0 rdmacost --json --from "$RECORDS/soft-pod-redacted.out"
+	lacks "$output" 'a read that could show a user failed'
 }
 
 @test "a pod's device is never idle, and its job does not hold a namesake of the host's" {
 	recorded pod-report
 	json_is '.functions[] | select(.pci == "0000:02:00.0") | .use.rdma' unknown
 	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" "pid $(pid_of pod))"
+	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" 'has umad'
 }
 
 @test "without root, a pod's device is said to be out of sight" {
