@@ -427,12 +427,20 @@ static bool may_tell_of_failure(const char *line)
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
 	"i o completion queue"
 
+/* Whether a function of the libraries is named just before that word. */
+static bool follows_verb(const struct sentence *words, int at)
+{
+	for (at--; at > 0 && words->items[at].start[-1] == '_';)
+		at--;
+	return streq_any(word_at(words, at), "ibv", "rdma", "mlx5dv", "efadv");
+}
+
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
 static int find_returned(const struct sentence *words, int error)
 {
 	int at = find_sign(words, "returned"), value = returned_value(words);
 
-	if (value < 0 || is_number(word_at(words, value), 1))
+	if (value < 0 || (is_number(word_at(words, value), 1) && !follows_verb(words, at)))
 		return -1;
 	if (words->items[value].start[-1] == '-')
 		return at;
