@@ -15,6 +15,7 @@ struct device_file {
 struct device_files {
 	struct map by_number; /* "231:192" */
 	struct buffer numbers;
+	struct holders abroad; /* of the MAD files of moved devices */
 	bool incomplete;
 };
 
@@ -118,8 +119,11 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 		device = map_get(&collector->machine->rdma_by_name,
 				 collector_text(collector, "%s/%s/ibdev", folder, name));
 		if (!device || (collector->machine->moved_devices.count &&
-				is_of_a_namesake(collector, device, folder, name)))
+				is_of_a_namesake(collector, device, folder, name))) {
+			if (collector->machine->moved_devices.count && !starts_with(name, "uverbs"))
+				add_file(collector, files, folder, name, &files->abroad);
 			continue;
+		}
 		number = add_file(collector, files, folder, name, &device->holders);
 		if (number && starts_with(name, "uverbs"))
 			device->verbs_number = number;
@@ -223,11 +227,12 @@ static bool has_mad_holder(const struct machine *machine)
 }
 
 /* A descriptor on its way through a socket is in no process, but it does hold the module. */
-static const char *find_hidden_mad_holder(struct collector *collector)
+static const char *find_hidden_mad_holder(struct collector *collector,
+					  const struct device_files *files)
 {
 	WITH_STAKES(collector, STAKES_NEWER_USE);
 
-	if (has_mad_holder(collector->machine) ||
+	if (files->abroad.count || has_mad_holder(collector->machine) ||
 	    !fact_positive(collector_number(collector, "/sys/module/ib_umad/refcnt")))
 		return NULL;
 	return "a umad file is open, and no process shows it";
@@ -243,8 +248,8 @@ static void read_holders(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions)
 		add_function_files(collector, &files, function);
 	if (files.numbers.size)
-		system->holders_unseen =
-			find_holders(collector, &files) ?: find_hidden_mad_holder(collector);
+		system->holders_unseen = find_holders(collector, &files) ?:
+						 find_hidden_mad_holder(collector, &files);
 	if (!system->holders_unseen && (files.incomplete || !system->complete))
 		system->holders_unseen =
 			system->complete ? "a device number is garbled" : "not in the capture";

@@ -190,7 +190,7 @@ noted() {
 	recorded pod-report
 	json_is '.functions[] | select(.pci == "0000:02:00.0") | .use.rdma' unknown
 	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" "pid $(pid_of pod))"
-	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" 'has umad'
+	lacks "$(jq '.functions[] | select(.pci == "0000:01:00.0") | .use' <<<"$output")" umad
 }
 
 @test "without root, a pod's device is said to be out of sight" {
