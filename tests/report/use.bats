@@ -232,6 +232,43 @@ teardown_file() {
 	json_is '[.functions[].use | .rdma, any(.evidence[]; .id == "rdma-hidden")]' '["unknown",true,"unknown",true]'
 }
 
+# An idle function beside a moved device, which has umad1.
+beside_a_pod() {
+	mlx5 $A 0 down
+	pci $B mlx5_core
+	answer rdma 'rdma netns=exclusive'
+	put "$DEVICE/infiniband_verbs/uverbs1/ibdev" mlx5_1
+	put "$DEVICE/infiniband_verbs/uverbs1/dev" 231:193
+	link sys/class/infiniband_verbs/uverbs1 "$DEVICE/infiniband_verbs/uverbs1"
+	put sys/class/infiniband_mad/umad0/ibdev mlx5_0
+	put sys/class/infiniband_mad/umad0/dev 231:0
+	put sys/class/infiniband_mad/umad1/ibdev mlx5_1
+}
+
+@test "an open umad file is a pod's only if it names a moved device" {
+	local name
+	beside_a_pod
+	put sys/class/infiniband_mad/umad1/dev 231:1
+	put sys/module/ib_umad/refcnt 1
+	process 7 ibacm
+	answer holders 'holder device=231:1 pid=7'
+	report
+	json_is "$(at $A) | .use.rdma" idle
+	for name in renamed_meanwhile ''; do
+		put sys/class/infiniband_mad/umad1/ibdev "$name"
+		report
+		json_is "$(at $A) | .use.rdma" unknown
+	done
+}
+
+@test "a snapshot without the number of a moved device's umad file keeps its verdicts" {
+	beside_a_pod
+	rdmacost snapshot --from "$TREE" "$BATS_TEST_TMPDIR/new"
+	grep -v umad1/dev "$BATS_TEST_TMPDIR/new" >"$BATS_TEST_TMPDIR/old"
+	run -0 rdmacost --json --from "$BATS_TEST_TMPDIR/old"
+	json_is "$(at $A) | .use.rdma" idle
+}
+
 @test "a PSM program on hfi1 has no verbs object, yet is a user" {
 	pci $A hfi1
 	rdma $A opap1s0 DOWN InfiniBand

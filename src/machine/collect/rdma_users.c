@@ -104,6 +104,19 @@ static const char *add_file(struct collector *collector, struct device_files *fi
 	return number;
 }
 
+static void add_if_abroad(struct collector *collector, struct device_files *files,
+			  const char *folder, const char *name, const char *ibdev)
+{
+	WITH_STAKES(collector, STAKES_NEWER_USE);
+
+	array_for_each_pointer(moved, &collector->machine->moved_devices) {
+		if (streq(moved->name_abroad, ibdev)) {
+			add_file(collector, files, folder, name, &files->abroad);
+			return;
+		}
+	}
+}
+
 static void add_rdma_files(struct collector *collector, struct device_files *files,
 			   const char *folder)
 {
@@ -112,16 +125,16 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 	collector_listing(collector, &names, "%s", folder);
 	array_for_each_pointer(name, &names) {
 		struct rdma_device *device;
-		const char *number;
+		const char *ibdev, *number;
 
 		if (streq(name, "abi_version"))
 			continue;
-		device = map_get(&collector->machine->rdma_by_name,
-				 collector_text(collector, "%s/%s/ibdev", folder, name));
+		ibdev = collector_text(collector, "%s/%s/ibdev", folder, name);
+		device = map_get(&collector->machine->rdma_by_name, ibdev);
 		if (!device || (collector->machine->moved_devices.count &&
 				is_of_a_namesake(collector, device, folder, name))) {
-			if (collector->machine->moved_devices.count && !starts_with(name, "uverbs"))
-				add_file(collector, files, folder, name, &files->abroad);
+			if (!starts_with(name, "uverbs"))
+				add_if_abroad(collector, files, folder, name, ibdev);
 			continue;
 		}
 		number = add_file(collector, files, folder, name, &device->holders);
