@@ -150,27 +150,37 @@ static void fold_verb(char *verb, size_t size)
 		snprintf(verb, size, "alloc_uar");
 }
 
-/* The function of libibverbs or librdmacm that is named nearest to the failure. */
-static bool verb_by_name(const struct sentence *words, int failure, struct message *message)
+/* Whether a verb's name starts at that word, with its library's prefix. */
+static bool is_verb_at(const struct sentence *words, int at)
 {
 	static const char verbs[] =
 		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
 		"devx umem|devx alloc|devx create|devx obj create";
 	static const char cm_calls[] = "resolve addr|resolve route|connect|accept|bind addr|listen|"
 				       "create id|create ep|join multicast";
+	const char *library = word_at(words, at), *name;
+
+	if (at + 1 >= words->count)
+		return false;
+	name = words->items[at + 1].start;
+	if (name[-1] != '_' || !islower((unsigned char)*name))
+		return false;
+	if (streq(library, "rdma"))
+		return phrase_at(words, at + 1, cm_calls);
+	return streq_any(library, "ibv", "mlx5dv", "efadv") && phrase_at(words, at + 1, verbs);
+}
+
+/* The function of libibverbs or librdmacm that is named nearest to the failure. */
+static bool verb_by_name(const struct sentence *words, int failure, struct message *message)
+{
 	int best = -1;
 
-	for (int at = 0; at + 1 < words->count; at++) {
-		const char *name = words->items[at + 1].start, *library = word_at(words, at);
-		int is_cm = streq(library, "rdma") ? phrase_at(words, at + 1, cm_calls) : 0;
+	for (int at = 0; at < words->count; at++) {
+		const char *name;
 
-		if (name[-1] != '_' || !islower((unsigned char)*name) ||
-		    (best >= 0 && abs(at - failure) >= best))
+		if (!is_verb_at(words, at) || (best >= 0 && abs(at - failure) >= best))
 			continue;
-		if (!is_cm && !(streq_any(library, "ibv", "mlx5dv", "efadv") &&
-				phrase_at(words, at + 1, verbs)))
-			continue;
-		name = is_cm ? words->items[at].start : name;
+		name = words->items[streq(word_at(words, at), "rdma") ? at : at + 1].start;
 		/* rdma_connect.c is a file. */
 		if (starts_with(name + strspn(name, IDENTIFIER), ".c"))
 			continue;
@@ -427,12 +437,12 @@ static bool may_tell_of_failure(const char *line)
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
 	"i o completion queue"
 
-/* Whether a function of the libraries is named just before that word. */
+/* Whether a verb is named just before that word. */
 static bool follows_verb(const struct sentence *words, int at)
 {
 	for (at--; at > 0 && words->items[at].start[-1] == '_';)
 		at--;
-	return streq_any(word_at(words, at), "ibv", "rdma", "mlx5dv", "efadv");
+	return at >= 0 && is_verb_at(words, at);
 }
 
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
