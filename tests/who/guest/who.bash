@@ -106,7 +106,7 @@ ip netns exec pod sh -c 'exec sleep inf <"$0"' "/dev/infiniband/${umad[0]##*/}" 
 wait_for file_is /proc/$!/comm sleep
 echo $! >$CGROUPS/pod.service/cgroup.procs
 # Each limit is now what the job has. Where names repeat, the kernel's lines have an index.
-grep hca_handle=1 $CGROUPS/pod.service/rdma.current | sed 's/hca_handle=1//' >$CGROUPS/pod.service/rdma.max
+grep hca_handle=1 $CGROUPS/pod.service/rdma.current | sed 's/ hca_handle=1//' >$CGROUPS/pod.service/rdma.max
 record pod-by-job rdmacost who --by job --json
 record pod-by-device rdmacost who --by device --json
 record pod-selected rdmacost who --json "$moved@$B"
