@@ -261,6 +261,23 @@ beside_a_pod() {
 	done
 }
 
+@test "a umad file of no known device hides a user, whatever else is open or is there" {
+	beside_a_pod
+	put sys/class/infiniband_mad/umad0/ibdev renamed_meanwhile
+	put sys/class/infiniband_mad/umad1/dev 231:1
+	put sys/module/ib_umad/refcnt 2
+	process 7 ibacm
+	answer holders 'holder device=231:1 pid=7'
+	report
+	json_is "$(at $A) | .use.rdma" unknown
+	rm -r "$TREE/sys/class/infiniband_mad/umad1"
+	report
+	json_is "$(at $A) | .use.rdma" unknown
+	put sys/module/ib_umad/refcnt 0
+	report
+	json_is "$(at $A) | .use.rdma" idle
+}
+
 @test "a snapshot without the number of a moved device's umad file keeps its verdicts" {
 	beside_a_pod
 	rdmacost snapshot --from "$TREE" "$BATS_TEST_TMPDIR/new"

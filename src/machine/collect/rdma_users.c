@@ -16,6 +16,7 @@ struct device_files {
 	struct map by_number; /* "231:192" */
 	struct buffer numbers;
 	struct holders abroad; /* of the MAD files of moved devices */
+	bool has_stray_mad;    /* a MAD file of no known device, as during a rename */
 	bool incomplete;
 };
 
@@ -104,8 +105,8 @@ static const char *add_file(struct collector *collector, struct device_files *fi
 	return number;
 }
 
-static void add_if_abroad(struct collector *collector, struct device_files *files,
-			  const char *folder, const char *name, const char *ibdev)
+static void add_foreign_mad(struct collector *collector, struct device_files *files,
+			    const char *folder, const char *name, const char *ibdev)
 {
 	WITH_STAKES(collector, STAKES_NEWER_USE);
 
@@ -115,6 +116,7 @@ static void add_if_abroad(struct collector *collector, struct device_files *file
 			return;
 		}
 	}
+	files->has_stray_mad = true;
 }
 
 static void add_rdma_files(struct collector *collector, struct device_files *files,
@@ -134,7 +136,7 @@ static void add_rdma_files(struct collector *collector, struct device_files *fil
 		if (!device || (collector->machine->moved_devices.count &&
 				is_of_a_namesake(collector, device, folder, name))) {
 			if (!starts_with(name, "uverbs"))
-				add_if_abroad(collector, files, folder, name, ibdev);
+				add_foreign_mad(collector, files, folder, name, ibdev);
 			continue;
 		}
 		number = add_file(collector, files, folder, name, &device->holders);
@@ -244,8 +246,9 @@ static const char *find_hidden_mad_holder(struct collector *collector,
 					  const struct device_files *files)
 {
 	WITH_STAKES(collector, STAKES_NEWER_USE);
+	bool explained = files->abroad.count || has_mad_holder(collector->machine);
 
-	if (files->abroad.count || has_mad_holder(collector->machine) ||
+	if ((explained && !files->has_stray_mad) ||
 	    !fact_positive(collector_number(collector, "/sys/module/ib_umad/refcnt")))
 		return NULL;
 	return "a umad file is open, and no process shows it";
@@ -261,8 +264,9 @@ static void read_holders(struct collector *collector)
 	array_for_each_pointer(function, &collector->machine->functions)
 		add_function_files(collector, &files, function);
 	if (files.numbers.size)
-		system->holders_unseen = find_holders(collector, &files) ?:
-						 find_hidden_mad_holder(collector, &files);
+		system->holders_unseen = find_holders(collector, &files);
+	if (!system->holders_unseen && (files.numbers.size || files.has_stray_mad))
+		system->holders_unseen = find_hidden_mad_holder(collector, &files);
 	if (!system->holders_unseen && (files.incomplete || !system->complete))
 		system->holders_unseen =
 			system->complete ? "a device number is garbled" : "not in the capture";
