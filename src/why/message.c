@@ -440,9 +440,16 @@ static bool may_tell_of_failure(const char *line)
 /* Whether a verb is named just before that word. */
 static bool follows_verb(const struct sentence *words, int at)
 {
-	for (at--; at > 0 && words->items[at].start[-1] == '_';)
-		at--;
-	return at >= 0 && is_verb_at(words, at);
+	struct sentence name;
+	int first = at - 1;
+
+	while (first > 0 && words->items[first].start[-1] == '_')
+		first--;
+	if (!streq_any(word_at(words, first), "ibv", "rdma", "mlx5dv", "efadv"))
+		return false;
+	name.count = at - first;
+	memcpy(name.items, words->items + first, (size_t)name.count * sizeof(*name.items));
+	return is_verb_at(&name, 0) || verb_by_shape(&name, 0);
 }
 
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
