@@ -21,6 +21,22 @@ is_in_last_search() {
 	journal_says parking && is_searching "$1"
 }
 
+signal_children() {
+	# shellcheck disable=SC2046 # a list of numbers
+	kill "-$1" $(<"/proc/$2/task/$2/children")
+}
+
+# stop_last_search RUN: stops the child that makes it. The search is shorter than a poll of
+# wait_for, so this takes the one CPU, and the run gets on only in the short sleeps.
+stop_last_search() (
+	chrt --fifo --pid 1 $BASHPID
+	until is_in_last_search "$1" 2>/dev/null; do
+		kill -0 "$1"
+		sleep 0.02
+	done
+	signal_children STOP "$1"
+)
+
 # amid_parking FUNCTION IP_COMMAND...: in the background. The phase is too short to poll for, so the
 # driver holds the unbind until the commands are done.
 amid_parking() {
@@ -64,14 +80,10 @@ start descriptors 10000
 state >late-job.before
 rdmacost reclaim --json --yes --window 0.1 >late-job.out 2>/dev/null &
 run=$!
-wait_for is_in_last_search $run
-reader=$(<"/proc/$run/task/$run/children")
-# shellcheck disable=SC2086 # the file ends with a space
-kill -STOP $reader
+stop_last_search $run
 echo >/tmp/go
 wait_for test -s /tmp/job
-# shellcheck disable=SC2086
-kill -CONT $reader
+signal_children CONT $run
 record late-job-status wait $run
 state >late-job.after
 kill $job
