@@ -5,6 +5,7 @@
  *
  *   register  1 MiB, COUNT times; a second figure is for deregistering
  *   query     the port
+ *   retried   the same, while a timer sends a message again and again that finds no receive
  *   post      a receive, a send and a poll
  *   threads   COUNT threads each allocate a PD at once, after a line on standard input
  *   absent    the same, but each makes an address handle for a neighbour that does not answer
@@ -22,6 +23,7 @@
 
 #define MIB (1 << 20)
 #define MOST_THREADS 256
+#define RETRY_FOREVER 7
 
 static struct ibv_context *context;
 static struct ibv_pd *pd;
@@ -89,16 +91,42 @@ static void connect_to_itself(struct ibv_qp *qp)
 	struct ibv_qp_attr to = { .port_num = 1,
 				  .path_mtu = IBV_MTU_1024,
 				  .dest_qp_num = qp->qp_num,
+				  .min_rnr_timer = 1,
+				  .rnr_retry = RETRY_FOREVER,
 				  .ah_attr = { .is_global = 1, .port_num = 1 } };
 	const int masks[] = {
 		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
 		[IBV_QPS_RTR] = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN,
 		[IBV_QPS_RTS] = IBV_QP_SQ_PSN,
 	};
+	const int reliable[] = {
+		[IBV_QPS_RTR] = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+		[IBV_QPS_RTS] = IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+				IBV_QP_TIMEOUT,
+	};
 
 	need(!ibv_query_gid(context, 1, 0, &to.ah_attr.grh.dgid), "query_gid");
-	for (to.qp_state = IBV_QPS_INIT; to.qp_state <= IBV_QPS_RTS; to.qp_state++)
-		need(!ibv_modify_qp(qp, &to, IBV_QP_STATE | masks[to.qp_state]), "modify_qp");
+	for (to.qp_state = IBV_QPS_INIT; to.qp_state <= IBV_QPS_RTS; to.qp_state++) {
+		int more = qp->qp_type == IBV_QPT_RC ? reliable[to.qp_state] : 0;
+
+		need(!ibv_modify_qp(qp, &to, IBV_QP_STATE | masks[to.qp_state] | more),
+		     "modify_qp");
+	}
+}
+
+static void run_retried(long count)
+{
+	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
+	struct ibv_qp_init_attr wanted = {
+		.send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 }
+	};
+	struct ibv_qp *qp = cq ? ibv_create_qp(pd, &wanted) : NULL;
+	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
+
+	need(qp != NULL, "a QP");
+	connect_to_itself(qp);
+	need(!ibv_post_send(qp, &send, &bad_send), "post_send");
+	run_query(count);
 }
 
 static void run_post(long count)
@@ -178,6 +206,8 @@ int main(int argc, char **argv)
 		run_register(count);
 	else if (!strcmp(argv[2], "query"))
 		run_query(count);
+	else if (!strcmp(argv[2], "retried"))
+		run_retried(count);
 	else if (!strcmp(argv[2], "post"))
 		run_post(count);
 	else if (!strcmp(argv[2], "threads"))

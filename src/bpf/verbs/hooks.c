@@ -11,6 +11,8 @@ static const struct hook {
 	/* Of a kprobe. The others name their place themselves, and it is in vmlinux. */
 	const char *module, *function;
 	bool is_optional; /* it has an alternative, or only adds a figure */
+	/* The kernel skips a kprobe that interrupts another, but such a call is no verb's. */
+	bool runs_in_interrupts;
 } table[] = {
 	/* Exits come first, so that no entry goes without one. */
 	{ "call_out", SIGHT_VERBS, "ib_uverbs", "ib_uverbs_ioctl" },
@@ -34,11 +36,11 @@ static const struct hook {
 	{ "charge_out", SIGHT_RDMA_CGROUP },
 	{ "uncharge_in", SIGHT_RDMA_CGROUP, .is_optional = true },
 	{ "out_of_memory_in", SIGHT_MEMORY },
-	{ "no_memory_in", SIGHT_MEMORY, NULL, "warn_alloc" },
+	{ "no_memory_in", SIGHT_MEMORY, NULL, "warn_alloc", .runs_in_interrupts = true },
 	{ "madvise_out", SIGHT_MAPPINGS },
 	{ "mmap_out", SIGHT_MAPPINGS },
-	{ "gid_out", SIGHT_PATHS, "ib_core", "rdma_get_gid_attr" },
-	{ "gid_in", SIGHT_PATHS, "ib_core", "rdma_get_gid_attr" },
+	{ "gid_out", SIGHT_PATHS, "ib_core", "rdma_get_gid_attr", .runs_in_interrupts = true },
+	{ "gid_in", SIGHT_PATHS, "ib_core", "rdma_get_gid_attr", .runs_in_interrupts = true },
 	{ "route_out", SIGHT_PATHS, "ib_core", "rdma_addr_find_l2_eth_by_grh" },
 	{ "route_in", SIGHT_PATHS, "ib_core", "rdma_addr_find_l2_eth_by_grh" },
 	{ "pool_out", SIGHT_POOLS, "rdma_rxe", "__rxe_add_to_pool", true },
@@ -84,13 +86,14 @@ static struct bpf_link *attach_kprobe(struct kprobes *kprobes, const struct hook
 
 	if (!hook->module || !module_has(hook->module, "initstate")) {
 		/* It may be built in. If not, the program may yet make the kernel load it. */
-		struct bpf_link *link = kprobes_attach(kprobes, program, hook->function, at_return);
+		struct bpf_link *link = kprobes_attach(kprobes, program, hook->function, at_return,
+						       !hook->runs_in_interrupts);
 
 		if (link || !hook->module || hook->is_optional)
 			return link;
 	}
 	place = xasprintf("%s:%s", hook->module, hook->function);
-	return kprobes_attach(kprobes, program, place, at_return);
+	return kprobes_attach(kprobes, program, place, at_return, !hook->runs_in_interrupts);
 }
 
 int hooks_attach(struct hooks *hooks, struct bpf_object *object, struct error *error)

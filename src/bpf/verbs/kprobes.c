@@ -107,7 +107,7 @@ static int open_event(const struct kprobes *kprobes, const char *event)
 }
 
 struct bpf_link *kprobes_attach(struct kprobes *kprobes, const struct bpf_program *program,
-				const char *place, bool at_return)
+				const char *place, bool at_return, bool counts_misses)
 {
 	/* The stamp makes it unique too: kprobe_profile leaves the group out. */
 	const char *event =
@@ -123,6 +123,8 @@ struct bpf_link *kprobes_attach(struct kprobes *kprobes, const struct bpf_progra
 		err = tell_tracefs(kprobes, "p:%s/%s %s\n", kprobes->group, event, place);
 	if (!err)
 		*array_push(&kprobes->arena, &kprobes->events) = event;
+	if (!err && counts_misses)
+		*array_push(&kprobes->arena, &kprobes->counted) = event;
 	fd = err ?: open_event(kprobes, event);
 	if (fd < 0) {
 		errno = -fd;
@@ -147,7 +149,7 @@ int kprobes_count_misses(const struct kprobes *kprobes, uint64_t *misses)
 		const char *event = next_word(&line), *hits = next_word(&line);
 		uint64_t missed;
 
-		if (hits && strings_have(&kprobes->events, event) &&
+		if (hits && strings_have(&kprobes->counted, event) &&
 		    !parse_u64(next_word(&line), &missed))
 			*misses += missed;
 	}

@@ -14,6 +14,7 @@ struct kprobes {
 	struct arena arena;
 	const char *group;
 	struct strings events;
+	struct strings counted; /* those whose misses are losses */
 };
 
 int kprobes_open(struct kprobes *kprobes, struct error *error);
@@ -22,7 +23,7 @@ int kprobes_open(struct kprobes *kprobes, struct error *error);
  * is the caller's. NULL, with errno set, if there is no such function.
  */
 struct bpf_link *kprobes_attach(struct kprobes *kprobes, const struct bpf_program *program,
-				const char *place, bool at_return);
+				const char *place, bool at_return, bool counts_misses);
 /* Calls on the whole host that the kernel could not follow. */
 int kprobes_count_misses(const struct kprobes *kprobes, uint64_t *misses);
 /* After their links are destroyed. A zeroed one has nothing to close. */

@@ -92,6 +92,14 @@ is_listening() {
 	rdma resource show cm_id | grep -q LISTEN
 }
 
+# Soft-RoCE's tasklet looks up a GID for each retry. This prints the probes that missed a call.
+interrupted_verbs() {
+	for _ in {1..30}; do
+		"$LOAD" rxe0 retried 5000 >/dev/null
+		! grep -v ' 0$' /sys/kernel/tracing/kprobe_profile || break
+	done
+}
+
 healthy_programs() {
 	rping -s -a 192.0.2.1 -C 3 &
 	until is_listening; do sleep 0.1; done

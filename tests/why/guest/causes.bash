@@ -37,6 +37,7 @@ watch_function causes provoke_all pin-device
 ip address add 203.0.113.1/24 dev eth1
 ip link set eth1 up
 watch_function healthy healthy_programs
+[[ $(uname -r) != 6.1.* ]] || watch_function busy interrupted_verbs
 record table prlimit --memlock=$((8 << 20)) rdmacost why --user 65534 -- "$PROVOKE" memlock mlx5
 record provider rdmacost why --json --write /w/provider.json -- sh -c "$PROVOKE max-qp-wr mlx5; exit 3"
 

@@ -83,6 +83,13 @@ setup_file() {
 	nothing_is_lost healthy.json
 }
 
+@test "a probe that misses an interrupt's call has lost nothing of a verb" {
+	[ "$LAB_KERNEL" = 6.1 ] || skip "later kernels' soft-RoCE has no tasklets"
+	recorded busy
+	contains "$output" gid_in
+	json_is '[.failures, .lost_events]' '[[],0]' "$RECORDS/busy.json"
+}
+
 @test "the table goes to standard error, and --user meets memlock" {
 	recorded table
 	same "$output" 'after 0: Cannot allocate memory'
