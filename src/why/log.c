@@ -10,6 +10,7 @@
 #include "machine/drivers/mlx5.h"
 #include "why/cause.h"
 #include "why/message.h"
+#include "why/message_errno.h"
 
 enum {
 	MOST_KINDS = 256,

@@ -5,6 +5,7 @@ core_sources += files(
   'log.c',
   'memlock_origin.c',
   'message.c',
+  'message_errno.c',
   'print.c',
   'print_json.c',
   'sentence.c',

@@ -28,6 +28,3 @@ struct message {
 
 /* False if the line tells of no failed verb. It is at most LONGEST_MESSAGE long. */
 bool message_parse(const char *line, struct message *message);
-/* The errno of a line that only goes on with that message, such as "3: Error: Bad address". Or 0.
- */
-int message_lone_errno(const char *line, const char *message);

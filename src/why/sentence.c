@@ -4,6 +4,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/words.h"
+
 static bool starts_word(const char *at)
 {
 	unsigned char before = (unsigned char)at[-1], here = (unsigned char)*at;
@@ -77,4 +81,30 @@ bool sentence_has(const struct sentence *words, const char *phrases)
 		if (phrase_at(words, at, phrases))
 			return true;
 	return false;
+}
+
+/* "err=0", "failed=0" and "no error" tell of none. */
+static bool is_denied(const struct sentence *words, int at)
+{
+	const char *after = words->items[at].start + strlen(word_at(words, at));
+
+	return streq_any(word_at(words, at - 1), "no", "without") ||
+	       (*after == '=' && streq(word_at(words, at + 1), "0")) ||
+	       (streq_any(word_at(words, at), "err", "error", "errno") &&
+		islower((unsigned char)after[-1]) && streq(word_at(words, at + 1), "0"));
+}
+
+int find_sign(const struct sentence *words, const char *signs)
+{
+	for (int at = 0; at < words->count; at++)
+		if (phrase_at(words, at, signs) && !is_denied(words, at))
+			return at;
+	return -1;
+}
+
+bool is_number(const char *word, int wanted)
+{
+	uint64_t number;
+
+	return !parse_u64(word, &number) && number == (uint64_t)wanted;
 }

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define DIGITS "0123456789"
+
 enum {
 	MOST_WORDS = 2048,
 };
@@ -22,3 +24,6 @@ const char *word_at(const struct sentence *words, int at);
 /* `phrases` is such as "cq|completion queue". Returns how many words one of them covers, or 0. */
 int phrase_at(const struct sentence *words, int at, const char *phrases);
 bool sentence_has(const struct sentence *words, const char *phrases);
+/* Where the first of those phrases stands that is not denied, as "no error" is. Or -1. */
+int find_sign(const struct sentence *words, const char *signs);
+bool is_number(const char *word, int wanted);
