@@ -5,10 +5,14 @@ is_writing() {
 	grep -q pipe_write "/proc/$1/wchan"
 }
 
+children_of() {
+	echo "$(<"/proc/$1/task/$1/children")"
+}
+
 # Whether a child of that process is reading the descriptors of the first user.
 is_searching() {
 	local child fd
-	for child in $(<"/proc/$1/task/$1/children"); do
+	for child in $(children_of "$1"); do
 		for fd in "/proc/$child/fd/"*; do
 			[[ ! $fd -ef /proc/${users[0]}/task/${users[0]}/fd && ! $fd -ef /proc/${users[0]}/fd ]] || return 0
 		done
@@ -23,7 +27,7 @@ is_in_last_search() {
 
 signal_children() {
 	# shellcheck disable=SC2046 # a list of numbers
-	kill "-$1" $(<"/proc/$2/task/$2/children")
+	kill "-$1" $(children_of "$2")
 }
 
 # stop_last_search RUN: stops the child that makes it. The search is shorter than a poll of
@@ -159,7 +163,7 @@ record two-after ls "$PCI/$F0/infiniband"
 
 # watch, while each read of a port's state hangs.
 count_children() {
-	wc -w <"/proc/$1/task/$1/children"
+	children_of "$1" | wc -w
 }
 has_samples() {
 	(($(wc -l </tmp/samples) >= $1))
