@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 #define MIB (1 << 20)
-#define MOST_THREADS 256
+#define MOST_THREADS 8192
 #define RETRY_FOREVER 7
 
 static struct ibv_context *context;
@@ -114,41 +114,40 @@ static void connect_to_itself(struct ibv_qp *qp)
 	}
 }
 
-static void run_retried(long count)
+static struct ibv_qp *make_looped_qp(enum ibv_qp_type type, long depth)
 {
 	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
 	struct ibv_qp_init_attr wanted = {
-		.send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 }
+		.send_cq = cq, .recv_cq = cq, .qp_type = type, .cap = { depth, depth, 1, 1, 0 }
 	};
 	struct ibv_qp *qp = cq ? ibv_create_qp(pd, &wanted) : NULL;
-	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
 
 	need(qp != NULL, "a QP");
 	connect_to_itself(qp);
-	need(!ibv_post_send(qp, &send, &bad_send), "post_send");
+	return qp;
+}
+
+static void run_retried(long count)
+{
+	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
+
+	need(!ibv_post_send(make_looped_qp(IBV_QPT_RC, 1), &send, &bad_send), "post_send");
 	run_query(count);
 }
 
 static void run_post(long count)
 {
-	struct ibv_cq *cq = ibv_create_cq(context, 1, NULL, NULL, 0);
-	struct ibv_qp_init_attr wanted = { .send_cq = cq,
-					   .recv_cq = cq,
-					   .qp_type = IBV_QPT_UC,
-					   .cap = { count, count, 1, 1, 0 } };
-	struct ibv_qp *qp = cq ? ibv_create_qp(pd, &wanted) : NULL;
+	struct ibv_qp *qp = make_looped_qp(IBV_QPT_UC, count);
 	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
 	struct ibv_recv_wr receive = { 0 }, *bad_receive;
 	struct ibv_wc completion;
 	long long before;
 
-	need(qp != NULL, "a QP");
-	connect_to_itself(qp);
 	before = now();
 	while (count--) {
 		need(!ibv_post_recv(qp, &receive, &bad_receive), "post_recv");
 		need(!ibv_post_send(qp, &send, &bad_send), "post_send");
-		need(ibv_poll_cq(cq, 1, &completion) >= 0, "poll_cq");
+		need(ibv_poll_cq(qp->send_cq, 1, &completion) >= 0, "poll_cq");
 	}
 	printf("%lld\n", now() - before);
 }

@@ -68,6 +68,18 @@ watch calm --pid $threads --json
 echo >/tmp/go
 finish calm
 
+# Four threads more than a return probe can follow.
+"$LOAD" "$mlx5" threads 4100 <>/tmp/go >/dev/null 2>/tmp/crowd.ready &
+threads=$!
+wait_for grep -q ready /tmp/crowd.ready
+watch crowd --pid $threads --json
+knob $CARD stall-opcode=$ALLOC_PD
+echo >/tmp/go
+wait_for asleep $threads 4100
+knob $CARD stall-opcode=0
+wait $threads
+finish crowd
+
 mount -t cgroup2 none /sys/fs/cgroup
 mkdir -p /sys/fs/cgroup/job/step
 in_job() {

@@ -44,6 +44,12 @@ verb_is() {
 	json_is '[(.verbs[] | [.device, .verb, .calls]), .unfinished_calls]' '[["mlx5_0","alloc_pd",64],0]'
 }
 
+@test "calls beyond the 4,096 that can be followed are counted as lost" {
+	recorded crowd
+	verb_is crowd.out verbs-load alloc_pd .calls '[4096]'
+	json_is '[.unfinished_calls, .lost_events >= 4]' '[4,true]'
+}
+
 @test "rdma_cm is seen, though its module came later, and its idle wait is listed last" {
 	recorded cm-loaded 1
 	verb_is job.json rping rdma_connect '.calls, .device' '[1,null]'
