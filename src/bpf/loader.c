@@ -45,19 +45,22 @@ int btf_function_arity(const struct btf *btf, const char *name)
 	return id < 0 ? -ENOENT : btf_vlen(btf__type_by_id(btf, btf__type_by_id(btf, id)->type));
 }
 
+uint64_t bpf_missed_runs_of(const struct bpf_program *program)
+{
+	struct bpf_prog_info info;
+	__u32 size = sizeof(info);
+	int fd = bpf_program__fd(program);
+
+	memset(&info, 0, sizeof(info));
+	return fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &size) ? info.recursion_misses : 0;
+}
+
 uint64_t bpf_missed_runs(const struct bpf_object *object)
 {
 	struct bpf_program *program = NULL;
 	uint64_t missed = 0;
 
-	while ((program = bpf_object__next_program(object, program))) {
-		struct bpf_prog_info info;
-		__u32 size = sizeof(info);
-		int fd = bpf_program__fd(program);
-
-		memset(&info, 0, sizeof(info));
-		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &size))
-			missed += info.recursion_misses;
-	}
+	while ((program = bpf_object__next_program(object, program)))
+		missed += bpf_missed_runs_of(program);
 	return missed;
 }

@@ -21,5 +21,7 @@ int bpf_prepare(struct error *error);
 int bpf_failed(struct error *error, int code, const char *step);
 /* The number of parameters of a function, or -ENOENT if it was inlined or never existed. */
 int btf_function_arity(const struct btf *btf, const char *name);
-/* The calls that the kernel kept from an object's programs because they were running already. */
+/* The calls that the kernel kept from a program because it was running already. */
+uint64_t bpf_missed_runs_of(const struct bpf_program *program);
+/* The same for all of an object's programs. */
 uint64_t bpf_missed_runs(const struct bpf_object *object);

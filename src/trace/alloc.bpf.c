@@ -122,9 +122,22 @@ static long mark_block(__u32 index, const struct marking *all)
 }
 
 /* The page structs form an array, so their addresses number the pages. */
+static __always_inline __u64 page_number(__u64 page)
+{
+	return page / bpf_core_type_size(struct page);
+}
+
+static __always_inline bool is_held(__u64 page)
+{
+	__u64 number = page_number(page), key = number / ALLOC_BLOCK_PAGES;
+	struct alloc_block *block = bpf_map_lookup_elem(&blocks, &key);
+
+	return block && block->stacks[number % ALLOC_BLOCK_PAGES];
+}
+
 static __always_inline void mark_pages(__u64 page, __u32 count, __u16 stack)
 {
-	__u64 first = page / bpf_core_type_size(struct page);
+	__u64 first = page_number(page);
 	struct marking all = { .first = first, .end = first + count, .stack = stack };
 
 	if (counting)
@@ -132,16 +145,41 @@ static __always_inline void mark_pages(__u64 page, __u32 count, __u16 stack)
 			 mark_block, &all, 0);
 }
 
+static __always_inline bool is_counted(__u64 page, unsigned int gfp)
+{
+	return counting && page && !(gfp & GFP_MOVABLE);
+}
+
 SEC("raw_tp/mm_page_alloc")
 int BPF_PROG(page_alloc, __u64 page, unsigned int order, unsigned int gfp)
 {
-	if (counting && page && !(gfp & GFP_MOVABLE))
+	if (is_counted(page, gfp))
 		mark_pages(page, 1 << order, current_stack(ctx));
 	return 0;
 }
 
 SEC("raw_tp/mm_page_free")
 int BPF_PROG(page_free, __u64 page, unsigned int order)
+{
+	mark_pages(page, 1 << order, ALLOC_NOT_HELD);
+	return 0;
+}
+
+/*
+ * The kernel skips a program on a CPU where it is running already, so a task that is preempted in
+ * one would hide the pages of all others until its next turn. These spares see them. To mark a page
+ * twice does no harm.
+ */
+SEC("raw_tp/mm_page_alloc")
+int BPF_PROG(spare_alloc, __u64 page, unsigned int order, unsigned int gfp)
+{
+	if (is_counted(page, gfp) && !is_held(page))
+		mark_pages(page, 1 << order, current_stack(ctx));
+	return 0;
+}
+
+SEC("raw_tp/mm_page_free")
+int BPF_PROG(spare_free, __u64 page, unsigned int order)
 {
 	mark_pages(page, 1 << order, ALLOC_NOT_HELD);
 	return 0;

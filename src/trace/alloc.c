@@ -192,6 +192,23 @@ static void read_owners(const struct alloc_tracer *tracer, const struct symbols 
 	owners_sum(&trace->owners);
 }
 
+static uint64_t missed_by_both(const struct bpf_program *program, const struct bpf_program *spare)
+{
+	return MIN(bpf_missed_runs_of(program), bpf_missed_runs_of(spare));
+}
+
+/* An upper bound: the kernel counts the runs that it skipped, but not which they were. */
+static uint64_t count_lost_events(const struct alloc_bpf *bpf)
+{
+	return bpf->bss->lost_events +
+	       missed_by_both(bpf->progs.page_alloc, bpf->progs.spare_alloc) +
+	       missed_by_both(bpf->progs.page_free, bpf->progs.spare_free) +
+	       bpf_missed_runs_of(bpf->progs.contiguous_out) +
+	       bpf_missed_runs_of(bpf->progs.bulk_in) + bpf_missed_runs_of(bpf->progs.bulk_out) +
+	       bpf_missed_runs_of(bpf->progs.module_came) +
+	       bpf_missed_runs_of(bpf->progs.module_went);
+}
+
 void alloc_tracer_finish(struct alloc_tracer *tracer, const struct trace_loop *loop)
 {
 	struct alloc_trace *trace = tracer->trace;
@@ -200,7 +217,7 @@ void alloc_tracer_finish(struct alloc_tracer *tracer, const struct trace_loop *l
 
 	tracer->bpf->bss->counting = false;
 	trace->seconds = trace_loop_seconds(loop);
-	trace->lost_events = tracer->bpf->bss->lost_events + bpf_missed_runs(tracer->bpf->obj);
+	trace->lost_events = count_lost_events(tracer->bpf);
 	/* While kallsyms still lists the trampolines, which would else pass for a module's code. */
 	if (symbols_load(&symbols, &error))
 		add_note(trace, "%s", error.text);

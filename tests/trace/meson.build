@@ -1,4 +1,5 @@
 executable('scatter', 'scatter.c')
+executable('fill-pipes', 'fill-pipes.c')
 if verbs.found()
   foreach name : ['provoke', 'verbs-load']
     executable(name, name + '.c', dependencies: [verbs, dependency('threads')],

@@ -14,11 +14,11 @@ record crowd rdmacost trace dma --json --write /w/crowd.json -- sh -c "
 		'$RDMACOST_BUILD/tests/trace/scatter' /dev/nvme0n1 30 200 &
 	done
 	wait"
-# shellcheck disable=SC2016
-record alloc rdmacost trace alloc --json --write /w/alloc.json -- sh -c '
-	for lister in 1 2 3 4; do ls -R /sys/devices/pci0000:00 >/dev/null & done
-	wait
-	bpftool -j prog list >/w/programs.json'
+
+for rivals in 1 3; do
+	record pipes-$rivals rdmacost trace alloc --json --top 1000 --write /w/pipes-$rivals.json -- \
+		"$RDMACOST_BUILD/tests/trace/fill-pipes" $rivals
+done
 
 echo $DISK >/sys/bus/pci/drivers/nvme/unbind
 echo identity >/sys/bus/pci/devices/$DISK/iommu_group/type

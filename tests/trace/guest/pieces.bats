@@ -47,9 +47,18 @@ SHAPES='[.shapes[] | [.count, .nents_in, .nents_out]]'
 	json_is '.devices[0].mappings as $seen | $seen <= 1600 and $seen + .lost_events >= 1600' true "$RECORDS/crowd.json"
 }
 
-@test "the runs that the kernel skipped are among trace alloc's lost events" {
-	local skipped
-	skipped=$(jq '[.[].recursion_misses // 0] | add' "$RECORDS/programs.json")
-	[ "$skipped" -gt 0 ] || skip "the kernel skipped none this time"
-	json_is ".lost_events >= $skipped" true "$RECORDS/alloc.json"
+PIPE_PAGES='([.stacks[] | select(.frames | map(select(test("alloc_.*pages") | not))[0] // "" |
+	test("^(anon_)?pipe_")).bytes] | add / 4096)'
+
+@test "trace alloc misses no page of a task that preempts another inside a hook" {
+	recorded pipes-1
+	json_is "$PIPE_PAGES" 1600 "$RECORDS/pipes-1.json"
+}
+
+@test "the pages that it misses when the spare hook is taken too are among its lost events" {
+	local wrong
+	recorded pipes-3
+	wrong=$(jq "$PIPE_PAGES - 1600 | fabs" "$RECORDS/pipes-3.json")
+	[ "$wrong" -gt 0 ] || skip "it missed none this time"
+	json_is ".lost_events >= $wrong" true "$RECORDS/pipes-3.json"
 }
