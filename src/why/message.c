@@ -129,6 +129,10 @@ static void fold_verb(char *verb, size_t size)
 		snprintf(verb, size, "get_context");
 	else if (streq(verb, "devx_alloc_uar"))
 		snprintf(verb, size, "alloc_uar");
+	else if (starts_with(verb, "rdma_create_qp"))
+		snprintf(verb, size, "create_qp");
+	else if (starts_with(verb, "rdma_create_srq"))
+		snprintf(verb, size, "create_srq");
 }
 
 /* Whether a verb's name starts at that word, with its library's prefix. */
@@ -138,7 +142,7 @@ static bool is_verb_at(const struct sentence *words, int at)
 		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
 		"devx umem|devx alloc|devx create|devx obj create";
 	static const char cm_calls[] = "resolve addr|resolve route|connect|accept|bind addr|listen|"
-				       "create id|create ep|join multicast";
+				       "create id|create ep|create qp|create srq|join multicast";
 	const char *library = word_at(words, at), *name;
 
 	if (at + 1 >= words->count)
@@ -305,11 +309,11 @@ static bool may_tell_of_failure(const char *line)
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
 	"i o completion queue"
 
-/* Whether a verb is named just before that word. */
-static bool follows_verb(const struct sentence *words, int at)
+/* Whether a verb is named just before that word, with or without its arguments. */
+static bool follows_verb(const struct sentence *words, int word)
 {
+	int at = back_over_parentheses(words, word), first = at - 1;
 	struct sentence name;
-	int first = at - 1;
 
 	while (first > 0 && words->items[first].start[-1] == '_')
 		first--;

@@ -102,6 +102,24 @@ int find_sign(const struct sentence *words, const char *signs)
 	return -1;
 }
 
+int back_over_parentheses(const struct sentence *words, int at)
+{
+	const char *first = words->items[0].start, *text = words->items[at].start;
+	int depth = 0;
+
+	while (text > first && text[-1] == ' ')
+		text--;
+	do {
+		if (text == first)
+			return at;
+		text--;
+		depth += (*text == ')') - (*text == '(');
+	} while (depth > 0);
+	while (at > 0 && words->items[at - 1].start > text)
+		at--;
+	return at;
+}
+
 bool is_number(const char *word, int wanted)
 {
 	uint64_t number;

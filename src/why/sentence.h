@@ -26,4 +26,6 @@ int phrase_at(const struct sentence *words, int at, const char *phrases);
 bool sentence_has(const struct sentence *words, const char *phrases);
 /* Where the first of those phrases stands that is not denied, as "no error" is. Or -1. */
 int find_sign(const struct sentence *words, const char *signs);
+/* The first word within parentheses that close just before the word `at`. Without any, `at`. */
+int back_over_parentheses(const struct sentence *words, int at);
 bool is_number(const char *word, int wanted);
