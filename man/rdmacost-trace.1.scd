@@ -28,9 +28,9 @@ DMA, but not the page cache or the memory of processes. After _COMMAND_ it waits
 until memory is steady; see *--linger*.
 
 *trace dma* and *trace alloc* watch the whole host, not only _COMMAND_. All three
-count in the kernel with BPF, and print how many events they lost. They need root
-and Linux 5.17 with BTF, and work under integrity lockdown. *trace verbs* also
-needs tracefs.
+count in the kernel with BPF, and print how many events they lost; that count can
+be too high. They need root and Linux 5.17 with BTF, and work under integrity
+lockdown. *trace verbs* also needs tracefs.
 
 A trace ends with _COMMAND_, after *--seconds*, or at SIGINT, SIGTERM or SIGHUP,
 whichever comes first. The result is then printed, and nothing stays attached.

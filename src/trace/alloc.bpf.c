@@ -127,12 +127,12 @@ static __always_inline __u64 page_number(__u64 page)
 	return page / bpf_core_type_size(struct page);
 }
 
-static __always_inline bool is_held(__u64 page)
+static __always_inline bool has_stack(__u64 page)
 {
 	__u64 number = page_number(page), key = number / ALLOC_BLOCK_PAGES;
 	struct alloc_block *block = bpf_map_lookup_elem(&blocks, &key);
 
-	return block && block->stacks[number % ALLOC_BLOCK_PAGES];
+	return block && block->stacks[number % ALLOC_BLOCK_PAGES] >= ALLOC_FIRST_STACK;
 }
 
 static __always_inline void mark_pages(__u64 page, __u32 count, __u16 stack)
@@ -173,7 +173,7 @@ int BPF_PROG(page_free, __u64 page, unsigned int order)
 SEC("raw_tp/mm_page_alloc")
 int BPF_PROG(spare_alloc, __u64 page, unsigned int order, unsigned int gfp)
 {
-	if (is_counted(page, gfp) && !is_held(page))
+	if (is_counted(page, gfp) && !has_stack(page))
 		mark_pages(page, 1 << order, current_stack(ctx));
 	return 0;
 }

@@ -197,7 +197,7 @@ static uint64_t missed_by_both(const struct bpf_program *program, const struct b
 	return MIN(bpf_missed_runs_of(program), bpf_missed_runs_of(spare));
 }
 
-/* An upper bound: the kernel counts the runs that it skipped, but not which they were. */
+/* It can be too high: the kernel counts the runs that it skipped, but not which they were. */
 static uint64_t count_lost_events(const struct alloc_bpf *bpf)
 {
 	return bpf->bss->lost_events +

@@ -16,8 +16,9 @@ record crowd rdmacost trace dma --json --write /w/crowd.json -- sh -c "
 	wait"
 
 for rivals in 1 3; do
-	record pipes-$rivals rdmacost trace alloc --json --top 1000 --write /w/pipes-$rivals.json -- \
-		"$RDMACOST_BUILD/tests/trace/fill-pipes" $rivals
+	record pipes-$rivals rdmacost trace alloc --json --top 1000 --write /w/pipes-$rivals.json -- sh -ec "
+		'$RDMACOST_BUILD/tests/trace/fill-pipes' $rivals
+		bpftool -j prog list >/w/programs-$rivals.json"
 done
 
 echo $DISK >/sys/bus/pci/drivers/nvme/unbind
