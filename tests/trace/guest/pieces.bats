@@ -53,7 +53,8 @@ PIPE_PAGES='([.stacks[] | select(.frames | map(select(test("alloc_.*pages") | no
 @test "trace alloc misses no page of a task that preempts another inside a hook" {
 	recorded pipes-1
 	json_is "$PIPE_PAGES" 1600 "$RECORDS/pipes-1.json"
-	jq -e 'any(.recursion_misses > 0)' "$RECORDS/programs-1.json" || skip "this kernel skipped no hook"
+	jq -e 'any(.name == "page_alloc" and .recursion_misses > 0)' "$RECORDS/programs-1.json" ||
+		skip "this kernel skipped no hook"
 }
 
 @test "the pages that it misses when the spare hook is taken too are among its lost events" {
