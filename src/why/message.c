@@ -129,10 +129,6 @@ static void fold_verb(char *verb, size_t size)
 		snprintf(verb, size, "get_context");
 	else if (streq(verb, "devx_alloc_uar"))
 		snprintf(verb, size, "alloc_uar");
-	else if (starts_with(verb, "rdma_create_qp"))
-		snprintf(verb, size, "create_qp");
-	else if (starts_with(verb, "rdma_create_srq"))
-		snprintf(verb, size, "create_srq");
 }
 
 /* Whether a verb's name starts at that word, with its library's prefix. */
@@ -142,7 +138,7 @@ static bool is_verb_at(const struct sentence *words, int at)
 		"reg|rereg|dereg|create|destroy|alloc|dealloc|modify|query|open|resize|attach|post|poll|"
 		"devx umem|devx alloc|devx create|devx obj create";
 	static const char cm_calls[] = "resolve addr|resolve route|connect|accept|bind addr|listen|"
-				       "create id|create ep|create qp|create srq|join multicast";
+				       "create id|create ep|join multicast";
 	const char *library = word_at(words, at), *name;
 
 	if (at + 1 >= words->count)
@@ -309,27 +305,34 @@ static bool may_tell_of_failure(const char *line)
 	"cuda host register|hip host register|mem host register|io uring|memory pressure|" \
 	"i o completion queue"
 
-/* Whether a verb is named just before that word, with or without its arguments. */
-static bool follows_verb(const struct sentence *words, int word)
+/* Whether a verb is named just before that word. */
+static bool take_verb_before(const struct sentence *words, int at, struct sentence *name)
 {
-	int at = back_over_parentheses(words, word), first = at - 1;
-	struct sentence name;
+	int first = at - 1;
 
 	while (first > 0 && words->items[first].start[-1] == '_')
 		first--;
 	if (!streq_any(word_at(words, first), "ibv", "rdma", "mlx5dv", "efadv"))
 		return false;
-	name.count = at - first;
-	memcpy(name.items, words->items + first, (size_t)name.count * sizeof(*name.items));
-	return is_verb_at(&name, 0) || verb_by_shape(&name, 0);
+	name->count = at - first;
+	memcpy(name->items, words->items + first, (size_t)name->count * sizeof(*name->items));
+	return is_verb_at(name, 0) || verb_by_shape(name, 0);
+}
+
+/* Whether what "returned" is a verb, with its arguments or without. */
+static bool take_callee(const struct sentence *words, int returned, struct sentence *name)
+{
+	return take_verb_before(words, back_over_parentheses(words, returned), name) ||
+	       take_verb_before(words, returned, name);
 }
 
 /* A bare number that something names, as in "returned 17 (qpn)", is a result and no errno. */
 static int find_returned(const struct sentence *words, int error)
 {
 	int at = find_sign(words, "returned"), value = returned_value(words);
+	struct sentence callee;
 
-	if (value < 0 || (is_number(word_at(words, value), 1) && !follows_verb(words, at)))
+	if (value < 0 || (is_number(word_at(words, value), 1) && !take_callee(words, at, &callee)))
 		return -1;
 	if (words->items[value].start[-1] == '-')
 		return at;
@@ -343,7 +346,7 @@ static int find_returned(const struct sentence *words, int error)
 bool message_parse(const char *line, struct message *message)
 {
 	const char *errno_start = NULL;
-	struct sentence words;
+	struct sentence words, callee;
 	int failure;
 
 	if (!may_tell_of_failure(line))
@@ -363,6 +366,10 @@ bool message_parse(const char *line, struct message *message)
 	if (take_refusal(line, message)) {
 		if (!*message->command)
 			return false;
+	} else if (streq(word_at(&words, failure), "returned") &&
+		   take_callee(&words, failure, &callee)) {
+		if (!verb_by_name(&callee, 0, message))
+			COPY(message->verb, verb_by_shape(&callee, 0) ?: "");
 	} else if (!verb_by_name(&words, failure, message)) {
 		const char *verb = verb_by_shape(&words, failure);
 
