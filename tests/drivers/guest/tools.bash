@@ -87,10 +87,11 @@ keep_growing() {
 	local pages=16384
 	while [ ! -e /tmp/enough ]; do
 		knob $other pages=$((pages += 192))
-		sleep 0.02
+		sleep 0.1
 	done
 }
 export -f knob keep_growing
 export PCI other
-record restless rdmacost trace alloc --linger 0.4 -- bash -c 'keep_growing &'
+# A round must never take as long as --linger. On a busy host it can take 0.4 s.
+record restless rdmacost trace alloc --linger 2 -- bash -c 'keep_growing &'
 : >/tmp/enough

@@ -123,8 +123,8 @@ handles() {
 
 @test "trace alloc says when it stops while firmware is still taking pages" {
 	recorded restless
-	contains "$stderr" 'Note: Memory had not settled 6 s after the command, so more may have been taken.'
-	contains "$stderr" 'To wait longer, give --linger 2.'
+	contains "$stderr" 'Note: Memory had not settled 30 s after the command, so more may have been taken.'
+	contains "$stderr" 'To wait longer, give --linger 10.'
 }
 
 @test "--seconds ends the wait of --linger, and the result says so" {
