@@ -194,7 +194,9 @@ static void read_owners(const struct alloc_tracer *tracer, const struct symbols 
 
 static uint64_t missed_by_both(const struct bpf_program *program, const struct bpf_program *spare)
 {
-	return MIN(bpf_missed_runs_of(program), bpf_missed_runs_of(spare));
+	uint64_t by_program = bpf_missed_runs_of(program), by_spare = bpf_missed_runs_of(spare);
+
+	return MIN(by_program, by_spare);
 }
 
 /* It can be too high: the kernel counts the runs that it skipped, but not which they were. */
