@@ -47,7 +47,8 @@ verb_is() {
 @test "calls beyond the 4,096 that can be followed are counted as lost" {
 	recorded crowd
 	verb_is crowd.out verbs-load alloc_pd .calls '[4096]'
-	json_is '[.unfinished_calls, .lost_events >= 4]' '[4,true]'
+	# Each of the four loses the verb's return and that of its firmware command.
+	json_is '[.unfinished_calls, .lost_events >= 8]' '[4,true]'
 }
 
 @test "rdma_cm is seen, though its module came later, and its idle wait is listed last" {
